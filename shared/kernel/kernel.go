@@ -1,0 +1,116 @@
+// Package kernel holds the float32 vector and matrix routines that the models
+// run on. Each has a plain Go form, which is both the fallback and the reference
+// in tests, and on amd64 an AVX2 and an AVX-512 form. The widest that the
+// processor supports is picked at start-up; GODEBUG=cpu.avx512f=off,cpu.avx2=off
+// or the purego build tag turns them off.
+//
+// A destination may be the same slice as a source, but must not otherwise overlap it.
+package kernel
+
+//go:generate go run -C asmgen . -pkg kernel -out ../simd_amd64.s -stubs ../simd_amd64.go
+
+// block is the granule of the assembly: it takes whole blocks, and the plain
+// twins finish what is left.
+const block = 16
+
+// A set is one implementation of every kernel.
+type set struct {
+	name string
+	// panel is the number of columns that tile computes.
+	panel      int
+	tile       func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
+	transpose8 func(dst *float32, ldd int, src *float32, lds, n int)
+
+	axpy         func(dst, x []float32, a float32)
+	affine       func(dst, x []float32, a, b float32)
+	mul          func(dst, x, y []float32)
+	mulAdd       func(dst, x, y, z []float32)
+	pairMax      func(dst, x, y []float32)
+	sum          func(x []float32) float32
+	dot          func(x, y []float32) float32
+	max          func(x []float32) float32
+	expSum       func(x []float32, shift float32) float32
+	gelu         func(dst, x []float32)
+	geluBackward func(grad, x []float32)
+}
+
+var active = append(vectorSets(), plain)[0]
+
+// Name tells which kernels are in use: "avx512", "avx2" or "plain".
+func Name() string { return active.name }
+
+func whole(x []float32) int { return len(x) &^ (block - 1) }
+
+// Axpy adds a·x to dst.
+func Axpy(dst, x []float32, a float32) {
+	n := whole(x)
+	active.axpy(dst[:n], x[:n], a)
+	axpyPlain(dst[n:], x[n:], a)
+}
+
+// Affine sets dst to a·x + b.
+func Affine(dst, x []float32, a, b float32) {
+	n := whole(x)
+	active.affine(dst[:n], x[:n], a, b)
+	affinePlain(dst[n:], x[n:], a, b)
+}
+
+// Mul sets dst to x·y, element by element.
+func Mul(dst, x, y []float32) {
+	n := whole(x)
+	active.mul(dst[:n], x[:n], y[:n])
+	mulPlain(dst[n:], x[n:], y[n:])
+}
+
+// MulAdd sets dst to x·y + z, element by element.
+func MulAdd(dst, x, y, z []float32) {
+	n := whole(x)
+	active.mulAdd(dst[:n], x[:n], y[:n], z[:n])
+	mulAddPlain(dst[n:], x[n:], y[n:], z[n:])
+}
+
+// PairMax sets dst to the greater of x and y, element by element.
+func PairMax(dst, x, y []float32) {
+	n := whole(x)
+	active.pairMax(dst[:n], x[:n], y[:n])
+	pairMaxPlain(dst[n:], x[n:], y[n:])
+}
+
+// Sum adds up x.
+func Sum(x []float32) float32 {
+	n := whole(x)
+	return active.sum(x[:n]) + sumPlain(x[n:])
+}
+
+// Dot returns the inner product of x and y.
+func Dot(x, y []float32) float32 {
+	n := whole(x)
+	return active.dot(x[:n], y[:n]) + dotPlain(x[n:], y[n:])
+}
+
+// Max returns the greatest element of x, or -Inf if it is empty.
+func Max(x []float32) float32 {
+	n := whole(x)
+	return max(active.max(x[:n]), maxPlain(x[n:]))
+}
+
+// ExpSum replaces x by exp(x - shift) and returns its sum. Exponents are
+// clamped to ±60.
+func ExpSum(x []float32, shift float32) float32 {
+	n := whole(x)
+	return active.expSum(x[:n], shift) + expSumPlain(x[n:], shift)
+}
+
+// GELU sets dst to GPT-2's tanh approximation of the Gaussian error linear unit.
+func GELU(dst, x []float32) {
+	n := whole(x)
+	active.gelu(dst[:n], x[:n])
+	geluPlain(dst[n:], x[n:])
+}
+
+// GELUBackward multiplies grad by GELU's derivative at x.
+func GELUBackward(grad, x []float32) {
+	n := whole(x)
+	active.geluBackward(grad[:n], x[:n])
+	geluBackwardPlain(grad[n:], x[n:])
+}

@@ -1,0 +1,166 @@
+package kernel
+
+import "sync"
+
+// A product is cut so that a panel of b stays in the first-level cache while
+// tiles of a pass over it, and the copied blocks of a and b stay in the second.
+const (
+	tileRows   = 6
+	maxPanel   = 32
+	blockRows  = 144
+	blockDepth = 256
+	blockCols  = 128
+	// aStride is an odd number of cache lines, which spreads rows over all cache sets.
+	aStride = blockDepth + 16
+
+	// With at most streamRows rows, as in decoding, the time goes on reading b
+	// from memory: b is then read in place, streamDepth rows at a time.
+	streamRows  = 2 * tileRows
+	streamDepth = 8
+	// cachedFloats is the size up to which b is taken to be in cache already.
+	cachedFloats = 1 << 14
+)
+
+type scratch struct {
+	b    [blockDepth * blockCols]float32
+	a    [blockRows * aStride]float32
+	edge [tileRows * maxPanel]float32
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// MatMul sets c to a·b. Either factor may be transposed. Each element is summed
+// in order of depth, so it does not depend on the other rows or columns.
+func (t Threads) MatMul(c, a, b Mat) { t.product(c, a, b, false) }
+
+// MatMulAdd adds a·b to c.
+func (t Threads) MatMulAdd(c, a, b Mat) { t.product(c, a, b, true) }
+
+func (t Threads) product(c, a, b Mat, add bool) {
+	if a.Cols != b.Rows || c.Rows != a.Rows || c.Cols != b.Cols || c.transposed {
+		panic("kernel: matrix shapes do not match")
+	}
+	a.mustFit()
+	b.mustFit()
+	c.mustFit()
+	if t <= 1 {
+		multiply(c, a, b, add)
+		return
+	}
+	t.split(c, a, b, add)
+}
+
+// split shares out the longer side of c.
+func (t Threads) split(c, a, b Mat, add bool) {
+	if c.Rows > c.Cols {
+		t.For(c.Rows, c.Cols*a.Cols, func(lo, hi int) {
+			multiply(c.SliceRows(lo, hi-lo), a.SliceRows(lo, hi-lo), b, add)
+		})
+		return
+	}
+	t.For((c.Cols+maxPanel-1)/maxPanel, maxPanel*max(c.Rows, 4)*a.Cols, func(lo, hi int) {
+		lo, hi = lo*maxPanel, min(hi*maxPanel, c.Cols)
+		multiply(c.Slice(0, lo, c.Rows, hi-lo), a, b.Slice(0, lo, b.Rows, hi-lo), add)
+	})
+}
+
+func multiply(c, a, b Mat, add bool) {
+	if c.Rows <= streamRows && !a.transposed && !b.transposed {
+		done := c.Cols - c.Cols%active.panel
+		stream(c, a, b, done, add)
+		if done == c.Cols {
+			return
+		}
+		c, b = c.Slice(0, done, c.Rows, c.Cols-done), b.Slice(0, done, b.Rows, b.Cols-done)
+	}
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	blocks := (c.Rows + blockRows - 1) / blockRows
+	step := (c.Rows + blocks - 1) / blocks
+	for i := 0; i < c.Rows; i += step {
+		rows := min(step, c.Rows-i)
+		for k := 0; k < a.Cols; k += blockDepth {
+			depth := min(blockDepth, a.Cols-k)
+			a.Slice(i, k, rows, depth).copyTo(s.a[:], aStride)
+			for j := 0; j < c.Cols; j += blockCols {
+				cols := min(blockCols, c.Cols-j)
+				s.pack(b.Slice(k, j, depth, cols))
+				s.tiles(c.Slice(i, j, rows, cols), depth, add || k > 0)
+			}
+		}
+	}
+}
+
+// stream computes the first cols columns of c, a whole number of panels.
+func stream(c, a, b Mat, cols int, add bool) {
+	tile, panel := active.tile, active.panel
+	step := streamDepth
+	if b.Rows*b.Cols <= cachedFloats {
+		step = b.Rows
+	}
+	top := c.Rows
+	if top > tileRows {
+		top = (top + 1) / 2
+	}
+	for k := 0; k < a.Cols; k += step {
+		depth := min(step, a.Cols-k)
+		for j := 0; j < cols; j += panel {
+			from := &b.Data[k*b.Stride+j]
+			tile(top, depth, &a.Data[k], a.Stride, from, b.Stride, &c.Data[j], c.Stride, add)
+			if top < c.Rows {
+				tile(c.Rows-top, depth, &a.Data[top*a.Stride+k], a.Stride, from, b.Stride, &c.Data[top*c.Stride+j], c.Stride, add)
+			}
+		}
+		add = true
+	}
+}
+
+// pack copies a block of b into panels, each contiguous, the last padded with zeros.
+func (s *scratch) pack(b Mat) {
+	panel, done := active.panel, 0
+	if !b.transposed && panel%block == 0 {
+		// Going row by row reads memory in order.
+		done = b.Cols - b.Cols%panel
+		for k := range b.Rows {
+			from := b.Data[k*b.Stride:][:done]
+			for j := 0; j < done; j += block {
+				within := j & (panel - 1)
+				run := [block]float32(from[j:])
+				*(*[block]float32)(s.b[(j-within)*b.Rows+k*panel+within:]) = run
+			}
+		}
+	}
+	for j := done; j < b.Cols; j += panel {
+		to := s.b[j*b.Rows:][:panel*b.Rows]
+		if b.Cols-j < panel {
+			clear(to)
+		}
+		b.Slice(0, j, b.Rows, min(panel, b.Cols-j)).copyTo(to, panel)
+	}
+}
+
+// tiles multiplies the copied blocks into c.
+func (s *scratch) tiles(c Mat, depth int, add bool) {
+	tile, panel := active.tile, active.panel
+	for j := 0; j < c.Cols; j += panel {
+		for i, rows := 0, 0; i < c.Rows; i += rows {
+			// Under four rows a tile waits on its own sums, so the last two share evenly.
+			if rows = c.Rows - i; rows >= 2*tileRows {
+				rows = tileRows
+			} else if rows > tileRows {
+				rows = (rows + 1) / 2
+			}
+			a, b := &s.a[i*aStride], &s.b[j*depth]
+			if j+panel <= c.Cols {
+				tile(rows, depth, a, aStride, b, panel, &c.Data[i*c.Stride+j], c.Stride, add)
+				continue
+			}
+			part := c.Slice(i, j, rows, c.Cols-j)
+			edge := View(s.edge[:], rows, panel).Slice(0, 0, rows, part.Cols)
+			clear(s.edge[:])
+			part.copyTo(edge.Data, panel)
+			tile(rows, depth, a, aStride, b, panel, &s.edge[0], panel, add)
+			edge.copyTo(part.Data, part.Stride)
+		}
+	}
+}

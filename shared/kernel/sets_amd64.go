@@ -1,0 +1,30 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+// vectorSets lists the kernels that this processor can run, widest first.
+func vectorSets() []set {
+	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
+		return nil
+	}
+	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL {
+		return []set{avx2}
+	}
+	return []set{avx512, avx2}
+}
+
+var avx2 = set{
+	name: "avx2", panel: 16, tile: tileAVX2, transpose8: transpose8AVX2,
+	axpy: axpyAVX2, affine: affineAVX2, mul: mulAVX2, mulAdd: mulAddAVX2, pairMax: pairMaxAVX2,
+	sum: sumAVX2, dot: dotAVX2, max: maxAVX2,
+	expSum: expSumAVX2, gelu: geluAVX2, geluBackward: geluBackwardAVX2,
+}
+
+var avx512 = set{
+	name: "avx512", panel: 32, tile: tileAVX512, transpose8: transpose8AVX2,
+	axpy: axpyAVX512, affine: affineAVX512, mul: mulAVX512, mulAdd: mulAddAVX512, pairMax: pairMaxAVX512,
+	sum: sumAVX512, dot: dotAVX512, max: maxAVX512,
+	expSum: expSumAVX512, gelu: geluAVX512, geluBackward: geluBackwardAVX512,
+}
