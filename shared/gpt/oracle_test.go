@@ -1,0 +1,127 @@
+package gpt_test
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+)
+
+// An oracle is what transformers computed in float64; peers/oracle.py records it.
+type oracle struct {
+	Encoded []struct {
+		Text string
+		IDs  []int32
+	}
+	Text, Greedy []int32
+	Logits       []summary
+	Loss         float64
+	Gradients    map[string]summary
+}
+
+type summary struct {
+	Norm   float64
+	At     []int
+	Values []float64
+}
+
+// check allows each value an error of tolerance times the largest, which is the first.
+func (s summary) check(t *testing.T, name string, got []float32, tolerance float64) {
+	t.Helper()
+	var square float64
+	for _, v := range got {
+		square += float64(v) * float64(v)
+	}
+	if norm := math.Sqrt(square); !(math.Abs(norm-s.Norm) <= tolerance*s.Norm) {
+		t.Errorf("%s has norm %g, want %g", name, norm, s.Norm)
+	}
+	for i, at := range s.At {
+		if !(math.Abs(float64(got[at])-s.Values[i]) <= tolerance*math.Abs(s.Values[0])) {
+			t.Errorf("%s[%d] = %g, want %g", name, at, got[at], s.Values[i])
+		}
+	}
+}
+
+func folder(dir string) gpt.Folder {
+	return func(name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) }
+}
+
+func load(t *testing.T, dir string) *gpt.Model {
+	t.Helper()
+	model, err := gpt.Load(folder(dir))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
+}
+
+func TestSmallModelsAgreeWithTransformers(t *testing.T) {
+	for _, name := range []string{"usual", "unusual", "relu"} {
+		t.Run(name, func(t *testing.T) { compare(t, load(t, "testdata/"+name), name) })
+	}
+}
+
+func TestGPT2AgreesWithTransformers(t *testing.T) {
+	dir := os.Getenv("LMCIPHER_TEST_GPT2")
+	if dir == "" {
+		t.Skip("LMCIPHER_TEST_GPT2 does not name GPT-2's folder; ./build.sh test gpt2 sets it")
+	}
+	compare(t, load(t, dir), "gpt2")
+}
+
+func compare(t *testing.T, model *gpt.Model, name string) {
+	data, err := os.ReadFile("testdata/" + name + ".json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want oracle
+	if err := json.Unmarshal(data, &want); err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range want.Encoded {
+		if got := model.Tokenizer.Encode([]byte(e.Text)); !slices.Equal(got, e.IDs) {
+			t.Errorf("Encode(%q) = %v, want %v", e.Text, got, e.IDs)
+		}
+	}
+
+	// A shorter sequence goes first, so that the one compared is not at row 0.
+	pass := gpt.Pass{Threads: 2, Train: true}
+	var logits kernel.Mat
+	model.Logits(2, &logits, pass.Forward(model.Weights, [][]int32{want.Greedy[:3], want.Text}).Hidden)
+	for i, row := range want.Logits {
+		row.check(t, "logits", logits.Row(3+i), 2e-5)
+	}
+
+	// The mean over two copies of a text is that of one. Stale gradients must not show.
+	grad := gpt.RandomWeights(model.Config, 1)
+	if loss := pass.Loss(model.Weights, grad, [][]int32{want.Text, want.Text}); !(math.Abs(loss-want.Loss) < 1e-4) {
+		t.Errorf("loss = %g, want %g", loss, want.Loss)
+	}
+	if len(grad.Tensors) != len(want.Gradients) {
+		t.Fatalf("%d tensors, want %d", len(grad.Tensors), len(want.Gradients))
+	}
+	for _, tensor := range grad.Tensors {
+		want.Gradients[tensor.Name].check(t, "gradient of "+tensor.Name, tensor.Data, 3e-4)
+	}
+
+	decoder, caches := gpt.Decoder{Threads: 2}, []*gpt.Cache{{}, {}}
+	for _, cache := range caches {
+		cache.Reset(model.Config, len(want.Text))
+	}
+	greedy := slices.Clone(want.Greedy[:4])
+	for i, row := range want.Logits {
+		model.Logits(2, &logits, decoder.Step(model.Weights, caches, []int32{greedy[i], want.Text[i]}).Hidden)
+		row.check(t, "cached logits", logits.Row(1), 2e-5)
+		if i+1 == len(greedy) {
+			greedy = append(greedy, int32(slices.Index(logits.Row(0), kernel.Max(logits.Row(0)))))
+		}
+	}
+	if got := greedy[:len(want.Greedy)]; !slices.Equal(got, want.Greedy) {
+		t.Errorf("greedy decoding gave %v, want %v", got, want.Greedy)
+	}
+}
