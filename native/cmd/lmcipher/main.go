@@ -1,0 +1,114 @@
+// Command lmcipher encrypts and decrypts files by making a language model
+// memorise them.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"lmcipher/native/safefile"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	go exitOnSignal()
+	root := rootCommand()
+	// Whatever cobra refuses before a command starts is wrong usage.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteContextC(context.Background())
+	if err == nil {
+		return 0
+	}
+	message := strings.Join(strings.Fields(err.Error()), " ")
+	if !started || errors.As(err, new(usageError)) {
+		fmt.Fprintf(os.Stderr, "lmcipher: %s (see '%s --help')\n", message, cmd.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprintf(os.Stderr, "lmcipher: %s\n", message)
+	return exitFailure
+}
+
+// exitOnSignal ends the program at once, even inside a read or a prompt, which
+// a cancelled context could not interrupt. It leaves no unfinished output.
+func exitOnSignal() {
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	s := <-signals
+	safefile.Abandon()
+	screen.restore()
+	fmt.Fprintln(os.Stderr, "lmcipher: interrupted")
+	os.Exit(128 + int(s.(syscall.Signal)))
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "lmcipher",
+		Short: "Encrypt files by making a language model memorise them",
+		Long: `lmcipher encrypts a file by fine-tuning a language model, in a subspace that the
+key picks, until the model recites it (SELM). Its secrecy comes from
+ChaCha20-Poly1305, which seals the result; the model adds none.`,
+		Example: `  lmcipher keygen -o my.key
+  lmcipher encrypt -k my.key -o notes.lmc notes.txt
+  lmcipher decrypt -k my.key notes.lmc`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(trainCommand(), versionCommand())
+
+	// glog would otherwise write files to the temporary folder.
+	_ = flag.Set("logtostderr", "true")
+	verbose := root.PersistentFlags().VarPF(verbosity{flag.Lookup("v").Value}, "verbose", "v", "log what is being done")
+	verbose.NoOptDefVal, verbose.DefValue = "true", "false"
+	return root
+}
+
+// verbosity presents glog's level as a switch.
+type verbosity struct{ flag.Value }
+
+func (verbosity) Type() string     { return "bool" }
+func (verbosity) IsBoolFlag() bool { return true }
+func (v verbosity) Set(s string) error {
+	if level, ok := map[string]string{"true": "1", "false": "0"}[s]; ok {
+		s = level
+	}
+	return v.Value.Set(s)
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  lmcipher version",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			info, _ := debug.ReadBuildInfo()
+			_, err := fmt.Printf("lmcipher %s\n", info.Main.Version)
+			return err
+		},
+	}
+}
+
+// A usageError is a mistake in the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/golang/glog"
+	"github.com/spf13/cobra"
+
+	"lmcipher/native/safefile"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/train"
+)
+
+// maxTrainingText bounds the text, which is held in memory.
+const maxTrainingText = 2 << 30
+
+func trainCommand() *cobra.Command {
+	recipe := train.Tiny()
+	var output, heldOut string
+	cmd := &cobra.Command{
+		Use:   "train -o DIR [--heldout FILE] FILE...",
+		Short: "Train a byte-level model on text",
+		Long: `Train a byte-level GPT on the given files (plain or .gz, 2 GiB in all), and save
+it as a new Hugging Face folder that --model accepts. The defaults are the recipe
+of the built-in model, tiny.`,
+		Example: `  lmcipher train -o mymodel --heldout test.txt.gz books/*.txt.gz
+  lmcipher train -o quick --steps 200 --layers 2 notes.txt`,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			if output == "" || len(files) == 0 {
+				return usagef("train needs -o DIR and at least one text file")
+			}
+			if err := recipe.Check(); err != nil {
+				return usageError{err}
+			}
+			return runTrain(cmd.Context(), recipe, files, heldOut, output)
+		},
+	}
+	f := cmd.Flags()
+	f.StringVarP(&output, "output", "o", "", "save the model in the new folder `DIR`")
+	f.StringVar(&heldOut, "heldout", "", "report the saved model's bits per byte on `FILE`")
+	f.IntVar(&recipe.Layers, "layers", recipe.Layers, "transformer blocks")
+	f.IntVar(&recipe.Width, "width", recipe.Width, "size of a hidden state")
+	f.IntVar(&recipe.Heads, "heads", recipe.Heads, "attention heads")
+	f.IntVar(&recipe.Context, "context", recipe.Context, "bytes that the model sees at once")
+	f.IntVar(&recipe.Steps, "steps", recipe.Steps, "updates")
+	f.IntVar(&recipe.Batch, "batch", recipe.Batch, "windows of text in an update")
+	f.Float64Var(&recipe.Rate, "rate", recipe.Rate, "peak learning rate")
+	f.Uint64Var(&recipe.Seed, "seed", recipe.Seed, "seed of the first weights and of the windows")
+	return cmd
+}
+
+func runTrain(ctx context.Context, recipe train.Options, files []string, heldOut, output string) error {
+	// All that can be wrong with the arguments is found before the long part.
+	folder, err := safefile.CreateFolder(output)
+	if err != nil {
+		return err
+	}
+	defer folder.Discard()
+	var text, test bytes.Buffer
+	for _, file := range files {
+		if err := appendText(&text, file); err != nil {
+			return err
+		}
+	}
+	if heldOut != "" {
+		if err := appendText(&test, heldOut); err != nil {
+			return err
+		}
+	}
+
+	bar := newProgress("training", int64(recipe.Steps), inSteps)
+	var recent float64
+	recipe.Progress = func(step int, bits float64) {
+		bar.set(int64(step))
+		if recent += bits; step%100 == 0 {
+			glog.V(1).Infof("step %d: %.3f bits per byte", step, recent/100)
+			recent = 0
+		}
+	}
+	model, err := train.Run(ctx, text.Bytes(), recipe)
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	saved, err := model.Files()
+	if err != nil {
+		return err
+	}
+	for name, data := range saved {
+		if err := os.WriteFile(filepath.Join(folder.Path(), name), data, 0o600); err != nil {
+			return err
+		}
+	}
+	if err := folder.Commit(); err != nil {
+		return err
+	}
+	if _, err := fmt.Printf("saved %s: %d parameters\n", output, model.Parameters()); err != nil || heldOut == "" {
+		return err
+	}
+
+	// The score is that of the float16 weights, as users will load them.
+	if model, err = gpt.Load(func(name string) ([]byte, error) { return saved[name], nil }); err != nil {
+		return err
+	}
+	bits, err := train.BitsPerByte(ctx, model, test.Bytes())
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Printf("%.3f bits per byte on %s\n", bits, heldOut)
+	return err
+}
+
+func appendText(text *bytes.Buffer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var source io.Reader = file
+	if strings.HasSuffix(path, ".gz") {
+		if source, err = gzip.NewReader(file); err != nil {
+			return fmt.Errorf("reading %s: %w", path, err)
+		}
+	}
+	n, err := text.ReadFrom(io.LimitReader(source, maxTrainingText+1-int64(text.Len())))
+	switch {
+	case err != nil:
+		return fmt.Errorf("reading %s: %w", path, err)
+	case n == 0:
+		return fmt.Errorf("%s is empty", path)
+	case text.Len() > maxTrainingText:
+		return fmt.Errorf("%s takes the text past the limit of 2 GiB", path)
+	}
+	return nil
+}
