@@ -105,8 +105,9 @@ func compare(t *testing.T, model *gpt.Model, name string) {
 	if len(grad.Tensors) != len(want.Gradients) {
 		t.Fatalf("%d tensors, want %d", len(grad.Tensors), len(want.Gradients))
 	}
+	// PyTorch in float32 is itself up to 8e-3 from these figures, on GPT-2's outlier channels.
 	for _, tensor := range grad.Tensors {
-		want.Gradients[tensor.Name].check(t, "gradient of "+tensor.Name, tensor.Data, 3e-4)
+		want.Gradients[tensor.Name].check(t, "gradient of "+tensor.Name, tensor.Data, 1e-3)
 	}
 
 	decoder, caches := gpt.Decoder{Threads: 2}, []*gpt.Cache{{}, {}}

@@ -1,6 +1,7 @@
 package gpt
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -40,13 +41,14 @@ func readWeights(folder Folder, c Config) (*Weights, error) {
 		}
 	}
 	w := NewWeights(c)
-	err = eachTensor(w.Tensors, func(_ int, t Tensor) error {
+	errs := make([]error, len(w.Tensors))
+	kernel.AllThreads().Each(len(errs), func(_, i int) {
+		t := w.Tensors[i]
 		if err := decode(t.Data, tensors[t.Name]); err != nil {
-			return fmt.Errorf("tensor %s %w", t.Name, err)
+			errs[i] = fmt.Errorf("tensor %s %w", t.Name, err)
 		}
-		return nil
 	})
-	return w, err
+	return w, cmp.Or(errs...)
 }
 
 func readStored(folder Folder) (stored, error) {
@@ -57,7 +59,7 @@ func readStored(folder Folder) (stored, error) {
 	}
 	data, err := folder(IndexFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s (weights in other formats are not read)", WeightsFile)
+		return nil, fmt.Errorf("%s: %w (weights in other formats are not read)", WeightsFile, fs.ErrNotExist)
 	} else if err != nil {
 		return nil, err
 	}

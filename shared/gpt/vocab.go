@@ -74,7 +74,7 @@ func readTokenizer(folder Folder, size int) (*Tokenizer, error) {
 		v, err = readTokenizerFile(folder)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no tokenizer: neither %s nor %s with %s", TokenizerFile, VocabFile, MergesFile)
+		return nil, fmt.Errorf("%s, or %s with %s: %w", TokenizerFile, VocabFile, MergesFile, fs.ErrNotExist)
 	} else if err != nil {
 		return nil, err
 	}

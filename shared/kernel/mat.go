@@ -76,3 +76,10 @@ func (m Mat) copyTo(dst []float32, stride int) {
 		}
 	}
 }
+
+// Set makes m a copy of src, which may be transposed.
+func (m *Mat) Set(src Mat) {
+	src.mustFit()
+	m.Resize(src.Rows, src.Cols)
+	src.copyTo(m.Data, m.Stride)
+}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 // Threads is the number of goroutines that one operation may use. Results never
@@ -28,4 +29,15 @@ func (t Threads) For(n, cost int, do func(lo, hi int)) {
 		wg.Go(func() { do(n*p/parts, n*(p+1)/parts) })
 	}
 	wg.Wait()
+}
+
+// Each calls do for every i in [0, n), handing the next to whichever worker is
+// free, and waits. It suits items of unequal cost. Workers are numbered from 0.
+func (t Threads) Each(n int, do func(worker, i int)) {
+	var next atomic.Int64
+	t.For(min(max(int(t), 1), n), minShare, func(worker, _ int) {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			do(worker, i)
+		}
+	})
 }

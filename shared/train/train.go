@@ -28,7 +28,7 @@ type Options struct {
 
 // Tiny returns the recipe of the embedded model.
 func Tiny() Options {
-	return Options{Layers: 4, Width: 128, Heads: 4, Context: 128, Steps: 8000, Batch: 32, Rate: 0.01, Seed: 1}
+	return Options{Layers: 2, Width: 128, Heads: 4, Context: 128, Steps: 6000, Batch: 32, Rate: 0.01, Seed: 1}
 }
 
 const (

@@ -1,0 +1,109 @@
+// Package cpu is the reference back end, on package kernel's vector code.
+package cpu
+
+import (
+	"context"
+	"sync"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+	"lmcipher/shared/subspace"
+)
+
+// A model under smallModel weights has products too small to share out, so each
+// thread takes chunks of its own. A larger one runs one batch on all threads,
+// which reads its weights from memory once.
+const smallModel = 8 << 20
+
+// Backend implements backend.Backend.
+type Backend struct {
+	model *gpt.Model
+	// outer workers run at once, each on inner threads.
+	outer, inner kernel.Threads
+
+	// mu makes concurrent calls take turns, since one call uses every thread.
+	mu      sync.Mutex
+	workers []worker
+}
+
+// New returns a back end that runs model on the given threads.
+func New(model *gpt.Model, threads kernel.Threads) *Backend {
+	b := &Backend{model: model, outer: 1, inner: max(threads, 1)}
+	if len(model.Data) < smallModel {
+		b.outer, b.inner = b.inner, b.outer
+	}
+	b.workers = make([]worker, b.outer)
+	for i := range b.workers {
+		b.workers[i] = worker{model: model, threads: b.inner}
+	}
+	return b
+}
+
+// Model implements backend.Backend.
+func (b *Backend) Model() *gpt.Model { return b.model }
+
+// Batch implements backend.Backend.
+func (b *Backend) Batch(trunk bool) int {
+	switch small := len(b.model.Data) < smallModel; {
+	case small && trunk:
+		return 8 * int(b.outer)
+	case small:
+		return 128 * int(b.outer)
+	case trunk:
+		return 1
+	}
+	return recitalsAtOnce
+}
+
+// A worker holds the buffers of one line of work.
+type worker struct {
+	model   *gpt.Model
+	threads kernel.Threads
+
+	pass        gpt.Pass
+	tuned, grad *gpt.Weights // allocated when a trunk is first tuned
+	trees       kernel.Mat
+	heads       []headProblem
+	dOutput     gpt.Output
+
+	decoder gpt.Decoder
+	voices  []voice
+}
+
+// weights returns the model's weights with the trunk's part of θ applied.
+func (w *worker) weights(space subspace.Space, theta []float32) *gpt.Weights {
+	if space.Trunk == nil {
+		return w.model.Weights
+	}
+	if w.tuned == nil {
+		w.tuned = gpt.NewWeights(w.model.Config)
+		w.tuned.Head = w.model.Head // untied from the embedding, which moves
+	}
+	_, trunk := space.Split(theta)
+	space.Trunk.Project(w.threads, w.tuned.Trunk(), w.model.Trunk(), trunk)
+	return w.tuned
+}
+
+// run cuts n items into runs whose sizes add up to at most limit, with one item
+// at least, and gives each to a worker.
+func (b *Backend) run(ctx context.Context, n, limit int, size func(i int) int, do func(w *worker, lo, hi int)) error {
+	starts, total := []int{}, 0
+	for i := range n {
+		if total += size(i); i == 0 || total > limit {
+			starts, total = append(starts, i), size(i)
+		}
+	}
+	starts = append(starts, n)
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.outer.Each(len(starts)-1, func(worker, i int) {
+		if ctx.Err() == nil {
+			do(&b.workers[worker], starts[i], starts[i+1])
+		}
+	})
+	return ctx.Err()
+}
+
+var _ backend.Backend = (*Backend)(nil)

@@ -1,0 +1,108 @@
+package cpu
+
+import (
+	"context"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+)
+
+// recitalsAtOnce are decoded together, so that each weight is read once for all of them.
+const recitalsAtOnce = 32
+
+// A voice is one recital under way.
+type voice struct {
+	backend.Recital
+	cache gpt.Cache
+	// The head's votes at position t are adapter·u + bias[t].
+	adapter, bias, scratch kernel.Mat
+	// It has read its first read tokens, and will read no more than limit.
+	read, limit int
+	next        int32
+	text        []byte
+}
+
+// Recite implements backend.Backend.
+func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
+	// A few recitals are still spread over the workers, and long ones go fewer at once.
+	const usualLength = 64
+	limit := usualLength * min(recitalsAtOnce, (len(recitals)+int(b.outer)-1)/int(b.outer))
+	size := func(i int) int {
+		if recitals[i].Space.Trunk != nil {
+			return limit
+		}
+		return max(recitals[i].Length, usualLength)
+	}
+	out := make([][]byte, len(recitals))
+	err := b.run(ctx, len(recitals), limit, size, func(w *worker, lo, hi int) {
+		w.recite(ctx, out[lo:hi], recitals[lo:hi])
+	})
+	return out, err
+}
+
+// recite decodes recitals that share their trunk.
+func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Recital) {
+	weights := w.weights(recitals[0].Space, recitals[0].Theta)
+	for len(w.voices) < len(recitals) {
+		w.voices = append(w.voices, voice{})
+	}
+	active := make([]*voice, len(recitals))
+	w.threads.Each(len(recitals), func(_, i int) {
+		active[i] = &w.voices[i]
+		active[i].start(recitals[i], w.model.Config)
+	})
+
+	w.decoder.Threads = w.threads
+	var caches []*gpt.Cache
+	var tokens []int32
+	for len(active) > 0 && ctx.Err() == nil {
+		caches, tokens = caches[:0], tokens[:0]
+		for _, v := range active {
+			caches, tokens = append(caches, &v.cache), append(tokens, v.next)
+		}
+		state := w.decoder.Step(weights, caches, tokens)
+		w.plant(state.Hidden)
+		going := active[:0]
+		for i, v := range active {
+			if v.advance(state.Unit.Row(i), w.trees.Row(i), w.model.Tokenizer) {
+				going = append(going, v)
+			}
+		}
+		active = going
+	}
+	for i := range out {
+		out[i] = w.voices[i].text
+	}
+}
+
+func (v *voice) start(r backend.Recital, c gpt.Config) {
+	v.Recital, v.read, v.next, v.text = r, 0, r.Prompt[0], make([]byte, 0, r.Length)
+	v.limit = min(len(r.Prompt)+r.Length-1, c.Context)
+	v.cache.Reset(c, v.limit)
+
+	head := r.Space.Head
+	theta := head.Matrix(r.Theta)
+	head.Reader(&v.scratch, c.Width)
+	v.adapter.Resize(head.Rank, c.Width)
+	one.MatMul(v.adapter, theta, v.scratch)
+	head.Offsets(&v.scratch, r.Length)
+	v.bias.Resize(r.Length, head.Rank)
+	one.MatMul(v.bias, v.scratch, theta.T())
+}
+
+// advance takes the model's answer to v.next, and reports whether there is more to decode.
+func (v *voice) advance(unit, tree []float32, tokenizer *gpt.Tokenizer) bool {
+	if v.read++; v.read < len(v.Prompt) {
+		v.next = v.Prompt[v.read]
+		return true
+	}
+	s := search{tree: tree, rank: v.adapter.Rows}
+	for j, bias := range v.bias.Row(v.read - len(v.Prompt)) {
+		s.votes[j] = kernel.Dot(v.adapter.Row(j), unit) + bias
+	}
+	v.next = s.winner()
+	piece := tokenizer.Piece(v.next)
+	v.text = append(v.text, piece...)
+	return len(piece) > 0 && len(v.text) < v.Length && v.read < v.limit
+}

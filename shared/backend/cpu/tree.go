@@ -1,0 +1,96 @@
+package cpu
+
+import (
+	"math"
+
+	"lmcipher/shared/kernel"
+	"lmcipher/shared/subspace"
+)
+
+// A tree holds one position's logits before the votes, arranged so that the best
+// token after the votes is found without visiting the whole vocabulary. Element
+// 2ᵏ+i is the greatest logit among the tokens whose low k bits are i. The last
+// level is thus the logits themselves.
+
+// maxRank is the rank of the largest vocabulary that package gpt accepts.
+const maxRank = 20
+
+var negativeInfinity = float32(math.Inf(-1))
+
+// plant sets w.trees to a tree for each row of hidden.
+func (w *worker) plant(hidden kernel.Mat) {
+	vocab := w.model.Vocab
+	leaves := 1 << subspace.Rank(vocab)
+	w.trees.Resize(hidden.Rows, 2*leaves)
+	w.threads.MatMul(w.trees.Slice(0, leaves, hidden.Rows, vocab), hidden, w.model.Head.T())
+	w.threads.For(hidden.Rows, 8*leaves, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			tree := w.trees.Row(i)
+			for v := leaves + vocab; v < len(tree); v++ {
+				tree[v] = negativeInfinity
+			}
+			for n := leaves / 2; n >= 1; n /= 2 {
+				kernel.PairMax(tree[n:2*n], tree[2*n:3*n], tree[3*n:4*n])
+			}
+		}
+	})
+}
+
+// A search finds the best token of a tree by branch and bound on its id's bits.
+type search struct {
+	tree  []float32
+	rank  int
+	votes [maxRank]float32
+
+	// Scores are taken relative to the id that every vote favours: cost[j] is
+	// what a token loses by differing from it in bit j.
+	favourite, skip, best int32
+	cost                  [maxRank]float32
+	score                 float32
+}
+
+// winner returns the token with the greatest logit after the votes.
+func (s *search) winner() int32 {
+	s.run(-1, 0)
+	return s.best
+}
+
+// rival returns the best other token, once each is given a bonus for every bit
+// in which it differs from token, and token's lead over it. The lead is NaN if
+// the logits are not numbers.
+func (s *search) rival(token int32, bonus float32) (rival int32, lead float32) {
+	s.run(token, bonus)
+	if s.score == negativeInfinity {
+		return token, float32(math.NaN())
+	}
+	own := s.tree[1<<s.rank+token]
+	for j, against := 0, token^s.favourite; against != 0; j, against = j+1, against>>1 {
+		own -= float32(against&1) * s.cost[j]
+	}
+	return s.best, own - s.score
+}
+
+func (s *search) run(skip int32, bonus float32) {
+	s.favourite, s.skip, s.best, s.score = 0, skip, 0, negativeInfinity
+	for j, vote := range s.votes[:s.rank] {
+		bits := math.Float32bits(vote + bonus*float32(1-2*(skip>>j&1)))
+		s.favourite |= int32(^bits>>31) << j
+		s.cost[j] = math.Float32frombits(bits &^ (1 << 31))
+	}
+	s.descend(0, 0, 0)
+}
+
+// descend explores the tokens whose low depth bits are prefix, which has cost spent so far.
+func (s *search) descend(depth int, prefix int32, spent float32) {
+	// First the token that follows the votes from here on, then every way of leaving it.
+	id := prefix | s.favourite>>depth<<depth
+	if score := s.tree[1<<s.rank+id] - spent; score > s.score && id != s.skip {
+		s.best, s.score = id, score
+	}
+	for j := depth; j < s.rank; j++ {
+		other, cost := id&(2<<j-1)^1<<j, spent+s.cost[j]
+		if s.tree[2<<j+other]-cost > s.score {
+			s.descend(j+1, other, cost)
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package backend
+
+// A Grid is the 2ⁿ evenly spaced values from -1 to 1 that a coordinate of n
+// bits can take, for n from 1 to 8.
+type Grid int
+
+// Value returns the coordinate that a level stands for.
+func (g Grid) Value(level uint8) float32 {
+	top := 1<<g - 1
+	return float32(2*int(level)-top) / float32(top)
+}
+
+// Level returns the level nearest to x.
+func (g Grid) Level(x float32) uint8 {
+	top := int32(1)<<g - 1
+	return uint8(min(max(int32((x+1)*float32(top)/2+0.5), 0), top))
+}
+
+// shadowLimit lets a shadow coordinate build up some conviction beyond the
+// grid's ends, but not so much that it cannot come back.
+const shadowLimit = 1.4
+
+// round clips shadow, and sets theta to the nearest values.
+func (g Grid) round(theta, shadow []float32) {
+	for i, x := range shadow {
+		if x > shadowLimit {
+			shadow[i] = shadowLimit
+		} else if x < -shadowLimit {
+			shadow[i] = -shadowLimit
+		}
+		theta[i] = g.Value(g.Level(x))
+	}
+}

@@ -1,0 +1,86 @@
+package backend
+
+import (
+	"math"
+
+	"lmcipher/shared/kernel"
+)
+
+// Quantised is the Optimiser of the sealed cipher. It moves a float shadow of θ
+// with momentum, and evaluates the shadow rounded to a Grid, so that what it
+// accepts is exactly what is stored.
+type Quantised struct {
+	Grid Grid
+	// Margin is the lead that every token must have.
+	Margin   float32
+	MaxSteps int
+	Momentum float32
+	// The rate of update s, from 1, is max(Floor, Rate/(1 + s/2)).
+	Rate, Floor float32
+}
+
+// firstStep is the size of the opening move, straight down the gradient at θ = 0.
+const firstStep = 0.6
+
+// Start implements Optimiser.
+func (q Quantised) Start(t Task) Search {
+	d := t.Space.Dim
+	state := make([]float32, 2*d)
+	return &quantisedSearch{Quantised: q, task: t, theta: make([]float32, d), shadow: state[:d], velocity: state[d:]}
+}
+
+type quantisedSearch struct {
+	Quantised
+	task                    Task
+	theta, shadow, velocity []float32
+	steps                   int
+}
+
+func (s *quantisedSearch) Theta() []float32 { return s.theta }
+
+func (s *quantisedSearch) Advance(e *Evaluation) Verdict {
+	// Row j of the head votes on bit j of the token. Rows that no failure
+	// involves stay put: moving them would only unsettle them.
+	var unsettled int32
+	failing := false
+	for i, margin := range e.Margins {
+		if !(margin >= s.Margin) {
+			unsettled |= e.Rivals[i] ^ s.task.Tokens[i]
+			failing = true
+		}
+	}
+	switch {
+	case s.steps == 0: // θ = 0 is not on the grid
+		unsettled = -1
+	case !failing:
+		return Accept
+	case s.steps >= s.MaxSteps:
+		return GiveUp
+	}
+	head := s.task.Space.Head
+	for j := range head.Rank {
+		if unsettled>>j&1 != 0 {
+			s.update(e.Gradient, j*head.Features, (j+1)*head.Features)
+		}
+	}
+	s.update(e.Gradient, head.Dim(), len(s.theta))
+	s.steps++
+	return Continue
+}
+
+// update moves coordinates [lo, hi) along their gradient, scaled to a root mean square of 1.
+func (s *quantisedSearch) update(gradient []float32, lo, hi int) {
+	g, velocity, shadow := gradient[lo:hi], s.velocity[lo:hi], s.shadow[lo:hi]
+	var scale float32
+	if square := float64(kernel.Dot(g, g)); square > 0 {
+		scale = float32(math.Sqrt(float64(len(g)) / square))
+	}
+	kernel.Affine(velocity, velocity, s.Momentum, 0)
+	kernel.Axpy(velocity, g, (1-s.Momentum)*scale)
+	if s.steps == 0 {
+		kernel.Axpy(shadow, g, -firstStep*scale)
+	} else {
+		kernel.Axpy(shadow, velocity, -max(s.Floor, s.Rate/(1+float32(s.steps)/2)))
+	}
+	s.Grid.round(s.theta[lo:hi], shadow)
+}

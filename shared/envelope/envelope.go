@@ -1,0 +1,31 @@
+// Package envelope is lmcipher's ciphertext format and all of its
+// cryptography, as docs/format.md defines them. It knows no model: it seals and
+// opens records of coordinates, and package selm decides what they mean.
+//
+// Write with NewWriter. Read with NewReader, then Unlock, then Next.
+package envelope
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds of failure, for errors.Is.
+var (
+	// ErrFormat is input that is not a ciphertext that this version can read.
+	ErrFormat = errors.New("not a valid ciphertext")
+	// ErrKey is a header that the secret does not authenticate.
+	ErrKey = errors.New("wrong key or passphrase, or a damaged header")
+	// ErrDamaged is a ciphertext that was changed, cut or extended.
+	ErrDamaged = errors.New("the ciphertext is damaged")
+	// ErrDigest is recited text that is not what was encrypted.
+	ErrDigest = errors.New("the model's recital does not match the message's digest")
+)
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrFormat, fmt.Sprintf(format, args...))
+}
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,66 @@
+package subspace
+
+import (
+	"math"
+	"math/bits"
+
+	"lmcipher/shared/kernel"
+)
+
+// A Head is a low-rank change to the output layer. Its coordinates are a
+// Rank×Features matrix Θ, and at position t, with unit hidden state u, it gives
+//
+//	features φ = Reader·u + Offsets[t]
+//	votes    z = Θφ
+//
+// and adds z[j] to the logit of every token whose id has bit j set.
+//
+// A dense change spends its coordinates on thousands of rivals for each token.
+// Here a token wins when Rank votes have the right sign, so the ciphertext is
+// smaller and a step costs almost nothing. The offsets keep positions apart
+// when the text is so repetitive that their hidden states coincide.
+type Head struct {
+	Seed           Seed
+	Rank, Features int
+	// Gain is the typical size of a vote, in logits, when Θ is ±1.
+	Gain float32
+}
+
+// The head's streams. A trunk's follow.
+const (
+	readerStream = iota
+	offsetStream
+	firstTrunkStream
+)
+
+// Rank returns the number of bits in the ids of a vocabulary.
+func Rank(vocab int) int { return bits.Len(uint(vocab - 1)) }
+
+// Dim returns the number of coordinates.
+func (h Head) Dim() int { return h.Rank * h.Features }
+
+// Matrix views the head's part of θ, or of its gradient, as Θ.
+func (h Head) Matrix(theta []float32) kernel.Mat { return kernel.View(theta, h.Rank, h.Features) }
+
+// The hidden state enters the features at half the size of the offsets. More
+// makes repetitive text slower to fit; 1²+2² = 5 normalises the sum.
+func (h Head) unit() float64 { return float64(h.Gain) / math.Sqrt(5*float64(h.Features)) }
+
+// Reader sets dst to the Features×width matrix that reads the hidden state.
+func (h Head) Reader(dst *kernel.Mat, width int) {
+	h.fill(dst, readerStream, h.Features, width, h.unit()/math.Sqrt(float64(width)))
+}
+
+// Offsets sets dst to the positions×Features matrix of offsets.
+func (h Head) Offsets(dst *kernel.Mat, positions int) {
+	h.fill(dst, offsetStream, positions, h.Features, 2*h.unit())
+}
+
+func (h Head) fill(dst *kernel.Mat, stream, rows, cols int, size float64) {
+	dst.Resize(rows, cols)
+	s := h.Seed.Stream(stream)
+	for i := range rows {
+		s.signs(dst.Row(i), i)
+	}
+	kernel.Affine(dst.Data, dst.Data, float32(size), 0)
+}

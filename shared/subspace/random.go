@@ -1,0 +1,51 @@
+package subspace
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+)
+
+// A Seed fixes one projection.
+type Seed [32]byte
+
+// A Stream is a counter-based generator: any word can be had without those
+// before it, in 32-bit integer arithmetic that every platform and shader
+// language shares. It is not a cryptographic generator, and sealed's secrecy
+// does not rest on it.
+type Stream [2]uint32
+
+// Stream returns the seed's n-th independent stream.
+func (s Seed) Stream(n int) Stream {
+	sum := sha256.Sum256(binary.BigEndian.AppendUint32(s[:], uint32(n)))
+	return Stream{binary.BigEndian.Uint32(sum[:]), binary.BigEndian.Uint32(sum[4:])}
+}
+
+// Word returns the stream's i-th word.
+func (s Stream) Word(i uint32) uint32 { return mix(mix(i+s[0]) ^ s[1]) }
+
+// mix is MurmurHash3's 32-bit finaliser.
+func mix(x uint32) uint32 {
+	x = (x ^ x>>16) * 0x85ebca6b
+	x = (x ^ x>>13) * 0xc2b2ae35
+	return x ^ x>>16
+}
+
+// signsOf spells each byte as eight signs, lowest bit first; a set bit is -1.
+var signsOf = func() (table [256][8]float32) {
+	for b := range table {
+		for i := range table[b] {
+			table[b][i] = float32(1 - 2*(b>>i&1))
+		}
+	}
+	return table
+}()
+
+// signs fills dst with a row of a matrix of signs. Each row starts on a new word.
+func (s Stream) signs(dst []float32, row int) {
+	for i := uint32(row * ((len(dst) + 31) / 32)); len(dst) > 0; i++ {
+		word := s.Word(i)
+		for shift := 0; shift < 32 && len(dst) > 0; shift += 8 {
+			dst = dst[copy(dst, signsOf[byte(word>>shift)][:]):]
+		}
+	}
+}

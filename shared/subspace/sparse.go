@@ -1,0 +1,60 @@
+package subspace
+
+import (
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+)
+
+// Sparse is a Trunk in which each weight adds one signed coordinate of θ. The
+// seed gives each row of each tensor a sign and a place in θ, and the row adds
+// the coordinates from there on, wrapping round. Both directions then run at the
+// speed of a copy.
+type Sparse struct{ Seed Seed }
+
+// SparseScale is the most that a weight moves.
+const SparseScale = 1.0 / 128
+
+// eachRun calls f with each part of a tensor's rows that meets consecutive coordinates.
+func (s Sparse) eachRun(index int, t gpt.Tensor, dim int, f func(element, coordinate, n int, scale float32)) {
+	stream := s.Seed.Stream(firstTrunkStream + index)
+	for row := range t.Rows {
+		word := stream.Word(uint32(row))
+		scale, at := signsOf[word&1][0]*SparseScale, int(word>>1)%dim
+		for col := 0; col < t.Cols; at = 0 {
+			n := min(t.Cols-col, dim-at)
+			f(row*t.Cols+col, at, n, scale)
+			col += n
+		}
+	}
+}
+
+// Project implements Trunk.
+func (s Sparse) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32) {
+	t.Each(len(base), func(_, i int) {
+		s.eachRun(i, base[i], len(theta), func(element, coordinate, n int, scale float32) {
+			run := dst[i].Data[element:][:n]
+			copy(run, base[i].Data[element:])
+			kernel.Axpy(run, theta[coordinate:][:n], scale)
+		})
+	})
+}
+
+// Transpose implements Trunk.
+func (s Sparse) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tensor) {
+	sumOverTensors(t, dTheta, len(grad), func(_, i int, part []float32) {
+		s.eachRun(i, grad[i], len(part), func(element, coordinate, n int, scale float32) {
+			kernel.Axpy(part[coordinate:], grad[i].Data[element:][:n], scale)
+		})
+	})
+}
+
+// sumOverTensors has add fill a zeroed vector for each tensor, in parallel, and
+// sets sum to their total, taken in order so that it does not depend on threads.
+func sumOverTensors(t kernel.Threads, sum []float32, tensors int, add func(worker, tensor int, part []float32)) {
+	parts := kernel.NewMat(tensors, len(sum))
+	t.Each(tensors, func(worker, i int) { add(worker, i, parts.Row(i)) })
+	clear(sum)
+	for i := range tensors {
+		kernel.Axpy(sum, parts.Row(i), 1)
+	}
+}

@@ -1,0 +1,33 @@
+// Package subspace holds the keyed projections P that turn a short vector θ
+// into a change Pθ of a model's weights, and their transposes, which take a
+// gradient back to θ. docs/format.md defines each of them.
+package subspace
+
+import (
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+)
+
+// A Space is the whole projection for one chunk. θ is the head's coordinates
+// followed by the trunk's.
+type Space struct {
+	// Head changes the output layer.
+	Head Head
+	// Trunk changes every other weight. It is nil when only the head is tuned.
+	Trunk Trunk
+	// Dim is the length of θ. With no trunk, what the head leaves over is unused.
+	Dim int
+}
+
+// Split returns the two parts of θ, or of its gradient.
+func (s Space) Split(theta []float32) (head, trunk []float32) {
+	return theta[:s.Head.Dim()], theta[s.Head.Dim():s.Dim]
+}
+
+// A Trunk projects onto the tensors of Weights.Trunk.
+type Trunk interface {
+	// Project sets dst to base + Pθ.
+	Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32)
+	// Transpose sets dTheta to Pᵀ·grad.
+	Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tensor)
+}
