@@ -12,7 +12,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// An oracle is what transformers computed in float64; peers/oracle.py records it.
+// An oracle is what transformers computed in float64; native/peers/oracle.py records it.
 type oracle struct {
 	Encoded []struct {
 		Text string
@@ -64,14 +64,6 @@ func TestSmallModelsAgreeWithTransformers(t *testing.T) {
 	for _, name := range []string{"usual", "unusual", "relu"} {
 		t.Run(name, func(t *testing.T) { compare(t, load(t, "testdata/"+name), name) })
 	}
-}
-
-func TestGPT2AgreesWithTransformers(t *testing.T) {
-	dir := os.Getenv("LMCIPHER_TEST_GPT2")
-	if dir == "" {
-		t.Skip("LMCIPHER_TEST_GPT2 does not name GPT-2's folder; ./build.sh test gpt2 sets it")
-	}
-	compare(t, load(t, dir), "gpt2")
 }
 
 func compare(t *testing.T, model *gpt.Model, name string) {

@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -162,4 +163,28 @@ func BenchmarkMatMul(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestHadamardMatchesTheDefinition(t *testing.T) {
+	onEverySet(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(9, 10))
+		for n := 1; n <= 8*leaf; n *= 2 {
+			// Small whole numbers, so that every order of summation is exact.
+			x := make([]float32, n)
+			for i := range x {
+				x[i] = float32(rng.IntN(19) - 9)
+			}
+			got := slices.Clone(x)
+			Hadamard(got)
+			for range 24 {
+				i, want := rng.IntN(n), float32(0)
+				for j, v := range x {
+					want += v * float32(1-2*(bits.OnesCount(uint(i&j))&1))
+				}
+				if got[i] != want {
+					t.Fatalf("n=%d: element %d is %g, want %g", n, i, got[i], want)
+				}
+			}
+		}
+	})
 }

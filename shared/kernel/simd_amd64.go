@@ -41,6 +41,9 @@ func geluAVX2(dst []float32, x []float32)
 func geluBackwardAVX2(grad []float32, x []float32)
 
 //go:noescape
+func butterflyAVX2(x []float32, y []float32, z []float32, w []float32)
+
+//go:noescape
 func tileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
 
 //go:noescape
@@ -77,4 +80,10 @@ func geluAVX512(dst []float32, x []float32)
 func geluBackwardAVX512(grad []float32, x []float32)
 
 //go:noescape
+func butterflyAVX512(x []float32, y []float32, z []float32, w []float32)
+
+//go:noescape
 func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)
+
+//go:noescape
+func hadamard16AVX2(x []float32)

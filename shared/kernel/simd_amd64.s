@@ -1368,6 +1368,58 @@ DATA const17<>+48(SB)/8, $0x3e5b33b63e5b33b6
 DATA const17<>+56(SB)/8, $0x3e5b33b63e5b33b6
 GLOBL const17<>(SB), RODATA|NOPTR, $64
 
+// func butterflyAVX2(x []float32, y []float32, z []float32, w []float32)
+// Requires: AVX
+TEXT ·butterflyAVX2(SB), NOSPLIT, $0-96
+	MOVQ x_base+0(FP), AX
+	MOVQ y_base+24(FP), CX
+	MOVQ z_base+48(FP), DX
+	MOVQ w_base+72(FP), BX
+	MOVQ x_len+8(FP), SI
+	XORQ DI, DI
+	JMP  test
+
+loop:
+	VMOVUPS (AX)(DI*4), Y0
+	VMOVUPS (CX)(DI*4), Y1
+	VADDPS  Y1, Y0, Y2
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS (DX)(DI*4), Y1
+	VMOVUPS (BX)(DI*4), Y3
+	VADDPS  Y3, Y1, Y4
+	VSUBPS  Y3, Y1, Y1
+	VADDPS  Y4, Y2, Y3
+	VSUBPS  Y4, Y2, Y2
+	VADDPS  Y1, Y0, Y4
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y3, (AX)(DI*4)
+	VMOVUPS Y4, (CX)(DI*4)
+	VMOVUPS Y2, (DX)(DI*4)
+	VMOVUPS Y0, (BX)(DI*4)
+	VMOVUPS 32(AX)(DI*4), Y0
+	VMOVUPS 32(CX)(DI*4), Y1
+	VADDPS  Y1, Y0, Y2
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS 32(DX)(DI*4), Y1
+	VMOVUPS 32(BX)(DI*4), Y3
+	VADDPS  Y3, Y1, Y4
+	VSUBPS  Y3, Y1, Y1
+	VADDPS  Y4, Y2, Y3
+	VSUBPS  Y4, Y2, Y2
+	VADDPS  Y1, Y0, Y4
+	VSUBPS  Y1, Y0, Y0
+	VMOVUPS Y3, 32(AX)(DI*4)
+	VMOVUPS Y4, 32(CX)(DI*4)
+	VMOVUPS Y2, 32(DX)(DI*4)
+	VMOVUPS Y0, 32(BX)(DI*4)
+	ADDQ    $0x10, DI
+
+test:
+	CMPQ DI, SI
+	JLT  loop
+	VZEROUPPER
+	RET
+
 // func tileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tileAVX512(SB), NOSPLIT, $0-65
@@ -2445,6 +2497,42 @@ test:
 	VZEROUPPER
 	RET
 
+// func butterflyAVX512(x []float32, y []float32, z []float32, w []float32)
+// Requires: AVX, AVX512F
+TEXT ·butterflyAVX512(SB), NOSPLIT, $0-96
+	MOVQ x_base+0(FP), AX
+	MOVQ y_base+24(FP), CX
+	MOVQ z_base+48(FP), DX
+	MOVQ w_base+72(FP), BX
+	MOVQ x_len+8(FP), SI
+	XORQ DI, DI
+	JMP  test
+
+loop:
+	VMOVUPS (AX)(DI*4), Z0
+	VMOVUPS (CX)(DI*4), Z1
+	VADDPS  Z1, Z0, Z2
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS (DX)(DI*4), Z1
+	VMOVUPS (BX)(DI*4), Z3
+	VADDPS  Z3, Z1, Z4
+	VSUBPS  Z3, Z1, Z1
+	VADDPS  Z4, Z2, Z3
+	VSUBPS  Z4, Z2, Z2
+	VADDPS  Z1, Z0, Z4
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPS Z3, (AX)(DI*4)
+	VMOVUPS Z4, (CX)(DI*4)
+	VMOVUPS Z2, (DX)(DI*4)
+	VMOVUPS Z0, (BX)(DI*4)
+	ADDQ    $0x10, DI
+
+test:
+	CMPQ DI, SI
+	JLT  loop
+	VZEROUPPER
+	RET
+
 // func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)
 // Requires: AVX
 TEXT ·transpose8AVX2(SB), NOSPLIT, $0-40
@@ -2514,5 +2602,52 @@ loop:
 	ADDQ        $0x20, R8
 	SUBQ        $0x08, SI
 	JGT         loop
+	VZEROUPPER
+	RET
+
+// func hadamard16AVX2(x []float32)
+// Requires: AVX
+TEXT ·hadamard16AVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	XORQ DX, DX
+	JMP  test
+
+loop:
+	VMOVUPS    (AX)(DX*4), Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VADDPS     Y0, Y1, Y2
+	VSUBPS     Y0, Y1, Y0
+	VBLENDPS   $0xaa, Y0, Y2, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VADDPS     Y0, Y1, Y2
+	VSUBPS     Y0, Y1, Y0
+	VBLENDPS   $0xcc, Y0, Y2, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y0, Y1, Y2
+	VSUBPS     Y0, Y1, Y0
+	VBLENDPS   $0xf0, Y0, Y2, Y0
+	VMOVUPS    32(AX)(DX*4), Y1
+	VPERMILPS  $0xb1, Y1, Y2
+	VADDPS     Y1, Y2, Y3
+	VSUBPS     Y1, Y2, Y1
+	VBLENDPS   $0xaa, Y1, Y3, Y1
+	VPERMILPS  $0x4e, Y1, Y2
+	VADDPS     Y1, Y2, Y3
+	VSUBPS     Y1, Y2, Y1
+	VBLENDPS   $0xcc, Y1, Y3, Y1
+	VPERM2F128 $0x01, Y1, Y1, Y2
+	VADDPS     Y1, Y2, Y3
+	VSUBPS     Y1, Y2, Y1
+	VBLENDPS   $0xf0, Y1, Y3, Y1
+	VADDPS     Y1, Y0, Y2
+	VSUBPS     Y1, Y0, Y0
+	VMOVUPS    Y2, (AX)(DX*4)
+	VMOVUPS    Y0, 32(AX)(DX*4)
+	ADDQ       $0x10, DX
+
+test:
+	CMPQ DX, CX
+	JLT  loop
 	VZEROUPPER
 	RET

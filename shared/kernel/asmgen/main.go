@@ -25,13 +25,17 @@ type isa struct {
 
 func main() {
 	ConstraintExpr("!purego")
-	for _, s := range []isa{{"AVX2", 8, YMM}, {"AVX512", 16, ZMM}} {
+	avx2 := isa{"AVX2", 8, YMM}
+	for _, s := range []isa{avx2, {"AVX512", 16, ZMM}} {
 		s.tile()
 		s.elementwise()
 		s.reductions()
 		s.activations()
+		s.butterfly()
 	}
+	// Shuffles and memory bound these two, so AVX-512 shares them.
 	transpose()
+	avx2.hadamard16()
 	Generate()
 }
 

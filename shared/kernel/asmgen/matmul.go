@@ -95,7 +95,7 @@ func (s isa) tileBody(t tileArgs, rows int) {
 }
 
 // transpose emits a kernel that turns 8 rows of n floats into n rows of 8, for
-// n a positive multiple of 8. Memory bounds it, so AVX-512 shares it.
+// n a positive multiple of 8.
 func transpose() {
 	TEXT("transpose8AVX2", NOSPLIT, "func(dst *float32, ldd int, src *float32, lds, n int)")
 	Pragma("noescape")

@@ -1,0 +1,193 @@
+package cpu_test
+
+import (
+	"bytes"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/cpu"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+	"lmcipher/shared/subspace"
+)
+
+// oddModel has sizes that fill no vector, and ids beyond its vocabulary.
+func oddModel(vocab int) *gpt.Model {
+	c := gpt.GPT2()
+	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner, c.Start = vocab, 40, 18, 2, 3, 35, 0
+	w := gpt.RandomWeights(c, 1)
+	kernel.Affine(w.Token.Data, w.Token.Data, 20, 0)
+	return &gpt.Model{Weights: w, Tokenizer: gpt.ByteTokenizer()}
+}
+
+func randomTask(rng *rand.Rand, vocab, tokens int, gain float32, trunk bool) (backend.Task, []float32) {
+	seed := subspace.Seed{byte(rng.Uint32())}
+	head := subspace.Head{Seed: seed, Rank: subspace.Rank(vocab), Features: 70, Gain: gain}
+	task := backend.Task{Space: subspace.Space{Head: head, Dim: head.Dim() + 23}, Prompt: []int32{1, 2, 3}, Hinge: gain / 4}
+	if trunk {
+		task.Space.Trunk = subspace.Sparse{Seed: seed}
+	}
+	for range tokens {
+		task.Tokens = append(task.Tokens, rng.Int32N(int32(vocab)))
+	}
+	return task, noise(rng, task.Space.Dim)
+}
+
+func noise(rng *rand.Rand, n int) []float32 {
+	x := make([]float32, n)
+	for i := range x {
+		x[i] = 2*rng.Float32() - 1
+	}
+	return x
+}
+
+// denseLogits follows the definition, a token and a coordinate at a time.
+func denseLogits(model *gpt.Model, task backend.Task, theta []float32) [][]float64 {
+	w, head := model.Weights, task.Space.Head
+	if task.Space.Trunk != nil {
+		w = gpt.NewWeights(model.Config)
+		task.Space.Trunk.Project(1, w.Trunk(), model.Trunk(), theta[head.Dim():])
+	}
+	out := new(gpt.Pass).Forward(w, [][]int32{task.Inputs()})
+	var reader, offsets kernel.Mat
+	head.Reader(&reader, model.Width)
+	head.Offsets(&offsets, len(task.Tokens))
+	logits := make([][]float64, len(task.Tokens))
+	for t := range logits {
+		row := len(task.Prompt) - 1 + t
+		votes := make([]float64, head.Rank)
+		for i, x := range theta[:head.Dim()] {
+			f := i % head.Features
+			votes[i/head.Features] += float64(x * (kernel.Dot(reader.Row(f), out.Unit.Row(row)) + offsets.Row(t)[f]))
+		}
+		for v := range model.Vocab {
+			logit := float64(kernel.Dot(model.Head.Row(v), out.Hidden.Row(row)))
+			for j, vote := range votes {
+				logit += float64(v>>j&1) * vote
+			}
+			logits[t] = append(logits[t], logit)
+		}
+	}
+	return logits
+}
+
+func step(t *testing.T, b backend.Backend, task backend.Task, theta []float32) backend.Evaluation {
+	t.Helper()
+	e, err := b.Step(t.Context(), []backend.Task{task}, [][]float32{theta})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e[0]
+}
+
+func TestStepMatchesDenseLogits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, vocab := range []int{256, 300, 1025} {
+		model := oddModel(vocab)
+		b := cpu.New(model, 2)
+		for i, gain := range []float32{0.5, 0.5, 8, 8, 1024, 1024} {
+			task, theta := randomTask(rng, vocab, 1+rng.IntN(38), gain, i%2 == 1)
+			got, tolerance, loss := step(t, b, task, theta), 1e-4*(1+float64(gain)/20), 0.0
+			for at, logits := range denseLogits(model, task, theta) {
+				token, worst := task.Tokens[at], 0.0
+				own := logits[token]
+				for v, logit := range logits {
+					worst = max(worst, logit-own+float64(task.Hinge)*float64(bits.OnesCount(uint(v)^uint(token))))
+				}
+				loss += worst
+				logits[token] = math.Inf(-1)
+				if best := slices.Max(logits); !(math.Abs(own-best-float64(got.Margins[at])) < tolerance) || best-logits[got.Rivals[at]] > tolerance {
+					t.Fatalf("vocab %d gain %g token %d: margin %g over %d, want %g over %d",
+						vocab, gain, at, got.Margins[at], got.Rivals[at], own-best, slices.Index(logits, best))
+				}
+			}
+			if !(math.Abs(loss-float64(got.Loss)) < 1e-5*loss) {
+				t.Errorf("vocab %d gain %g: loss %g, want %g", vocab, gain, got.Loss, loss)
+			}
+		}
+	}
+}
+
+func TestGradientMatchesFiniteDifferences(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	b := cpu.New(oddModel(300), 1)
+	for _, gain := range []float32{0.1, 8} { // the first leaves the trunk's gradient to the model's own logits
+		task, theta := randomTask(rng, 300, 12, gain, true)
+		gradient := step(t, b, task, theta).Gradient
+		split := task.Space.Head.Dim()
+		for name, part := range map[string][2]int{"head": {0, split}, "trunk": {split, len(theta)}} {
+			// A direction near the gradient's, so that the slope stands clear of rounding.
+			direction := make([]float32, len(theta))
+			for i := part[0]; i < part[1]; i++ {
+				direction[i] = float32(math.Copysign(float64(i%7), float64(gradient[i]))) / 7
+			}
+			const h = 2e-3
+			loss := func(sign float32) float64 {
+				moved := slices.Clone(theta)
+				kernel.Axpy(moved, direction, sign*h)
+				return float64(step(t, b, task, moved).Loss)
+			}
+			got, want := float64(kernel.Dot(gradient, direction)), (loss(1)-loss(-1))/(2*h)
+			if !(math.Abs(got-want) < 0.02*want) {
+				t.Errorf("gain %g: the %s's slope is %g, want %g", gain, name, got, want)
+			}
+		}
+	}
+}
+
+func TestFitThenReciteOnAnyThreads(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	model := oddModel(256)
+	optimiser := backend.Quantised{Grid: 3, Margin: 4, MaxSteps: 200, Momentum: 0.7, Rate: 0.5, Floor: 0.02}
+	var tasks []backend.Task
+	for i := range 30 {
+		task, _ := randomTask(rng, 256, 1+i, 1024, i%7 == 3)
+		tasks = append(tasks, task)
+	}
+	b := cpu.New(model, 3)
+	results, err := b.Fit(t.Context(), tasks, optimiser)
+	alone, _ := cpu.New(model, 1).Fit(t.Context(), tasks, optimiser)
+	if err != nil || !reflect.DeepEqual(results, alone) {
+		t.Fatalf("three threads and one disagree (%v)", err)
+	}
+
+	var recitals []backend.Recital
+	for i, r := range results {
+		if r.Theta == nil {
+			t.Fatalf("task %d was not fitted", i)
+		}
+		for _, x := range r.Theta {
+			if x != optimiser.Grid.Value(optimiser.Grid.Level(x)) {
+				t.Fatalf("task %d: %g is off the grid", i, x)
+			}
+		}
+		if least := slices.Min(step(t, b, tasks[i], r.Theta).Margins); !(least >= optimiser.Margin) {
+			t.Errorf("task %d was accepted with a margin of %g", i, least)
+		}
+		recitals = append(recitals, backend.Recital{Space: tasks[i].Space, Theta: r.Theta, Prompt: tasks[i].Prompt, Length: len(tasks[i].Tokens)})
+	}
+	texts, err := b.Recite(t.Context(), recitals)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, text := range texts {
+		if want := model.Tokenizer.Decode(tasks[i].Tokens); !bytes.Equal(text, want) {
+			t.Errorf("task %d recited %q, want %q", i, text, want)
+		}
+	}
+}
+
+func TestFitNeverAcceptsNaN(t *testing.T) {
+	model := oddModel(256)
+	model.Position.Data[0] = float32(math.NaN())
+	task, _ := randomTask(rand.New(rand.NewPCG(4, 4)), 256, 5, 1024, false)
+	results, err := cpu.New(model, 1).Fit(t.Context(), []backend.Task{task}, backend.Quantised{Grid: 1, Margin: 4, MaxSteps: 5})
+	if err != nil || results[0].Theta != nil {
+		t.Errorf("got %v, %v", results, err)
+	}
+}

@@ -1,0 +1,74 @@
+package subspace_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+	"lmcipher/shared/subspace"
+)
+
+func smallConfig() gpt.Config {
+	c := gpt.GPT2()
+	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 256, 5, 6, 1, 2, 50
+	return c
+}
+
+func TestSparseGivesEachWeightOneSignedCoordinate(t *testing.T) {
+	const dim = 37 // shorter than some rows, so that they wrap more than once
+	theta := make([]float32, dim)
+	for i := range theta {
+		theta[i] = float32(i+1) / subspace.SparseScale
+	}
+	w := gpt.NewWeights(smallConfig())
+	subspace.Sparse{Seed: subspace.Seed{1}}.Project(2, w.Trunk(), gpt.NewWeights(w.Config).Trunk(), theta)
+	seen := map[float32]bool{}
+	for _, x := range w.Data {
+		if size := math.Abs(float64(x)); size != math.Round(size) || size < 1 || size > dim {
+			t.Fatalf("a weight moved by %g", x)
+		}
+		seen[x] = true
+	}
+	if len(seen) != 2*dim {
+		t.Errorf("%d of the %d signed coordinates are used", len(seen), 2*dim)
+	}
+}
+
+func checkTranspose(t *testing.T, trunk subspace.Trunk, dim int) {
+	t.Helper()
+	rng := rand.New(rand.NewPCG(1, 1))
+	theta, back := make([]float32, dim), make([]float32, dim)
+	for i := range theta {
+		theta[i], back[i] = float32(rng.NormFloat64()), 99
+	}
+	c := smallConfig()
+	change, grad := gpt.NewWeights(c), gpt.RandomWeights(c, 2)
+	trunk.Project(3, change.Trunk(), gpt.NewWeights(c).Trunk(), theta)
+	trunk.Transpose(3, back, grad.Trunk())
+	left, right := float64(kernel.Dot(change.Data, grad.Data)), float64(kernel.Dot(theta, back))
+	if !(math.Abs(left-right) < 1e-4*math.Abs(left)) {
+		t.Errorf("dim %d: <Pθ, g> = %g but <θ, Pᵀg> = %g", dim, left, right)
+	}
+}
+
+func TestSparseTranspose(t *testing.T) {
+	for _, dim := range []int{1, 37, 1000} {
+		checkTranspose(t, subspace.Sparse{Seed: subspace.Seed{2}}, dim)
+	}
+}
+
+func TestVotesHaveTheSizeOfTheGain(t *testing.T) {
+	head := subspace.Head{Seed: subspace.Seed{3}, Rank: 8, Features: 150, Gain: 100}
+	var reader, offsets kernel.Mat
+	head.Reader(&reader, 70)
+	head.Offsets(&offsets, 1)
+	// For a unit state and random signs of Θ, this is a vote's expected square.
+	if square := kernel.Dot(reader.Data, reader.Data) + kernel.Dot(offsets.Data, offsets.Data); math.Abs(float64(square)-1e4) > 1 {
+		t.Errorf("a vote's variance is %g, want 10000", square)
+	}
+	if mean := kernel.Sum(reader.Data) / kernel.Max(reader.Data) / 150 / 70; math.Abs(float64(mean)) > 0.04 {
+		t.Errorf("the signs have mean %g", mean)
+	}
+}
