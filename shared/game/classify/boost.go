@@ -1,0 +1,47 @@
+package classify
+
+import (
+	"context"
+	"slices"
+)
+
+const (
+	boostTrees = 100
+	boostRate  = 0.1
+)
+
+// Boost is gradient boosting on standardised columns: 100 regression trees of
+// depth 3, fitted to the gradient of the log loss at rate 0.1. Every threshold of
+// every column is tried, and of equally good splits the first column's wins. A
+// score is the log odds of true.
+func Boost(ctx context.Context, p Problem) ([]float64, error) {
+	if err := p.check(ctx); err != nil {
+		return nil, err
+	}
+	n, x := len(p.Train), p.standardised()
+	g := newGrower(ctx, x, n, p.Threads)
+	scores := slices.Repeat([]float64{logOdds(p.Labels)}, x.Rows)
+	residuals := make([]float64, n)
+	for range boostTrees {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for i, label := range p.Labels {
+			residuals[i] = float64(class(label)) - sigmoid(scores[i])
+		}
+		leaves := g.grow(residuals)
+		// Each leaf takes one Newton step on the loss of its rows.
+		var slope, curvature [treeLeaves]float64
+		for i, leaf := range leaves[:n] {
+			chance := sigmoid(scores[i])
+			slope[leaf] += residuals[i]
+			curvature[leaf] += chance * (1 - chance)
+		}
+		for i, leaf := range leaves {
+			if curvature[leaf] > 0 {
+				scores[i] += boostRate * slope[leaf] / curvature[leaf]
+			}
+		}
+	}
+	return scores[n:], nil
+}
