@@ -6,6 +6,7 @@ package safefile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -114,6 +115,26 @@ func (f *File) Commit() error {
 func (f *File) Discard() {
 	_ = f.file.Close()
 	f.discard()
+}
+
+// Write puts content at path, making its folder if need be. If check is not nil
+// it is called once all has been read, and can still refuse.
+func Write(path string, content io.Reader, check func() error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	if _, err = io.Copy(f, content); err == nil && check != nil {
+		err = check()
+	}
+	if err != nil {
+		return err
+	}
+	return f.Commit()
 }
 
 // A Folder is a new folder. It never replaces one.

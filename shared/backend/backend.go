@@ -5,6 +5,7 @@ package backend
 
 import (
 	"context"
+	"slices"
 
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/subspace"
@@ -17,7 +18,7 @@ type Backend interface {
 	// Batch is the number of chunks that fills the hardware, when the trunk is
 	// tuned or when it is not.
 	Batch(trunk bool) int
-	// Step evaluates each task at its θ.
+	// Step evaluates each task's first text at its θ.
 	Step(ctx context.Context, tasks []Task, thetas [][]float32) ([]Evaluation, error)
 	// Fit runs the optimiser on each task until it accepts a θ or gives up.
 	Fit(ctx context.Context, tasks []Task, optimiser Optimiser) ([]Result, error)
@@ -25,20 +26,30 @@ type Backend interface {
 	Recite(ctx context.Context, recitals []Recital) ([][]byte, error)
 }
 
-// A Task is one chunk to memorise. Prompt and Tokens are not empty, and but for
-// the last token fit the model's context.
+// A Task is what one θ must memorise.
+//
+// If its space has a head, it has one text, and the loss is a sum over that
+// text's tokens: the most by which any rival comes within Hinge logits of the
+// token for each bit in which their ids differ. Otherwise the loss is a text's
+// mean cross-entropy, prompt included.
 type Task struct {
-	Space          subspace.Space
-	Prompt, Tokens []int32
-	// Hinge sets the loss: for each token, the most by which any rival comes
-	// within Hinge logits of it for each bit in which their ids differ, summed.
+	// ID is for the caller's use.
+	ID    int
+	Space subspace.Space
+	Texts []Text
 	Hinge float32
 }
 
-// Inputs returns what the model reads when it is told the right tokens.
-func (t Task) Inputs() []int32 {
-	return append(t.Prompt[:len(t.Prompt):len(t.Prompt)], t.Tokens[:len(t.Tokens)-1]...)
+// A Text is tokens to recite after a prompt. Neither is empty, and but for the
+// last token they fit the model's context.
+type Text struct {
+	Prompt, Tokens []int32
+	// The last Padding tokens count in the loss, but need not be recited.
+	Padding int
 }
+
+// Inputs returns what the model reads when it is told the right tokens.
+func (t Text) Inputs() []int32 { return slices.Concat(t.Prompt, t.Tokens[:len(t.Tokens)-1]) }
 
 // An Evaluation says how well a θ does.
 type Evaluation struct {
@@ -47,7 +58,12 @@ type Evaluation struct {
 	// For each token, Rivals has the best other token and Margins the lead over it.
 	Rivals  []int32
 	Margins []float32
+	// Penalty is set by a Search that has a regulariser.
+	Penalty float64
 }
+
+// LeastMargin is NaN if any margin is.
+func (e *Evaluation) LeastMargin() float32 { return slices.Min(e.Margins) }
 
 // An Optimiser is a method of finding θ, with its settings.
 type Optimiser interface {
@@ -56,11 +72,13 @@ type Optimiser interface {
 
 // A Search is an Optimiser at work on one task.
 type Search interface {
-	// Theta returns the point to evaluate next.
-	Theta() []float32
+	// Next returns the point to evaluate next, and on which of the task's texts.
+	Next() (theta []float32, text int)
 	// Advance takes that point's evaluation, which it may overwrite. Unless it
-	// returns Continue, Theta stays as it was evaluated.
+	// returns Continue, θ stays as it was evaluated.
 	Advance(*Evaluation) Verdict
+	// Steps counts the steps taken.
+	Steps() int
 }
 
 // A Verdict is how a Search stands.
@@ -77,15 +95,23 @@ const (
 type Result struct {
 	// Theta is the accepted point, or nil if the optimiser gave up.
 	Theta []float32
-	// Steps counts the updates made.
 	Steps int
 }
 
+// End returns the result of a search that has reached its verdict.
+func End(s Search, v Verdict) Result {
+	if theta, _ := s.Next(); v == Accept {
+		return Result{theta, s.Steps()}
+	}
+	return Result{nil, s.Steps()}
+}
+
 // A Recital is one chunk to decode. Decoding ends once it has given Length
-// bytes or more, or at a token with no bytes, or when the context is full.
+// bytes or more, or MaxTokens tokens, or a token with no bytes. The prompt and
+// all but the last of MaxTokens fit the model's context.
 type Recital struct {
-	Space  subspace.Space
-	Theta  []float32
-	Prompt []int32
-	Length int
+	Space             subspace.Space
+	Theta             []float32
+	Prompt            []int32
+	Length, MaxTokens int
 }

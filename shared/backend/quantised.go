@@ -36,7 +36,8 @@ type quantisedSearch struct {
 	steps                   int
 }
 
-func (s *quantisedSearch) Theta() []float32 { return s.theta }
+func (s *quantisedSearch) Next() ([]float32, int) { return s.theta, 0 }
+func (s *quantisedSearch) Steps() int             { return s.steps }
 
 func (s *quantisedSearch) Advance(e *Evaluation) Verdict {
 	// Row j of the head votes on bit j of the token. Rows that no failure
@@ -45,7 +46,7 @@ func (s *quantisedSearch) Advance(e *Evaluation) Verdict {
 	failing := false
 	for i, margin := range e.Margins {
 		if !(margin >= s.Margin) {
-			unsettled |= e.Rivals[i] ^ s.task.Tokens[i]
+			unsettled |= e.Rivals[i] ^ s.task.Texts[0].Tokens[i]
 			failing = true
 		}
 	}

@@ -6,8 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-
-	"golang.org/x/crypto/chacha20poly1305"
 )
 
 var errForeign = invalid("it does not start as lmcipher's files do")
@@ -90,74 +88,63 @@ func (r *Reader) Next() (*Group, error) {
 	if r.fileKeys == nil {
 		return nil, errors.New("envelope: Next before Unlock")
 	}
-	number := r.group
-	n, sealed, err := r.frame()
+	f, stored, err := r.read()
 	if err != nil {
 		return nil, err
 	}
-	body, err := r.stream.Open(sealed[:0], nonce(number, r.ended), sealed, binary.BigEndian.AppendUint32(nil, uint32(n)))
+	body, err := r.open(f, stored)
 	if err != nil {
-		return nil, damaged("group %d fails authentication", number+1)
+		return nil, damaged("group %d fails authentication", f.number+1)
 	}
-	g := &Group{Length: n, keys: r.fileKeys, number: number, digest: body[:digestSize]}
-	body = body[digestSize:]
-	for _, length := range r.Header.Chunks(n) {
-		size := 1 + r.Header.thetaSize(length)
-		g.Records, body = append(g.Records, Record{body[0], body[1:size]}), body[size:]
-	}
-	return g, nil
+	return &Group{Length: f.length, Records: f.records(body), keys: r.fileKeys, number: f.number, digest: body[:digestSize]}, nil
 }
 
 // Skim reads to the end with no secret, and returns the message's length as the
-// framing claims it.
-func (r *Reader) Skim() (length int64, err error) {
+// framing claims it. If visit is not nil it is given each chunk's length and its
+// record as stored, which is still encrypted if the variant is Sealed.
+func (r *Reader) Skim(visit func(n int, stored Record)) (length int64, err error) {
 	for !r.ended {
-		n, _, err := r.frame()
+		f, stored, err := r.read()
 		if err != nil {
 			return 0, err
 		}
-		length += int64(n)
+		if length += int64(f.length); visit != nil {
+			lengths := f.Chunks(f.length)
+			for i, record := range f.records(stored) {
+				visit(lengths[i], record)
+			}
+		}
 	}
 	return length, nil
 }
 
-// frame reads the next group's length and sealed body. It returns the last only
-// if the input ends there.
-func (r *Reader) frame() (n int, sealed []byte, err error) {
+// read returns the next group as it is stored. It returns the last only if the
+// input ends there.
+func (r *Reader) read() (f frame, stored []byte, err error) {
 	if r.ended {
-		return 0, nil, io.EOF
+		return f, nil, io.EOF
 	}
-	r.group++
 	var length uint32
 	if err := binary.Read(r.src, binary.BigEndian, &length); err != nil {
-		return 0, nil, cut(err)
+		return f, nil, cut(err)
 	}
 	if length > uint32(r.Header.GroupBytes()) {
-		return 0, nil, damaged("group %d claims %d bytes, more than a group holds", r.group, length)
+		return f, nil, damaged("group %d claims %d bytes, more than a group holds", r.group+1, length)
 	}
-	n = int(length)
-	sealed = make([]byte, r.Header.sealedSize(n))
-	if _, err := io.ReadFull(r.src, sealed); err != nil {
-		return 0, nil, cut(err)
+	f = frame{r.Header.Params, r.group, int(length)}
+	stored = make([]byte, f.size())
+	if _, err := io.ReadFull(r.src, stored); err != nil {
+		return f, nil, cut(err)
 	}
-	if n < r.Header.GroupBytes() {
+	if f.last() {
 		if _, err := io.ReadFull(r.src, make([]byte, 1)); err == nil {
-			return 0, nil, damaged("there is data after its end")
+			return f, nil, damaged("there is data after its end")
 		} else if !errors.Is(err, io.EOF) {
-			return 0, nil, cut(err)
+			return f, nil, cut(err)
 		}
-		r.ended = true
 	}
-	return n, sealed, nil
-}
-
-// sealedSize returns the size of the sealed body of a group of n bytes.
-func (p Params) sealedSize(n int) int {
-	size := digestSize + chacha20poly1305.Overhead
-	for _, length := range p.Chunks(n) {
-		size += 1 + p.thetaSize(length)
-	}
-	return size
+	r.group, r.ended = r.group+1, f.last()
+	return f, stored, nil
 }
 
 // Estimate returns about how long the message is if the ciphertext has size
@@ -169,6 +156,6 @@ func (r *Reader) Estimate(size int64) int64 {
 	if r.Armored {
 		size = size / (lineBytes*4/3 + 1) * lineBytes
 	}
-	group := r.Header.GroupBytes()
-	return int64(float64(size) * float64(group) / float64(r.Header.sealedSize(group)))
+	full := frame{Params: r.Header.Params, length: r.Header.GroupBytes()}
+	return int64(float64(size) * float64(full.length) / float64(full.size()))
 }

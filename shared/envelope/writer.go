@@ -1,7 +1,6 @@
 package envelope
 
 import (
-	"encoding/binary"
 	"errors"
 	"io"
 )
@@ -42,12 +41,12 @@ func (w *Writer) WriteGroup(text []byte, records []Record) error {
 	for _, r := range records {
 		body = append(append(body, r.Attempt), r.Theta...)
 	}
-	if w.ended || len(text) > w.params.GroupBytes() || len(body)+w.stream.Overhead() != w.params.sealedSize(len(text)) {
+	f := frame{w.params, w.group, len(text)}
+	if w.ended || len(text) > f.GroupBytes() || len(body)+w.stream.Overhead() != f.size() {
 		return errors.New("envelope: the group does not fit the parameters")
 	}
-	w.ended = len(text) < w.params.GroupBytes()
-	length := binary.BigEndian.AppendUint32(nil, uint32(len(text)))
-	out := w.stream.Seal(append(w.header, length...), nonce(w.group, w.ended), body, length)
+	out := append(w.header, w.seal(f, body)...)
+	w.ended = f.last()
 	w.header = nil
 	w.group++
 	_, err := w.dst.Write(out)

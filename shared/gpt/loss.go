@@ -24,7 +24,7 @@ func (p *Pass) Loss(w, grad *Weights, texts [][]int32) float64 {
 	}
 	hidden := p.Forward(w, inputs).Hidden
 	w.Logits(p.Threads, &p.logits, hidden)
-	loss := crossEntropy(p.Threads, p.logits, targets)
+	loss := CrossEntropy(p.Threads, p.logits, targets)
 	if grad == nil {
 		return loss
 	}
@@ -32,24 +32,30 @@ func (p *Pass) Loss(w, grad *Weights, texts [][]int32) float64 {
 		clear(grad.Token.Data)
 	}
 	p.Threads.MatMul(grad.Head, p.logits.T(), hidden)
-	p.dHidden.Resize(hidden.Rows, hidden.Cols)
+	p.Backward(grad, p.LogitsBackward(w.Head, p.logits))
+	return loss
+}
+
+// LogitsBackward takes the gradient of the logits (N×V) through the output layer
+// head, and returns what Backward needs.
+func (p *Pass) LogitsBackward(head, dLogits kernel.Mat) Output {
+	p.dHidden.Resize(dLogits.Rows, head.Cols)
+	p.dNarrow.Resize(dLogits.Rows, head.Cols)
 	clear(p.dHidden.Data)
-	p.dNarrow.Resize(hidden.Rows, hidden.Cols)
-	for v := 0; v < w.Vocab; v += vocabSlab {
-		n := min(vocabSlab, w.Vocab-v)
-		p.Threads.MatMul(p.dNarrow, p.logits.Slice(0, v, hidden.Rows, n), w.Head.SliceRows(v, n))
+	for v := 0; v < head.Rows; v += vocabSlab {
+		n := min(vocabSlab, head.Rows-v)
+		p.Threads.MatMul(p.dNarrow, dLogits.Slice(0, v, dLogits.Rows, n), head.SliceRows(v, n))
 		kernel.Axpy(p.dHidden.Data, p.dNarrow.Data, 1)
 	}
-	p.Backward(grad, Output{Hidden: p.dHidden})
-	return loss
+	return Output{Hidden: p.dHidden}
 }
 
 // vocabSlab tokens are summed at a time. In one float32 sum over GPT-2's whole
 // vocabulary the unlikely tokens round away, which costs a digit of the gradient.
 const vocabSlab = 1024
 
-// crossEntropy returns the mean loss of the targets, and replaces logits by its gradient.
-func crossEntropy(t kernel.Threads, logits kernel.Mat, targets []int32) float64 {
+// CrossEntropy returns the mean loss of the targets, and replaces logits by its gradient.
+func CrossEntropy(t kernel.Threads, logits kernel.Mat, targets []int32) float64 {
 	losses := make([]float64, len(targets))
 	share := 1 / float32(len(targets))
 	t.For(len(targets), rowCost*logits.Cols, func(lo, hi int) {

@@ -43,7 +43,7 @@ type block struct {
 const headName = "lm_head.weight"
 
 // NewWeights allocates zeros in the shape of c, which must pass Check.
-func NewWeights(c Config) *Weights { return layout(c, make([]float32, c.Parameters())) }
+func NewWeights(c Config) *Weights { return layout(c, kernel.Alloc[float32](c.Parameters())) }
 
 // Parameters counts the model's weights.
 func (c Config) Parameters() int {

@@ -6,26 +6,55 @@ const leaf = 4096
 // Hadamard replaces x, whose length is a power of two, by its Walsh-Hadamard
 // transform in natural order, with no scaling.
 func Hadamard(x []float32) {
-	n, done := len(x), min(len(x), block)
-	switch {
+	piece := block
+	switch n := len(x); {
 	case n < block:
 		hadamardPlain(x)
+		return
 	case n <= leaf:
 		active.hadamard16(x)
 	default:
-		done = n / 4
-		for i := 0; i < n; i += done {
-			Hadamard(x[i : i+done])
+		piece = n / 4
+		for i := 0; i < n; i += piece {
+			Hadamard(x[i : i+piece])
 		}
 	}
-	for ; 4*done <= n; done *= 4 {
-		for rest := x; len(rest) > 0; rest = rest[4*done:] {
-			active.butterfly(rest[:done], rest[done:2*done], rest[2*done:3*done], rest[3*done:4*done])
+	across(x, piece, 0, piece)
+}
+
+// HadamardAcross does the stages of the transform that join pieces of x. With
+// Hadamard on each piece, before or after, that is the whole transform. Unless
+// it is all of x, a piece is a power of two and 16 or more.
+func (t Threads) HadamardAcross(x []float32, piece int) {
+	if piece < len(x) {
+		t.For(piece/block, block*len(x)/piece, func(lo, hi int) { across(x, piece, lo*block, hi*block) })
+	}
+}
+
+// across joins the pieces at offsets [lo, hi) within them.
+func across(x []float32, piece, lo, hi int) {
+	step := piece
+	for ; 4*step <= len(x); step *= 4 {
+		width, stride := hi-lo, piece
+		if width == piece { // whole pieces run together
+			width, stride = step, step
+		}
+		for rest := x; len(rest) > 0; rest = rest[4*step:] {
+			for i := lo; i < step; i += stride {
+				active.butterfly(rest[i:][:width], rest[i+step:][:width], rest[i+2*step:][:width], rest[i+3*step:][:width])
+			}
 		}
 	}
-	if done < n {
-		// One stage is left: a, b become a+b and (a+b) - 2b.
-		a, b := x[:done], x[done:]
+	if step == len(x) {
+		return
+	}
+	// One stage is left: a, b become a+b and (a+b) - 2b.
+	width, stride := hi-lo, piece
+	if width == piece && step <= leaf {
+		width, stride = step, step
+	}
+	for i := lo; i < step; i += stride {
+		a, b := x[i:][:width], x[i+step:][:width]
 		Axpy(a, b, 1)
 		Affine(b, b, -2, 0)
 		Axpy(b, a, 1)

@@ -32,6 +32,8 @@ type set struct {
 	expSum       func(x []float32, shift float32) float32
 	gelu         func(dst, x []float32)
 	geluBackward func(grad, x []float32)
+	gather       func(x, table []float32, entries []int32, mask int32)
+	weigh        func(x []float32, entries []int32)
 	hadamard16   func(x []float32)
 	butterfly    func(x, y, z, w []float32)
 }

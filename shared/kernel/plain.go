@@ -10,7 +10,7 @@ var plain = set{
 	axpy: axpyPlain, affine: affinePlain, mul: mulPlain, mulAdd: mulAddPlain, pairMax: pairMaxPlain,
 	sum: sumPlain, dot: dotPlain, max: maxPlain,
 	expSum: expSumPlain, gelu: geluPlain, geluBackward: geluBackwardPlain,
-	hadamard16: hadamard16Plain, butterfly: butterflyPlain,
+	hadamard16: hadamard16Plain, butterfly: butterflyPlain, gather: gatherPlain, weigh: weighPlain,
 }
 
 const plainPanel = 8

@@ -20,7 +20,7 @@ var avx2 = set{
 	axpy: axpyAVX2, affine: affineAVX2, mul: mulAVX2, mulAdd: mulAddAVX2, pairMax: pairMaxAVX2,
 	sum: sumAVX2, dot: dotAVX2, max: maxAVX2,
 	expSum: expSumAVX2, gelu: geluAVX2, geluBackward: geluBackwardAVX2,
-	hadamard16: hadamard16AVX2, butterfly: butterflyAVX2,
+	gather: gatherAVX2, weigh: weighAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX2,
 }
 
 var avx512 = set{
@@ -28,5 +28,5 @@ var avx512 = set{
 	axpy: axpyAVX512, affine: affineAVX512, mul: mulAVX512, mulAdd: mulAddAVX512, pairMax: pairMaxAVX512,
 	sum: sumAVX512, dot: dotAVX512, max: maxAVX512,
 	expSum: expSumAVX512, gelu: geluAVX512, geluBackward: geluBackwardAVX512,
-	hadamard16: hadamard16AVX2, butterfly: butterflyAVX512,
+	gather: gatherAVX2, weigh: weighAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX512,
 }

@@ -87,3 +87,9 @@ func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)
 
 //go:noescape
 func hadamard16AVX2(x []float32)
+
+//go:noescape
+func gatherAVX2(x []float32, table []float32, entries []int32, mask int32)
+
+//go:noescape
+func weighAVX2(x []float32, entries []int32)

@@ -2651,3 +2651,73 @@ test:
 	JLT  loop
 	VZEROUPPER
 	RET
+
+// func gatherAVX2(x []float32, table []float32, entries []int32, mask int32)
+// Requires: AVX, AVX2
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-76
+	MOVQ         x_base+0(FP), AX
+	MOVQ         table_base+24(FP), CX
+	MOVQ         entries_base+48(FP), DX
+	MOVL         mask+72(FP), BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         x_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          test
+
+loop:
+	VMOVUPS    (DX)(SI*4), Y1
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VPAND      Y0, Y1, Y2
+	VPCMPEQD   Y4, Y4, Y4
+	VGATHERDPS Y4, (CX)(Y2*4), Y3
+	VPSRAD     $0x11, Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y1, Y3, Y3
+	VMOVUPS    Y3, (AX)(SI*4)
+	VMOVUPS    32(DX)(SI*4), Y1
+	VXORPS     Y3, Y3, Y3
+	VXORPS     Y4, Y4, Y4
+	VPAND      Y0, Y1, Y2
+	VPCMPEQD   Y4, Y4, Y4
+	VGATHERDPS Y4, (CX)(Y2*4), Y3
+	VPSRAD     $0x11, Y1, Y1
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y1, Y3, Y3
+	VMOVUPS    Y3, 32(AX)(SI*4)
+	ADDQ       $0x10, SI
+
+test:
+	CMPQ SI, BX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func weighAVX2(x []float32, entries []int32)
+// Requires: AVX, AVX2
+TEXT ·weighAVX2(SB), NOSPLIT, $0-48
+	MOVQ x_base+0(FP), AX
+	MOVQ entries_base+24(FP), CX
+	MOVQ x_len+8(FP), DX
+	XORQ BX, BX
+	JMP  test
+
+loop:
+	VMOVUPS   (CX)(BX*4), Y0
+	VPSRAD    $0x11, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    (AX)(BX*4), Y0, Y0
+	VMOVUPS   Y0, (AX)(BX*4)
+	VMOVUPS   32(CX)(BX*4), Y0
+	VPSRAD    $0x11, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    32(AX)(BX*4), Y0, Y0
+	VMOVUPS   Y0, 32(AX)(BX*4)
+	ADDQ      $0x10, BX
+
+test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET

@@ -1,5 +1,6 @@
 // Package selm encrypts by making a language model memorise the message
-// (Stevens and Su, 2023), in the sealed form that docs/security.md argues for.
+// (Stevens and Su, 2023). The default is the sealed form that docs/security.md
+// argues for. The paper's own variants are here for research, and are not safe.
 //
 // Call Encrypt and Decrypt with a back end, such as cpu.New(tiny.Model(), …),
 // and a secret from package envelope. Both stream, in memory that does not grow
@@ -7,7 +8,6 @@
 package selm
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,64 +27,91 @@ var (
 
 // Options are the choices of Encrypt. The zero value is the default.
 type Options struct {
+	Variant envelope.Variant
+	// Tune matters only to the sealed variant; the others tune all layers.
 	Tune envelope.Tune
 	// Dim, if not zero, is the number of coordinates for each chunk, in place of
 	// one that suits any content. A Dim fitted to a message tells how
 	// predictable the message is.
 	Dim int
+	// Set changes settings by name; Settings lists them.
+	Set map[string]float64
+	// Regulariser, if set, replaces that of the variant l2 or dist.
+	Regulariser backend.Regulariser
 	// ModelName is stored in the clear, to tell the reader which model to use.
 	ModelName string
+
 	// Progress, if set, is called as chunks are memorised.
 	Progress func(Stats)
-
-	// Test vectors set these.
-	random      io.Reader
-	groupChunks int
+	// Trace, if set, is called after each evaluation of a θ, concurrently for
+	// different chunks. What it is told reveals much about the message.
+	Trace func(Step)
+	// Salt is for experiments that must be repeatable, with throwaway keys. If it
+	// is set it replaces the random source, and a salt used twice with one key
+	// breaks the cipher.
+	Salt io.Reader
 }
 
 // Stats is the work done so far.
 type Stats struct {
 	Bytes, Tokens, Chunks int64
-	// Steps counts optimiser updates, and Retries the subspaces given up on.
+	// Steps counts optimiser steps, and Retries the subspaces given up on.
 	Steps, Retries int64
 }
 
-const (
-	// A small gain leaves the model's own preferences to be fought; with this
-	// one a typical vote outweighs them some thirty times.
-	defaultGain = 1024
-	// groupChunks share a tag, which then adds 0.2% to the message's size.
-	groupChunks = 256
-)
+// A method is how a variant encrypts with a given model and options.
+type method struct {
+	envelope.Params
+	optimiser backend.Optimiser
+	hinge     float32
+	// attempts subspaces are tried for a chunk before the message is refused.
+	attempts int
+}
 
-// params sizes θ for the hardest content, in which every byte is a token. Each
-// token is one constraint on each of the head's rows, and a row of ±1
-// coordinates is quickly fitted when it has 2¼ for each constraint.
-func (o Options) params(model *gpt.Model) (envelope.Params, error) {
-	rank := subspace.Rank(model.Vocab)
-	p := envelope.Params{
-		Tune: o.Tune, Bits: 1, ChunkBytes: 64, DimFixed: 16 * rank, DimPerByte: (9*rank + 3) / 4,
-		Gain: defaultGain, ModelID: model.ID(), ModelName: o.ModelName,
+// Check reports options that are wrong whatever the model.
+func (o Options) Check() error {
+	if o.Dim != 0 && (o.Dim < envelope.MinDim || o.Dim > envelope.MaxDim) {
+		return fmt.Errorf("the dimension is %d, outside %d to %d", o.Dim, envelope.MinDim, envelope.MaxDim)
 	}
-	if o.Tune == envelope.TuneAll {
-		// Every step of every chunk now rewrites the whole model, so chunks are
-		// longer, and finer coordinates make the steps fewer.
-		p.Bits, p.ChunkBytes, p.DimFixed, p.DimPerByte = 4, 256, 2*p.DimFixed, 2*p.DimPerByte
+	if o.Regulariser != nil && o.Variant != envelope.L2 && o.Variant != envelope.Dist {
+		return fmt.Errorf("the variant %v takes no regulariser", o.Variant)
 	}
-	p.ChunkBytes = min(p.ChunkBytes, model.Context)
-	if o.Dim != 0 {
-		if o.Dim < envelope.MinDim || o.Dim > envelope.MaxDim {
-			return p, fmt.Errorf("the dimension is %d, outside %d to %d", o.Dim, envelope.MinDim, envelope.MaxDim)
-		}
-		p.DimFixed, p.DimPerByte = o.Dim, 0
+	return checkSettings(o.Variant, o.Set)
+}
+
+// LeastSteps returns the fewest steps in which a chunk that the model does not
+// already recite can be memorised, or the reason why the options do not suit the model.
+func (o Options) LeastSteps(model *gpt.Model) (int, error) {
+	m, err := o.method(model)
+	if a, ok := m.optimiser.(backend.Adam); ok {
+		return min((max(a.Warmup, 1)+a.CheckEvery-1)/a.CheckEvery*a.CheckEvery, a.MaxEpochs), err
 	}
-	p.GroupChunks = min(cmp.Or(o.groupChunks, groupChunks), p.MostGroupChunks())
-	return p, p.Check()
+	return 1, err
+}
+
+func (o Options) method(model *gpt.Model) (m method, err error) {
+	if err := o.Check(); err != nil {
+		return m, err
+	}
+	if o.Variant == envelope.Sealed {
+		m, err = o.sealedMethod(model)
+	} else {
+		m, err = o.paperMethod(model)
+	}
+	if err != nil {
+		return m, err
+	}
+	m.Variant, m.ModelID, m.ModelName = o.Variant, model.ID(), o.ModelName
+	return m, m.Check()
 }
 
 // space returns the projection for a chunk of n bytes.
 func space(p envelope.Params, model *gpt.Model, seed subspace.Seed, n int) subspace.Space {
 	s := subspace.Space{Dim: p.Dim(n)}
+	if p.Variant != envelope.Sealed {
+		s.Trunk = &subspace.Fastfood{Seed: seed}
+		return s
+	}
 	rank := subspace.Rank(model.Vocab)
 	s.Head = subspace.Head{Seed: seed, Rank: rank, Features: s.Dim / rank, Gain: float32(p.Gain)}
 	if p.Tune == envelope.TuneAll {
@@ -92,20 +119,4 @@ func space(p envelope.Params, model *gpt.Model, seed subspace.Seed, n int) subsp
 		s.Trunk = subspace.Sparse{Seed: seed}
 	}
 	return s
-}
-
-func encodeTheta(p envelope.Params, theta []float32) []byte {
-	levels := make([]uint8, len(theta))
-	for i, x := range theta {
-		levels[i] = backend.Grid(p.Bits).Level(x)
-	}
-	return envelope.Pack(levels, p.Bits)
-}
-
-func decodeTheta(p envelope.Params, packed []byte, dim int) []float32 {
-	theta := make([]float32, dim)
-	for i, level := range envelope.Unpack(packed, dim, p.Bits) {
-		theta[i] = backend.Grid(p.Bits).Value(level)
-	}
-	return theta
 }

@@ -41,20 +41,15 @@ func (s Sparse) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float3
 
 // Transpose implements Trunk.
 func (s Sparse) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tensor) {
-	sumOverTensors(t, dTheta, len(grad), func(_, i int, part []float32) {
-		s.eachRun(i, grad[i], len(part), func(element, coordinate, n int, scale float32) {
-			kernel.Axpy(part[coordinate:], grad[i].Data[element:][:n], scale)
+	// Each tensor has a sum of its own, so that the total does not depend on threads.
+	parts := kernel.NewMat(len(grad), len(dTheta))
+	t.Each(len(grad), func(_, i int) {
+		s.eachRun(i, grad[i], len(dTheta), func(element, coordinate, n int, scale float32) {
+			kernel.Axpy(parts.Row(i)[coordinate:], grad[i].Data[element:][:n], scale)
 		})
 	})
-}
-
-// sumOverTensors has add fill a zeroed vector for each tensor, in parallel, and
-// sets sum to their total, taken in order so that it does not depend on threads.
-func sumOverTensors(t kernel.Threads, sum []float32, tensors int, add func(worker, tensor int, part []float32)) {
-	parts := kernel.NewMat(tensors, len(sum))
-	t.Each(tensors, func(worker, i int) { add(worker, i, parts.Row(i)) })
-	clear(sum)
-	for i := range tensors {
-		kernel.Axpy(sum, parts.Row(i), 1)
+	clear(dTheta)
+	for i := range grad {
+		kernel.Axpy(dTheta, parts.Row(i), 1)
 	}
 }

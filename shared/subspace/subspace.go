@@ -11,7 +11,7 @@ import (
 // A Space is the whole projection for one chunk. θ is the head's coordinates
 // followed by the trunk's.
 type Space struct {
-	// Head changes the output layer.
+	// Head changes the output layer. The zero Head leaves it as it is.
 	Head Head
 	// Trunk changes every other weight. It is nil when only the head is tuned.
 	Trunk Trunk

@@ -16,6 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"lmcipher/native/safefile"
+	"lmcipher/shared/envelope"
+	"lmcipher/shared/kernel"
 )
 
 const (
@@ -27,10 +29,18 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	go exitOnSignal()
+	// The heap is a few huge arrays with no pointers: collecting is cheap, and
+	// letting it double is not.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
 	root := rootCommand()
 	// Whatever cobra refuses before a command starts is wrong usage.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		started = true
+		return refuseEmptyFlags(cmd)
+	}
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
@@ -40,7 +50,7 @@ func run() int {
 		fmt.Fprintf(os.Stderr, "lmcipher: %s (see '%s --help')\n", message, cmd.CommandPath())
 		return exitUsage
 	}
-	fmt.Fprintf(os.Stderr, "lmcipher: %s\n", message)
+	notice(message)
 	return exitFailure
 }
 
@@ -56,9 +66,11 @@ func exitOnSignal() {
 	s := <-signals
 	safefile.Abandon()
 	screen.restore()
-	fmt.Fprintln(os.Stderr, "lmcipher: interrupted")
+	notice("interrupted")
 	os.Exit(128 + int(s.(syscall.Signal)))
 }
+
+func notice(text string) { fmt.Fprintln(os.Stderr, "lmcipher:", text) }
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -73,7 +85,8 @@ ChaCha20-Poly1305, which seals the result; the model adds none.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(trainCommand(), versionCommand())
+	cobra.EnableCommandSorting = false
+	root.AddCommand(keygenCommand(), encryptCommand(), decryptCommand(), inspectCommand(), experimentCommand(), trainCommand(), benchCommand(), versionCommand())
 
 	// glog would otherwise write files to the temporary folder.
 	_ = flag.Set("logtostderr", "true")
@@ -102,13 +115,8 @@ func versionCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			info, _ := debug.ReadBuildInfo()
-			_, err := fmt.Printf("lmcipher %s\n", info.Main.Version)
+			_, err := fmt.Printf("lmcipher %s (format %d, %s, %s kernels)\n", info.Main.Version, envelope.Version, info.GoVersion, kernel.Name())
 			return err
 		},
 	}
 }
-
-// A usageError is a mistake in the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }

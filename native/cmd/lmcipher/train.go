@@ -31,7 +31,7 @@ func trainCommand() *cobra.Command {
 it as a new Hugging Face folder that --model accepts. The defaults are the recipe
 of the built-in model, tiny.`,
 		Example: `  lmcipher train -o mymodel --heldout test.txt.gz books/*.txt.gz
-  lmcipher train -o quick --steps 200 --layers 2 notes.txt`,
+  lmcipher train -o quick --steps 200 --width 64 notes.txt`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if output == "" || len(files) == 0 {
 				return usagef("train needs -o DIR and at least one text file")

@@ -40,6 +40,17 @@ func New(model *gpt.Model, threads kernel.Threads) *Backend {
 	return b
 }
 
+// Pool returns back ends that share the threads, for running many one-chunk
+// messages at once: one for each thread if the model is small, or else just one.
+func Pool(model *gpt.Model, threads kernel.Threads) []backend.Backend {
+	whole := New(model, threads)
+	pool := make([]backend.Backend, whole.outer)
+	for i := range pool {
+		pool[i] = New(model, whole.inner)
+	}
+	return pool
+}
+
 // Model implements backend.Backend.
 func (b *Backend) Model() *gpt.Model { return b.model }
 
@@ -61,11 +72,11 @@ type worker struct {
 	model   *gpt.Model
 	threads kernel.Threads
 
-	pass        gpt.Pass
-	tuned, grad *gpt.Weights // allocated when a trunk is first tuned
-	trees       kernel.Mat
-	heads       []headProblem
-	dOutput     gpt.Output
+	pass          gpt.Pass
+	tuned, grad   *gpt.Weights // allocated when a trunk is first tuned
+	trees, logits kernel.Mat
+	heads         []headProblem
+	dOutput       gpt.Output
 
 	decoder gpt.Decoder
 	voices  []voice

@@ -28,12 +28,12 @@ func oddModel(vocab int) *gpt.Model {
 func randomTask(rng *rand.Rand, vocab, tokens int, gain float32, trunk bool) (backend.Task, []float32) {
 	seed := subspace.Seed{byte(rng.Uint32())}
 	head := subspace.Head{Seed: seed, Rank: subspace.Rank(vocab), Features: 70, Gain: gain}
-	task := backend.Task{Space: subspace.Space{Head: head, Dim: head.Dim() + 23}, Prompt: []int32{1, 2, 3}, Hinge: gain / 4}
+	task := backend.Task{Space: subspace.Space{Head: head, Dim: head.Dim() + 23}, Texts: []backend.Text{{Prompt: []int32{1, 2, 3}}}, Hinge: gain / 4}
 	if trunk {
 		task.Space.Trunk = subspace.Sparse{Seed: seed}
 	}
 	for range tokens {
-		task.Tokens = append(task.Tokens, rng.Int32N(int32(vocab)))
+		task.Texts[0].Tokens = append(task.Texts[0].Tokens, rng.Int32N(int32(vocab)))
 	}
 	return task, noise(rng, task.Space.Dim)
 }
@@ -53,13 +53,13 @@ func denseLogits(model *gpt.Model, task backend.Task, theta []float32) [][]float
 		w = gpt.NewWeights(model.Config)
 		task.Space.Trunk.Project(1, w.Trunk(), model.Trunk(), theta[head.Dim():])
 	}
-	out := new(gpt.Pass).Forward(w, [][]int32{task.Inputs()})
+	out := new(gpt.Pass).Forward(w, [][]int32{task.Texts[0].Inputs()})
 	var reader, offsets kernel.Mat
 	head.Reader(&reader, model.Width)
-	head.Offsets(&offsets, len(task.Tokens))
-	logits := make([][]float64, len(task.Tokens))
+	head.Offsets(&offsets, len(task.Texts[0].Tokens))
+	logits := make([][]float64, len(task.Texts[0].Tokens))
 	for t := range logits {
-		row := len(task.Prompt) - 1 + t
+		row := len(task.Texts[0].Prompt) - 1 + t
 		votes := make([]float64, head.Rank)
 		for i, x := range theta[:head.Dim()] {
 			f := i % head.Features
@@ -94,7 +94,7 @@ func TestStepMatchesDenseLogits(t *testing.T) {
 			task, theta := randomTask(rng, vocab, 1+rng.IntN(38), gain, i%2 == 1)
 			got, tolerance, loss := step(t, b, task, theta), 1e-4*(1+float64(gain)/20), 0.0
 			for at, logits := range denseLogits(model, task, theta) {
-				token, worst := task.Tokens[at], 0.0
+				token, worst := task.Texts[0].Tokens[at], 0.0
 				own := logits[token]
 				for v, logit := range logits {
 					worst = max(worst, logit-own+float64(task.Hinge)*float64(bits.OnesCount(uint(v)^uint(token))))
@@ -169,14 +169,14 @@ func TestFitThenReciteOnAnyThreads(t *testing.T) {
 		if least := slices.Min(step(t, b, tasks[i], r.Theta).Margins); !(least >= optimiser.Margin) {
 			t.Errorf("task %d was accepted with a margin of %g", i, least)
 		}
-		recitals = append(recitals, backend.Recital{Space: tasks[i].Space, Theta: r.Theta, Prompt: tasks[i].Prompt, Length: len(tasks[i].Tokens)})
+		recitals = append(recitals, backend.Recital{Space: tasks[i].Space, Theta: r.Theta, Prompt: tasks[i].Texts[0].Prompt, Length: i + 1, MaxTokens: i + 1})
 	}
 	texts, err := b.Recite(t.Context(), recitals)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, text := range texts {
-		if want := model.Tokenizer.Decode(tasks[i].Tokens); !bytes.Equal(text, want) {
+		if want := model.Tokenizer.Decode(tasks[i].Texts[0].Tokens); !bytes.Equal(text, want) {
 			t.Errorf("task %d recited %q, want %q", i, text, want)
 		}
 	}

@@ -24,7 +24,7 @@ type headProblem struct {
 }
 
 func (h *headProblem) start(task backend.Task, width int) {
-	head, n := task.Space.Head, len(task.Tokens)
+	head, n := task.Space.Head, len(task.Texts[0].Tokens)
 	h.task = task
 	head.Reader(&h.reader, width)
 	head.Offsets(&h.offsets, n)
@@ -45,12 +45,12 @@ func (h *headProblem) observe(unit, trees kernel.Mat) {
 }
 
 // evaluate fills in the head's part of the gradient.
-func (h *headProblem) evaluate(theta []float32) *backend.Evaluation {
+func (h *headProblem) evaluate(theta []float32, _ int) *backend.Evaluation {
 	head, e := h.task.Space.Head, &h.evaluation
 	one.MatMul(h.votes, head.Matrix(theta), h.featuresT)
 	e.Loss = 0
 	s := search{rank: head.Rank}
-	for t, token := range h.task.Tokens {
+	for t, token := range h.task.Texts[0].Tokens {
 		for j := range head.Rank {
 			s.votes[j] = h.votes.Data[j*h.votes.Stride+t]
 		}
@@ -72,7 +72,7 @@ func (h *headProblem) evaluate(theta []float32) *backend.Evaluation {
 
 // backward adds the last evaluation's gradient to dHidden and dUnit (T×C).
 func (h *headProblem) backward(dHidden, dUnit, outputLayer kernel.Mat, theta []float32) {
-	for t, token := range h.task.Tokens {
+	for t, token := range h.task.Texts[0].Tokens {
 		if threat := h.threats[t]; threat != token {
 			kernel.Axpy(dHidden.Row(t), outputLayer.Row(int(threat)), 1)
 			kernel.Axpy(dHidden.Row(t), outputLayer.Row(int(token)), -1)

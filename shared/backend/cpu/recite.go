@@ -6,6 +6,7 @@ import (
 	"lmcipher/shared/backend"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/kernel"
+	"lmcipher/shared/subspace"
 )
 
 // recitalsAtOnce are decoded together, so that each weight is read once for all of them.
@@ -32,7 +33,7 @@ func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]b
 		if recitals[i].Space.Trunk != nil {
 			return limit
 		}
-		return max(recitals[i].Length, usualLength)
+		return max(recitals[i].MaxTokens, usualLength)
 	}
 	out := make([][]byte, len(recitals))
 	err := b.run(ctx, len(recitals), limit, size, func(w *worker, lo, hi int) {
@@ -78,16 +79,19 @@ func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Re
 
 func (v *voice) start(r backend.Recital, c gpt.Config) {
 	v.Recital, v.read, v.next, v.text = r, 0, r.Prompt[0], make([]byte, 0, r.Length)
-	v.limit = min(len(r.Prompt)+r.Length-1, c.Context)
+	v.limit = len(r.Prompt) + r.MaxTokens - 1
 	v.cache.Reset(c, v.limit)
 
 	head := r.Space.Head
+	if head.Dim() == 0 {
+		return
+	}
 	theta := head.Matrix(r.Theta)
 	head.Reader(&v.scratch, c.Width)
 	v.adapter.Resize(head.Rank, c.Width)
 	one.MatMul(v.adapter, theta, v.scratch)
-	head.Offsets(&v.scratch, r.Length)
-	v.bias.Resize(r.Length, head.Rank)
+	head.Offsets(&v.scratch, r.MaxTokens)
+	v.bias.Resize(r.MaxTokens, head.Rank)
 	one.MatMul(v.bias, v.scratch, theta.T())
 }
 
@@ -97,9 +101,9 @@ func (v *voice) advance(unit, tree []float32, tokenizer *gpt.Tokenizer) bool {
 		v.next = v.Prompt[v.read]
 		return true
 	}
-	s := search{tree: tree, rank: v.adapter.Rows}
-	for j, bias := range v.bias.Row(v.read - len(v.Prompt)) {
-		s.votes[j] = kernel.Dot(v.adapter.Row(j), unit) + bias
+	s := search{tree: tree, rank: subspace.Rank(len(tree) / 2)}
+	for j := range v.Space.Head.Rank {
+		s.votes[j] = kernel.Dot(v.adapter.Row(j), unit) + v.bias.Row(v.read - len(v.Prompt))[j]
 	}
 	v.next = s.winner()
 	piece := tokenizer.Piece(v.next)

@@ -33,9 +33,10 @@ func main() {
 		s.activations()
 		s.butterfly()
 	}
-	// Shuffles and memory bound these two, so AVX-512 shares them.
+	// Shuffles and memory bound these, so AVX-512 shares them.
 	transpose()
 	avx2.hadamard16()
+	avx2.gather()
 	Generate()
 }
 

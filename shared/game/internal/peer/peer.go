@@ -1,4 +1,4 @@
-// Package peer gives tests the data sets of peers/classifiers.py, made by the same
+// Package peer gives tests the data sets of native/peers/classifiers.py, made by the same
 // integer formulas, and the answers that scikit-learn gave on them.
 package peer
 
@@ -11,7 +11,7 @@ import (
 //go:embed testdata/sklearn.json
 var recorded []byte
 
-// Answers is the record that peers/classifiers.py writes.
+// Answers is the record that native/peers/classifiers.py writes.
 type Answers struct {
 	Settings    json.RawMessage // those of the SVM's search
 	Cases       []Case

@@ -1,6 +1,6 @@
 """Record what scikit-learn computes, for the tests of shared/game to compare with.
 
-Usage: python peers/classifiers.py shared/game/internal/peer/testdata/sklearn.json
+Usage: python native/peers/classifiers.py shared/game/internal/peer/testdata/sklearn.json
 
 The data come from integer formulas that shared/game/internal/peer repeats.
 """

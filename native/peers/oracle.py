@@ -1,6 +1,6 @@
 """Record what transformers computes, for the tests of shared/gpt to compare with.
 
-Usage: python peers/oracle.py shared/gpt/testdata
+Usage: python native/peers/oracle.py shared/gpt/testdata
 """
 
 import json

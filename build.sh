@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Builds, tests or demonstrates lmcipher.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage() {
+  cat <<'END'
+usage: ./build.sh [native]     build bin/lmcipher
+       ./build.sh demo         build, then encrypt and decrypt a message
+       ./build.sh test         run the tests; no model is downloaded
+       ./build.sh test gpt2    also run those that use GPT-2 (a 550 MB download)
+END
+}
+
+native() {
+  go build -trimpath -o bin/lmcipher ./native/cmd/lmcipher
+}
+
+show() {
+  printf '\n$ %s\n' "$*"
+  TIMEFORMAT='(%2R s)'
+  time "$@"
+}
+
+demo() {
+  native
+  PATH="$PWD/bin:$PATH"
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  cd "$work"
+  cat >message.txt <<'END'
+This message is about to be memorised by a small language model. What gets
+stored is not the text, but the nudge to the model's weights that makes it
+say the text, and only the key tells which way that nudge points.
+END
+  show lmcipher keygen -o demo.key
+  show lmcipher encrypt -k demo.key -a -o message.lmc message.txt
+  cat message.lmc
+  show lmcipher inspect message.lmc
+  show lmcipher decrypt -k demo.key -o recited.txt message.lmc
+  cat recited.txt
+  cmp message.txt recited.txt
+  printf '\nThe model recited all %d bytes exactly.\n' "$(wc -c <recited.txt)"
+}
+
+if ! command -v go >/dev/null; then
+  echo "build.sh: Go 1.26 or later is needed: https://go.dev/dl/" >&2
+  exit 1
+fi
+
+case "$*" in
+  "" | native) native ;;
+  demo) demo ;;
+  test) go test ./... ;;
+  # One package at a time, so that GPT-2 is downloaded and held in memory once.
+  "test gpt2") go test -p 1 -tags gpt2 ./... ;;
+  -h | --help | help) usage ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,212 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"lmcipher/native/experiment"
+	"lmcipher/shared/backend"
+	"lmcipher/shared/envelope"
+	"lmcipher/shared/game"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/models/tiny"
+)
+
+func experimentCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "experiment",
+		Short: "Rerun the SELM paper's experiments",
+		Long: `Rerun the SELM paper's experiments. Each is seeded, uses all cores, and saves
+every trial in a results folder: run the same command again to resume it.`,
+		Example: `  lmcipher experiment memorize --quick
+  lmcipher experiment game --quick`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usagef("name an experiment: memorize or game") },
+	}
+	cmd.AddCommand(memorizeCommand(), gameCommand())
+	return cmd
+}
+
+// experimentFlags are those that every experiment takes.
+type experimentFlags struct {
+	run     experiment.Run
+	backend backendFlag
+	set     settingsFlag
+	shard   string
+	quick   bool
+}
+
+func (e *experimentFlags) register(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringVarP(&e.run.Dir, "output", "o", "", "keep the results in `DIR` (default \"results/"+cmd.Name()+"\")")
+	f.Uint64Var(&e.run.Seed, "seed", 1, "seed of the messages, the keys and the attackers")
+	f.StringVar(&e.shard, "shard", "", "run only part `I/N` of the trials, with I from 1 to N")
+	f.BoolVar(&e.quick, "quick", false, "a small version that takes about a minute on tiny")
+	e.backend.register(cmd)
+	e.set.register(cmd)
+}
+
+// prepare completes the flags. With --quick, those in quick that were not given are set.
+func (e *experimentFlags) prepare(cmd *cobra.Command, quick map[string]string) error {
+	name := cmd.Name()
+	if e.quick {
+		name += "-quick"
+		for flag, value := range quick {
+			if !cmd.Flags().Changed(flag) {
+				if err := cmd.Flags().Set(flag, value); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if e.run.Dir == "" {
+		e.run.Dir = "results/" + name
+	}
+	if e.shard != "" {
+		i, n, _ := strings.Cut(e.shard, "/")
+		e.run.Shard, _ = strconv.Atoi(i)
+		e.run.Shards, _ = strconv.Atoi(n)
+		if e.run.Shard < 1 || e.run.Shard > e.run.Shards {
+			return usagef("--shard must be I/N, with I from 1 to N")
+		}
+	}
+	e.run.Notice, e.run.Progress = notice, stageProgress
+	return nil
+}
+
+// model loads a model. A name that starts "random:" takes that model's shape, untrained.
+func (e *experimentFlags) model(ctx context.Context, name string) (experiment.Model, error) {
+	base, random := strings.CutPrefix(name, "random:")
+	loaded, err := loadModel(ctx, base)
+	if err != nil {
+		return experiment.Model{}, err
+	}
+	model := loaded.Model
+	if random {
+		model = &gpt.Model{Weights: gpt.RandomWeights(model.Config, e.run.Seed), Tokenizer: model.Tokenizer}
+	}
+	return experiment.Model{Name: name, Model: model, Backends: func() []backend.Backend { return e.backend.pool(model) }}, nil
+}
+
+func (e *experimentFlags) finish(report string, err error) error {
+	if err != nil || report == "" {
+		return err
+	}
+	_, err = fmt.Print(report)
+	notice("the tables, plots and data are in " + e.run.Dir)
+	return err
+}
+
+// stageProgress draws a bar on a terminal, and writes a line each minute to a log.
+func stageProgress(stage string, trials int) func(int) {
+	if isTerminal(os.Stderr) {
+		return newProgress(stage, int64(trials), inSteps).follow()
+	}
+	start, last := time.Now(), time.Now()
+	return func(done int) {
+		if done > 0 && time.Since(last) > time.Minute {
+			last = time.Now()
+			left := time.Duration(float64(time.Since(start)) * float64(trials-done) / float64(done))
+			notice(fmt.Sprintf("%s: %d of %d done, about %v to go", stage, done, trials, left.Round(time.Second)))
+		}
+	}
+}
+
+func variantNames() (names []string) {
+	for _, v := range envelope.Variants() {
+		names = append(names, v.String())
+	}
+	return names
+}
+
+func memorizeCommand() *cobra.Command {
+	var e experimentFlags
+	var m experiment.Memorize
+	var models []string
+	cmd := &cobra.Command{
+		Use:   "memorize [flags] [FILE|DIR]...",
+		Short: "Count the steps that memorising takes",
+		Long: `Count the steps to memorise, for every combination of model, variant, domain,
+length and dimension. Each FILE, or DIR of files, is a domain of your own, and
+these replace the built-in ones. Lists are separated by commas.`,
+		Example: `  lmcipher experiment memorize --quick
+  lmcipher experiment memorize --model gpt2 --length 100 --dim 10000 -o on-gpt2
+  lmcipher experiment memorize --model tiny,random:tiny --domain prose -o untrained
+  lmcipher experiment memorize --variant original,sealed --dim 0 -o mine my-messages/`,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			if m.Files = files; len(files) > 0 && !cmd.Flags().Changed("domain") {
+				if m.Domains = nil; !cmd.Flags().Changed("length") {
+					m.Lengths = []int{0}
+				}
+			}
+			if err := e.prepare(cmd, map[string]string{"trials": "4", "dim": "3000,10000"}); err != nil {
+				return err
+			}
+			m.Set = e.set.values
+			if err := m.Check(); err != nil {
+				return usageError{err}
+			}
+			for _, name := range models {
+				model, err := e.model(cmd.Context(), name)
+				if err != nil {
+					return err
+				}
+				m.Models = append(m.Models, model)
+			}
+			return e.finish(m.Run(cmd.Context(), e.run))
+		},
+	}
+	e.register(cmd)
+	f := cmd.Flags()
+	f.StringSliceVar(&models, "model", []string{tiny.Name}, "`MODELS` as for encrypt; random:MODEL is one untrained")
+	f.StringSliceVar(&m.Variants, "variant", []string{envelope.Original.String()}, "`VARIANTS`: "+strings.Join(variantNames(), ", "))
+	f.StringSliceVar(&m.Domains, "domain", experiment.Domains(), "built-in `DOMAINS`")
+	f.IntSliceVar(&m.Lengths, "length", []int{32}, "`LENGTHS` in tokens; 0, the default for files, is all")
+	f.IntSliceVar(&m.Dims, "dim", []int{1000, 3000, 10_000, 30_000, 100_000}, "`DIMENSIONS`; 0 is the variant's own")
+	f.IntVar(&m.Trials, "trials", 10, "trials of each combination")
+	return cmd
+}
+
+func gameCommand() *cobra.Command {
+	var e experimentFlags
+	var g experiment.Game
+	var model string
+	cmd := &cobra.Command{
+		Use:   "game [flags] [FILE FILE...]",
+		Short: "Play the empirical IND-CPA game",
+		Long: `Encrypt messages many times, and train classifiers to tell the first from each
+of the others. FILEs, cut to equal lengths, replace the five built-in messages.
+The full game takes hours of CPU time on tiny, and months on GPT-2.`,
+		Example: `  lmcipher experiment game --quick
+  lmcipher experiment game --variant original,sealed -o two-variants
+  lmcipher experiment game --shard 3/16
+  lmcipher experiment game --length 20 -o mine yes.txt no.txt`,
+		RunE: func(cmd *cobra.Command, files []string) (err error) {
+			if err := e.prepare(cmd, map[string]string{"trials": strconv.Itoa(game.MinCiphertexts), "length": "8", "dim": "2000"}); err != nil {
+				return err
+			}
+			g.Files, g.Set = files, e.set.values
+			if err := g.Check(); err != nil {
+				return usageError{err}
+			}
+			if g.Model, err = e.model(cmd.Context(), model); err != nil {
+				return err
+			}
+			return e.finish(g.Run(cmd.Context(), e.run))
+		},
+	}
+	e.register(cmd)
+	f := cmd.Flags()
+	f.StringVar(&model, "model", tiny.Name, "the `MODEL`, as for encrypt")
+	f.StringSliceVar(&g.Variants, "variant", append(variantNames(), experiment.Caesar), "`VARIANTS`; caesar is a control that must lose")
+	f.IntVar(&g.Length, "length", 32, "tokens in a message")
+	f.IntVar(&g.Dim, "dim", 0, "dimension of the paper's variants (default 10000)")
+	f.IntVar(&g.Trials, "trials", 500, "ciphertexts of each message; a fifth are for testing")
+	return cmd
+}

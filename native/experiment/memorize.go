@@ -1,0 +1,167 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/selm"
+)
+
+// Memorize is the study of how many steps a message takes to memorise. It tries
+// every combination of model, variant, domain, length and dimension.
+type Memorize struct {
+	Models   []Model
+	Variants []string
+	// A domain is one of Domains, or one of the user's Files: a file, or a folder of them.
+	Domains, Files []string
+	// A length is in tokens, or 0 for a whole file. A dimension of 0 is the variant's own.
+	Lengths, Dims []int
+	// Trials take a domain's messages in turn, each under a new key.
+	Trials int
+	Set    map[string]float64
+}
+
+type domain struct {
+	Name     string
+	Messages []message
+}
+
+func (m Memorize) domains(r Run) ([]domain, error) {
+	var list []domain
+	var names []string
+	for _, name := range m.Domains {
+		d := domain{Name: name}
+		for i := range min(m.Trials, maxSamples) {
+			d.Messages = append(d.Messages, r.sample(name, i))
+		}
+		list, names = append(list, d), append(names, name)
+	}
+	for _, path := range m.Files {
+		messages, err := readMessages(path)
+		if err != nil {
+			return nil, err
+		}
+		name := safeName(filepath.Base(path))
+		list, names = append(list, domain{name, messages[:min(len(messages), m.Trials)]}), append(names, name)
+	}
+	return list, distinct("domain", names)
+}
+
+const (
+	// maxSamples different messages are drawn from a built-in domain.
+	maxSamples = 100
+	// maxTrials bounds an experiment, whose plan is held in memory.
+	maxTrials = 1_000_000
+)
+
+var errTooMany = errors.New("that is more than the limit of a million trials")
+
+// Check reports options that are wrong whatever the models and the files hold.
+func (m Memorize) Check() error {
+	for _, name := range m.Domains {
+		if !slices.Contains(Domains(), name) {
+			return fmt.Errorf("there is no domain %q; there are %s", name, strings.Join(Domains(), ", "))
+		}
+	}
+	for _, dim := range m.Dims {
+		if err := (selm.Options{Dim: dim}).Check(); err != nil {
+			return err
+		}
+	}
+	_, err := ciphers(m.Variants, nil, m.Set)
+	switch {
+	case slices.Contains(m.Variants, Caesar):
+		return errors.New("the Caesar cipher memorises nothing; it is only for the game")
+	case m.Trials < 1:
+		return errors.New("there must be at least one trial")
+	case slices.Min(m.Lengths) < 0 || slices.Min(m.Lengths) == 0 && len(m.Domains) > 0:
+		return errors.New("a length must be positive, or 0 for the whole of a file")
+	}
+	return cmp.Or(err, distinct("length", m.Lengths), distinct("dimension", m.Dims))
+}
+
+// Run carries out what is left of the study, and returns its report. A
+// shard returns none. The study must pass Check.
+func (m Memorize) Run(ctx context.Context, r Run) (report string, err error) {
+	if float64(m.Trials)*float64(len(m.Models)*len(m.Variants)*(len(m.Domains)+len(m.Files))*len(m.Lengths)*len(m.Dims)) > maxTrials {
+		return "", errTooMany
+	}
+	variants, err := ciphers(m.Variants, nil, m.Set)
+	if err != nil {
+		return "", err
+	}
+	domains, err := m.domains(r)
+	if err != nil {
+		return "", err
+	}
+	var names, identities []string
+	for _, model := range m.Models {
+		names, identities = append(names, safeName(model.Name)), append(identities, model.identity())
+	}
+	if err := distinct("model", names); err != nil {
+		return "", err
+	}
+
+	f := &folder{Run: r}
+	var backends []backend.Backend
+	stages := make([][]trial, len(m.Models))
+	for i, model := range m.Models {
+		if stages[i], err = m.trials(f, &backends, model, variants, domains); err != nil {
+			return "", err
+		}
+	}
+	err = f.open(map[string]any{
+		"experiment": "memorize", "models": identities, "variants": m.Variants, "domains": domains,
+		"lengths": m.Lengths, "dims": m.Dims, "trials": m.Trials, "set": m.Set,
+	})
+	if err != nil {
+		return "", err
+	}
+	defer f.close()
+	for i, model := range m.Models {
+		backends = model.Backends()
+		if err := f.play(ctx, "memorising on "+model.Name, len(backends), stages[i]); err != nil {
+			return "", err
+		}
+	}
+	if f.shardEnds() {
+		return "", nil
+	}
+	return reportMemorize(f, slices.Concat(stages...), m.Trials)
+}
+
+// trials lists a model's trials, those of one cell together.
+func (m Memorize) trials(f *folder, backends *[]backend.Backend, model Model, variants []cipher, domains []domain) (trials []trial, err error) {
+	for _, c := range variants {
+		for _, d := range domains {
+			for _, length := range m.Lengths {
+				messages := make([]message, len(d.Messages))
+				for i, whole := range d.Messages {
+					if messages[i], err = whole.cut(model.Tokenizer, length); err != nil {
+						return nil, err
+					}
+				}
+				for _, dim := range m.Dims {
+					c.options.Dim = dim
+					if _, err := c.options.LeastSteps(model.Model); err != nil {
+						return nil, err
+					}
+					for i := range m.Trials {
+						message := messages[i%len(messages)]
+						trials = append(trials, c.trial(f, backends, encryption{
+							Key:   fmt.Sprintf("%s/%s/%s/n%d-d%d/%03d", safeName(model.Name), c.name, d.Name, length, dim, i),
+							Model: model.Name, Domain: d.Name, Message: message.name, Length: length, Dim: dim,
+						}, message.text))
+					}
+				}
+			}
+		}
+	}
+	return trials, nil
+}

@@ -1,0 +1,138 @@
+package backend
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// A Regulariser is a penalty on θ.
+type Regulariser interface {
+	// Penalty returns the penalty, and sets gradient to its gradient. It is called
+	// concurrently for different tasks.
+	Penalty(theta, gradient []float64) float64
+}
+
+// Adam is the Optimiser of the SELM paper: it starts at θ = 0, clips the
+// gradient, and looks at the margins only now and then. An epoch is one pass
+// over the task's texts, in a new order each time, and counts as one step.
+type Adam struct {
+	// The rate falls evenly to half of Rate over DecayEpochs.
+	Rate        float64
+	DecayEpochs int
+	// Clip is the greatest norm that a gradient keeps.
+	Clip float64
+	// Batch texts go into an update.
+	Batch int
+
+	// The Regulariser, if any, has a weight that rises evenly to Lambda over
+	// Warmup updates. Nothing is accepted in the first Warmup epochs.
+	Regulariser Regulariser
+	Lambda      float64
+	Warmup      int
+
+	// Margin is the lead that every token must have at a check.
+	Margin                float32
+	CheckEvery, MaxEpochs int
+}
+
+// These are the defaults of the AdamW in Hugging Face's transformers, which the paper used.
+const adamMean, adamSquare, adamEpsilon = 0.9, 0.999, 1e-6
+
+// Start implements Optimiser.
+func (a Adam) Start(t Task) Search {
+	d := t.Space.Dim
+	s := &adamSearch{Adam: a, theta: make([]float32, d), rng: rand.New(rand.NewPCG(1, 1))}
+	for _, v := range []*[]float64{&s.gradient, &s.mean, &s.square, &s.wide, &s.pull} {
+		*v = make([]float64, d)
+	}
+	s.order = s.rng.Perm(len(t.Texts))
+	s.checking = a.Warmup == 0
+	return s
+}
+
+type adamSearch struct {
+	Adam
+	theta                              []float32
+	gradient, mean, square, wide, pull []float64
+	rng                                *rand.Rand
+
+	// The next text is order[at]. While checking, θ stays put as they go by.
+	order           []int
+	at, batched     int
+	checking        bool
+	epochs, updates int
+}
+
+func (s *adamSearch) Next() ([]float32, int) { return s.theta, s.order[s.at] }
+func (s *adamSearch) Steps() int             { return s.epochs }
+
+func (s *adamSearch) Advance(e *Evaluation) Verdict {
+	if s.checking {
+		switch {
+		case e.LeastMargin() >= s.Margin:
+			if s.at++; s.at == len(s.order) {
+				s.at = 0
+				return Accept
+			}
+			return Continue
+		case s.epochs >= s.MaxEpochs:
+			return GiveUp
+		}
+		if s.checking = false; s.at > 0 {
+			s.at = 0 // this was not the text that the epoch starts with
+			return Continue
+		}
+	}
+	if s.epochs >= s.MaxEpochs || math.IsNaN(float64(e.Loss)) {
+		return GiveUp
+	}
+
+	for i, g := range e.Gradient {
+		s.gradient[i] += float64(g)
+	}
+	s.at++
+	if s.batched++; s.batched == s.Batch || s.at == len(s.order) {
+		e.Penalty = s.update()
+	}
+	if s.at == len(s.order) {
+		s.at, s.order = 0, s.rng.Perm(len(s.order))
+		s.epochs++
+		s.checking = s.epochs >= s.Warmup && (s.epochs%s.CheckEvery == 0 || s.epochs == s.MaxEpochs)
+	}
+	return Continue
+}
+
+// update moves θ along the batch's gradient, and returns the weighted penalty before the move.
+func (s *adamSearch) update() (penalty float64) {
+	lambda := s.Lambda
+	if s.updates < s.Warmup {
+		lambda *= float64(s.updates) / float64(s.Warmup)
+	}
+	if s.Regulariser != nil {
+		for i, x := range s.theta {
+			s.wide[i] = float64(x)
+		}
+		penalty = lambda * s.Regulariser.Penalty(s.wide, s.pull)
+	}
+	var square float64
+	for i, g := range s.gradient {
+		g = g/float64(s.batched) + lambda*s.pull[i]
+		s.gradient[i] = g
+		square += g * g
+	}
+	clip := min(1, s.Clip/math.Sqrt(square))
+
+	perEpoch := (len(s.order) + s.Batch - 1) / s.Batch
+	rate := s.Rate * (1 - 0.5*min(1, float64(s.updates)/float64(s.DecayEpochs*perEpoch)))
+	s.updates++
+	rate *= math.Sqrt(1-math.Pow(adamSquare, float64(s.updates))) / (1 - math.Pow(adamMean, float64(s.updates)))
+	for i, g := range s.gradient {
+		g *= clip
+		s.mean[i] += (1 - adamMean) * (g - s.mean[i])
+		s.square[i] += (1 - adamSquare) * (g*g - s.square[i])
+		s.theta[i] -= float32(rate * s.mean[i] / (math.Sqrt(s.square[i]) + adamEpsilon))
+	}
+	clear(s.gradient)
+	s.batched = 0
+	return penalty
+}

@@ -1,0 +1,19 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Alloc returns n zeros. A large block is asked for in huge pages: with small
+// ones, page faults take most of the time that GPT-2 needs to load.
+func Alloc[T float32 | int32](n int) []T {
+	x := make([]T, n)
+	if n >= 1<<20 {
+		start := unsafe.Pointer(unsafe.SliceData(x))
+		skip := -int(uintptr(start)) & (unix.Getpagesize() - 1)
+		_ = unix.Madvise(unsafe.Slice((*byte)(start), 4*n)[skip:], unix.MADV_HUGEPAGE) // only advice
+	}
+	return x
+}

@@ -1,0 +1,33 @@
+//go:build gpt2
+
+package selm
+
+import (
+	"testing"
+
+	"lmcipher/native/hub"
+	"lmcipher/shared/backend/cpu"
+	"lmcipher/shared/envelope"
+	"lmcipher/shared/kernel"
+	"lmcipher/shared/vectors"
+)
+
+func TestGPT2(t *testing.T) {
+	model, err := hub.FromEnvironment().Load(t.Context(), hub.GPT2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := cpu.New(model.Model, kernel.AllThreads())
+	if *addVectors {
+		for name, tune := range map[string]envelope.Tune{"gpt2": envelope.TuneHead, "gpt2-tune-all": envelope.TuneAll} {
+			ciphertext := reproducibly(t, name, b, testKey, sentence, Options{Tune: tune, ModelName: hub.GPT2})
+			record(t, vectors.Vector{Name: name, Comment: "GPT-2, tuning " + tune.String(), Model: hub.GPT2, Expect: "success", Ciphertext: ciphertext}, sentence)
+		}
+		return
+	}
+	t.Run("vectors", func(t *testing.T) { checkVectors(t, b, hub.GPT2) })
+	t.Run("head", func(t *testing.T) { roundTrips(t, b, Options{}, []int{129, 0, 1, 63, 64, 65, 460}, *trips/30, 5.1) })
+	t.Run("all", func(t *testing.T) {
+		roundTrips(t, b, Options{Tune: envelope.TuneAll}, []int{40}, max(*trips/200, 1), 50)
+	})
+}

@@ -1,0 +1,78 @@
+package selm
+
+import (
+	"math"
+	"slices"
+)
+
+// NormTarget is the regulariser of the variant l2: the distance of θ's
+// Euclidean norm from Alpha.
+type NormTarget struct{ Alpha float64 }
+
+// Penalty implements backend.Regulariser.
+func (r NormTarget) Penalty(theta, gradient []float64) float64 {
+	var square float64
+	for _, x := range theta {
+		square += x * x
+	}
+	norm, slope := math.Sqrt(square), 0.0
+	if norm > 0 {
+		slope = sign(norm-r.Alpha) / norm
+	}
+	for i, x := range theta {
+		gradient[i] = slope * x
+	}
+	return math.Abs(norm - r.Alpha)
+}
+
+// NormalShape is the regulariser of the variant dist: the area between the
+// distribution function of θ's entries and that of N(0, Sigma²), by trapezoids
+// between the sorted entries.
+type NormalShape struct{ Sigma float64 }
+
+// Penalty implements backend.Regulariser.
+func (r NormalShape) Penalty(theta, gradient []float64) float64 {
+	order, d := ascending(theta), len(theta)
+	z := func(i int) float64 { return theta[order[min(max(i, 0), d-1)]] }
+	// gap[i+1] is the distance between the two functions at z(i). The mirrored
+	// ends let one formula give every entry's gradient.
+	gap := make([]float64, d+2)
+	for i, at := range order {
+		x := z(i) / r.Sigma
+		above := (1+math.Erf(x/math.Sqrt2))/2 - float64(i)/float64(d)
+		density := math.Exp(-x*x/2) / (math.Sqrt2 * math.SqrtPi * r.Sigma)
+		gap[i+1], gradient[at] = math.Abs(above), (z(i+1)-z(i-1))/2*sign(above)*density
+	}
+	gap[0], gap[d+1] = -gap[1], -gap[d]
+	var area float64
+	for i, at := range order {
+		gradient[at] += (gap[i] - gap[i+2]) / 2
+		area += (z(i+1) - z(i)) * (gap[i+1] + gap[i+2]) / 2
+	}
+	return area
+}
+
+// ascending returns the indices of x in stable order of its values, compared as
+// the float32s that θ is made of. Packed integers sort faster
+// than indices under a comparison function.
+func ascending(x []float64) []uint32 {
+	keys := make([]uint64, len(x))
+	for i, v := range x {
+		bits := math.Float32bits(float32(v))
+		bits ^= uint32(int32(bits)>>31) | 1<<31
+		keys[i] = uint64(bits)<<32 | uint64(i)
+	}
+	slices.Sort(keys)
+	order := make([]uint32, len(x))
+	for i, key := range keys {
+		order[i] = uint32(key)
+	}
+	return order
+}
+
+func sign(x float64) float64 {
+	if x == 0 {
+		return 0
+	}
+	return math.Copysign(1, x)
+}

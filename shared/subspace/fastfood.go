@@ -1,0 +1,156 @@
+package subspace
+
+import (
+	"math"
+	"math/bits"
+	"sync"
+
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+)
+
+// Fastfood is the SELM paper's Trunk. A tensor of N weights, padded to a power
+// of two L, gains the first N entries of H·G·Π·H·B·θ: random signs, the
+// Walsh-Hadamard transform, a permutation, Gaussian factors and the transform
+// again, with θ padded or cut to L and nothing normalised.
+//
+// Zeros pad θ, so H·B·θ repeats with the period n of the least power of two that
+// holds θ. The first transform is thus only n long, and only Π mod n matters.
+//
+// A Fastfood keeps tables of 4 bytes for each padded weight. It serves one model
+// and one length of θ, and one call at a time.
+type Fastfood struct {
+	Seed Seed
+
+	plans []plan
+	work  []float32
+}
+
+// A plan is the random part of one tensor's transform.
+type plan struct {
+	signs []float32 // B, for the coordinates that the tensor sees
+	// Entry i has G[i]·gaussianUnit above indexBits, and Π(i) mod n below.
+	entries []int32
+	period  int
+}
+
+const (
+	indexBits    = kernel.IndexBits // enough for the largest dimension that the format allows
+	gaussianUnit = 4096
+	// piece floats are gathered and transformed while they are in cache.
+	piece = 1 << 16
+)
+
+// Gaussians returns the 4096 quantiles of the normal distribution, times 4096
+// and rounded. None is near a half, so every platform gets the same integers.
+var Gaussians = sync.OnceValue(func() (table *[4096]int32) {
+	table = new([4096]int32)
+	for j := range table {
+		table[j] = int32(math.Round(gaussianUnit * math.Sqrt2 * math.Erfinv(float64(2*j+1)/4096-1)))
+	}
+	return table
+})
+
+// PowerOfTwo returns the least power of two that is n or more.
+func PowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
+
+// Streams returns the generators of the signs, the permutation and the Gaussians of a tensor.
+func (f *Fastfood) Streams(tensor int) (signs, permutation, gaussians Stream) {
+	first := firstTrunkStream + 3*tensor
+	return f.Seed.Stream(first), f.Seed.Stream(first + 1), f.Seed.Stream(first + 2)
+}
+
+func (f *Fastfood) prepare(t kernel.Threads, tensors []gpt.Tensor, dim int) {
+	if f.plans != nil {
+		return
+	}
+	total, longest := 0, 0
+	for _, tensor := range tensors {
+		length := PowerOfTwo(len(tensor.Data))
+		total, longest = total+length, max(longest, length)
+	}
+	f.work = kernel.Alloc[float32](longest)
+	entries := kernel.Alloc[int32](total)
+	for k, tensor := range tensors {
+		length := PowerOfTwo(len(tensor.Data))
+		p := plan{signs: make([]float32, min(dim, length)), entries: entries[:length], period: min(PowerOfTwo(dim), length)}
+		entries = entries[length:]
+		signs, permutation, gaussians := f.Streams(k)
+		signs.signs(p.signs, 0)
+		t.For(length, 32, func(lo, hi int) { p.draw(lo, hi, permutation, gaussians) })
+		f.plans = append(f.plans, p)
+	}
+}
+
+// draw fills entries [lo, hi). Π is three rounds of an odd multiplier, an
+// addend and a shift, each of which is one-to-one modulo L.
+func (p plan) draw(lo, hi int, permutation, gaussians Stream) {
+	var key [6]uint32
+	for i := range key {
+		key[i] = permutation.Word(uint32(i))
+	}
+	table, mask, index := Gaussians(), uint32(len(p.entries)-1), uint32(p.period-1)
+	shift := (bits.Len32(mask)/2 + 1) & 31
+	for i := uint32(lo); i < uint32(hi); i++ {
+		x := (i*(key[0]|1) + key[1]) & mask
+		x = ((x^x>>shift)*(key[2]|1) + key[3]) & mask
+		x = ((x^x>>shift)*(key[4]|1) + key[5]) & mask
+		p.entries[i] = table[gaussians.Word(i)>>20]<<indexBits | int32((x^x>>shift)&index)
+	}
+}
+
+// Project implements Trunk.
+func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32) {
+	f.prepare(t, base, len(theta))
+	short := make([]float32, PowerOfTwo(len(theta)))
+	for k, p := range f.plans {
+		u, y := short[:p.period], f.work[:len(p.entries)]
+		clear(u)
+		kernel.Mul(u, p.signs, theta)
+		kernel.Hadamard(u)
+		size := min(piece, len(y))
+		t.Each(len(y)/size, func(_, i int) {
+			kernel.Gather(y[i*size:][:size], u, p.entries[i*size:][:size])
+			kernel.Hadamard(y[i*size:][:size])
+		})
+		t.HadamardAcross(y, size)
+		t.For(len(base[k].Data), 1, func(lo, hi int) {
+			for ; lo < hi; lo += piece {
+				run := dst[k].Data[lo:min(lo+piece, hi)]
+				copy(run, base[k].Data[lo:])
+				kernel.Axpy(run, y[lo:][:len(run)], 1.0/gaussianUnit)
+			}
+		})
+	}
+}
+
+// scatterParts is fixed, so that sums do not depend on the number of threads.
+const scatterParts = 16
+
+// Transpose implements Trunk.
+func (f *Fastfood) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tensor) {
+	f.prepare(t, grad, len(dTheta))
+	clear(dTheta)
+	var parts kernel.Mat
+	for k, p := range f.plans {
+		y, g := f.work[:len(p.entries)], grad[k].Data
+		t.For(len(y), 1, func(lo, hi int) { clear(y[lo+copy(y[lo:hi], g[min(lo, len(g)):]) : hi]) })
+		size := min(piece, len(y))
+		t.HadamardAcross(y, size)
+		parts.Resize(min(scatterParts, len(y)/size), p.period)
+		t.Each(parts.Rows, func(_, part int) {
+			clear(parts.Row(part))
+			for i := part * size; i < len(y); i += parts.Rows * size {
+				kernel.Hadamard(y[i:][:size])
+				kernel.Scatter(parts.Row(part), y[i:][:size], p.entries[i:][:size])
+			}
+		})
+		u := parts.Row(0)
+		for part := 1; part < parts.Rows; part++ {
+			kernel.Axpy(u, parts.Row(part), 1)
+		}
+		kernel.Hadamard(u)
+		kernel.MulAdd(dTheta, p.signs, u, dTheta)
+	}
+	kernel.Affine(dTheta, dTheta, 1.0/gaussianUnit, 0)
+}
