@@ -6,6 +6,7 @@ The first 460 bytes of MESSAGE are encrypted. Each figure is a median of five ru
 """
 
 import argparse
+import itertools
 import json
 import os
 import statistics
@@ -79,6 +80,12 @@ class Lmcipher:
         """Return a command's seconds from start to exit, and its peak memory."""
         return median_seconds(lambda: self.run(arguments)), f"{self.peak_bytes / 1e9:.2f} GB"
 
+    def paper_step(self) -> tuple[float, str]:
+        """Return the median seconds of a step of the paper's method, and its peak memory."""
+        self.run("encrypt -k key --model gpt2 --variant original --trace trace -o paper message")
+        clock = [json.loads(line)["seconds"] for line in (self.folder / "trace").read_text().splitlines()]
+        return statistics.median(b - a for a, b in itertools.pairwise(clock)), f"{self.peak_bytes / 1e9:.2f} GB"
+
 
 def main() -> None:
     """Print the comparison."""
@@ -95,6 +102,7 @@ def main() -> None:
         ours = Lmcipher(args.lmcipher, args.threads, Path(folder), message)
         encrypt, encrypt_peak = ours.time("encrypt -k key --model gpt2 -o sealed message")
         decrypt, decrypt_peak = ours.time("decrypt -k key sealed")
+        paper, paper_peak = ours.paper_step()
         bench = json.loads(ours.run("bench --model gpt2 --json message"))
     results = {r["name"]: r for r in bench["results"]}
     step, generate = pytorch(args.threads, results["decrypt"]["tokens"])
@@ -105,6 +113,7 @@ def main() -> None:
         ("forward and backward", results["step"]["seconds"]),
         (f"encrypt, start to exit ({encrypt_peak})", encrypt),
         ("encrypt, model loaded", results["encrypt"]["seconds"]),
+        (f"a step of --variant original ({paper_peak})", paper),
     ]:
         print(f"{name}: {seconds:.3f} s = {seconds / step:.2f} PyTorch steps")
     for name, rate in [

@@ -168,15 +168,22 @@ func BenchmarkMatMul(b *testing.B) {
 func TestHadamardMatchesTheDefinition(t *testing.T) {
 	onEverySet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(9, 10))
-		for n := 1; n <= 8*leaf; n *= 2 {
+		for n := 1; n <= 128*leaf; n *= 2 {
 			// Small whole numbers, so that every order of summation is exact.
 			x := make([]float32, n)
 			for i := range x {
 				x[i] = float32(rng.IntN(19) - 9)
 			}
-			got := slices.Clone(x)
+			got, pieces := slices.Clone(x), slices.Clone(x)
 			Hadamard(got)
-			for range 24 {
+			Threads(3).HadamardAcross(pieces, min(n, 64))
+			for piece := range slices.Chunk(pieces, 64) {
+				Hadamard(piece)
+			}
+			if !slices.Equal(pieces, got) {
+				t.Fatalf("n=%d: the transform by pieces differs", n)
+			}
+			for range 8 {
 				i, want := rng.IntN(n), float32(0)
 				for j, v := range x {
 					want += v * float32(1-2*(bits.OnesCount(uint(i&j))&1))
@@ -184,6 +191,29 @@ func TestHadamardMatchesTheDefinition(t *testing.T) {
 				if got[i] != want {
 					t.Fatalf("n=%d: element %d is %g, want %g", n, i, got[i], want)
 				}
+			}
+		}
+	})
+}
+
+func TestGatherAndScatterMatchTheDefinition(t *testing.T) {
+	onEverySet(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(11, 12))
+		for _, size := range []int{1, 8, 1 << IndexBits} {
+			const n = 100
+			table, x, entries := noise(rng, size, 1), noise(rng, n, 1), make([]int32, n)
+			wantX, wantTable := make([]float32, n), slices.Clone(table)
+			for i := range entries {
+				factor, index := rng.Int32N(30001)-15000, rng.Int32N(int32(size))
+				entries[i] = factor<<IndexBits | index
+				wantX[i] = float32(factor) * table[index]
+				wantTable[index] += float32(float32(factor) * x[i])
+			}
+			got := make([]float32, n)
+			Gather(got, table, entries)
+			Scatter(table, x, entries)
+			if !slices.Equal(got, wantX) || !slices.Equal(table, wantTable) {
+				t.Errorf("table of %d: gather right %v, scatter right %v", size, slices.Equal(got, wantX), slices.Equal(table, wantTable))
 			}
 		}
 	})

@@ -17,6 +17,8 @@ const (
 	// from memory: b is then read in place, streamDepth rows at a time.
 	streamRows  = 2 * tileRows
 	streamDepth = 8
+	// With at most dotRows, turning a transposed b round costs more than it saves.
+	dotRows = 4
 	// cachedFloats is the size up to which b is taken to be in cache already.
 	cachedFloats = 1 << 14
 )
@@ -29,8 +31,7 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// MatMul sets c to a·b. Either factor may be transposed. Each element is summed
-// in order of depth, so it does not depend on the other rows or columns.
+// MatMul sets c to a·b. Either factor may be transposed.
 func (t Threads) MatMul(c, a, b Mat) { t.product(c, a, b, false) }
 
 // MatMulAdd adds a·b to c.
@@ -43,14 +44,33 @@ func (t Threads) product(c, a, b Mat, add bool) {
 	a.mustFit()
 	b.mustFit()
 	c.mustFit()
-	if t <= 1 {
+	switch {
+	case c.Rows <= dotRows && b.transposed && !a.transposed:
+		t.dots(c, a, b.T(), add)
+	case t <= 1:
 		multiply(c, a, b, add)
-		return
+	default:
+		t.split(c, a, b, add)
 	}
-	t.split(c, a, b, add)
 }
 
-// split shares out the longer side of c.
+// dots multiplies a by the transpose of b.
+func (t Threads) dots(c, a, b Mat, add bool) {
+	t.For(b.Rows, 4*a.Cols, func(lo, hi int) {
+		for j := lo; j < hi; j++ {
+			for i := range a.Rows {
+				sum := Dot(a.Row(i), b.Row(j))
+				if add {
+					sum += c.Row(i)[j]
+				}
+				c.Row(i)[j] = sum
+			}
+		}
+	})
+}
+
+// split shares out the longer side of c. Every path of multiply sums an element
+// in order of depth, so the cut does not show in the result.
 func (t Threads) split(c, a, b Mat, add bool) {
 	if c.Rows > c.Cols {
 		t.For(c.Rows, c.Cols*a.Cols, func(lo, hi int) {

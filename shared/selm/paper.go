@@ -27,7 +27,8 @@ const (
 
 // paperMethod gives the paper's settings on GPT-2. On a model with 1/s² as many
 // weights the same θ changes far less, so the unit of θ is multiplied by s: the
-// rate, α and σ grow by s, and what is measured per unit, λ and the clip, shrinks by it.
+// rate, α and σ grow by s, and what is measured per unit, λ and the clip, shrinks
+// by it. Such a model also settles sooner, so the warm-up shrinks by √s.
 func (o Options) paperMethod(model *gpt.Model) (method, error) {
 	if model.Context < paperContext {
 		return method{}, fmt.Errorf("the paper's prompts need a context of %d tokens, and the model has %d", paperContext, model.Context)
@@ -49,6 +50,7 @@ func (o Options) paperMethod(model *gpt.Model) (method, error) {
 	if o.Regulariser != nil {
 		a.Regulariser = o.Regulariser
 	}
+	a.Warmup = int(float64(a.Warmup) / math.Sqrt(s))
 	a.Rate, a.Clip, a.Lambda = setting(o, "rate", a.Rate*s), setting(o, "clip", a.Clip/s), setting(o, "lambda", a.Lambda/s)
 	a.Warmup, a.DecayEpochs, a.Batch = setting(o, "warmup", a.Warmup), setting(o, "decay", 2000), setting(o, "batch", 1)
 	a.CheckEvery, a.MaxEpochs = setting(o, "check-every", 10), setting(o, "max-steps", 10_000)

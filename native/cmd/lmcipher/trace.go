@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"sync"
+	"time"
 
 	"lmcipher/shared/selm"
 )
@@ -14,9 +15,12 @@ type trace struct {
 	mu     sync.Mutex
 	out    output
 	buffer *bufio.Writer
+	start  time.Time
 }
 
-func newTrace(out output) *trace { return &trace{out: out, buffer: bufio.NewWriter(out)} }
+func newTrace(out output) *trace {
+	return &trace{out: out, buffer: bufio.NewWriter(out), start: time.Now()}
+}
 
 func (t *trace) step(s selm.Step) {
 	// JSON has no NaN or infinity, which a run that diverges gives.
@@ -31,7 +35,7 @@ func (t *trace) step(s selm.Step) {
 	_ = json.NewEncoder(t.buffer).Encode(map[string]any{ // the buffer keeps an error for close
 		"chunk": s.Chunk, "attempt": s.Attempt, "step": s.Step, "window": s.Window, "wrong": s.Wrong,
 		"loss": finite(s.Loss), "penalty": finite(s.Penalty), "margin": finite(s.Margin),
-		"norm": finite(s.Norm), "gradient_norm": finite(s.GradientNorm),
+		"norm": finite(s.Norm), "gradient_norm": finite(s.GradientNorm), "seconds": time.Since(t.start).Seconds(),
 	})
 }
 
