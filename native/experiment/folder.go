@@ -70,7 +70,7 @@ func firstDifference(have, want []byte) string {
 	if json.Unmarshal(have, &a) != nil || json.Unmarshal(want, &b) != nil {
 		return settingsFile
 	}
-	for _, name := range slices.Concat([]string{"experiment"}, slices.Sorted(maps.Keys(b)), slices.Sorted(maps.Keys(a))) {
+	for _, name := range slices.Concat([]string{"experiment", "seed"}, slices.Sorted(maps.Keys(b)), slices.Sorted(maps.Keys(a))) {
 		var x, y bytes.Buffer
 		if json.Compact(&x, a[name]) != nil || json.Compact(&y, b[name]) != nil || x.String() != y.String() {
 			return name

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
@@ -68,7 +69,9 @@ func (r Run) sample(domain string, i int) message {
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
-func safeName(s string) string { return unsafeInName.ReplaceAllString(s, "_") }
+func safeName(s string) string {
+	return cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(s, "_"), "_"), "_")
+}
 
 // readMessages reads a file, or each file in a folder, up to just past the paper's limit.
 func readMessages(path string) ([]message, error) {

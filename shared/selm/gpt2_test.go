@@ -3,6 +3,7 @@
 package selm
 
 import (
+	"fmt"
 	"testing"
 
 	"lmcipher/native/hub"
@@ -19,9 +20,11 @@ func TestGPT2(t *testing.T) {
 	}
 	b := cpu.New(model.Model, kernel.AllThreads())
 	if *addVectors {
-		for name, tune := range map[string]envelope.Tune{"gpt2": envelope.TuneHead, "gpt2-tune-all": envelope.TuneAll} {
-			ciphertext := reproducibly(t, name, b, testKey, sentence, Options{Tune: tune, ModelName: hub.GPT2})
-			record(t, vectors.Vector{Name: name, Comment: "GPT-2, tuning " + tune.String(), Model: hub.GPT2, Expect: "success", Ciphertext: ciphertext}, sentence)
+		for _, o := range []Options{{}, {Tune: envelope.TuneAll}, {Variant: envelope.Original, Tune: envelope.TuneAll, Dim: 3000}} {
+			name := fmt.Sprintf("gpt2-%v-%v", o.Variant, o.Tune)
+			o.ModelName = hub.GPT2
+			ciphertext := reproducibly(t, name, b, testKey, sentence[:66], o)
+			record(t, vectors.Vector{Name: name, Comment: "a good ciphertext on GPT-2", Model: hub.GPT2, Expect: "success", Ciphertext: ciphertext}, sentence[:66])
 		}
 		return
 	}

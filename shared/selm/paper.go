@@ -28,12 +28,13 @@ const (
 // paperMethod gives the paper's settings on GPT-2. On a model with 1/s² as many
 // weights the same θ changes far less, so the unit of θ is multiplied by s: the
 // rate, α and σ grow by s, and what is measured per unit, λ and the clip, shrinks
-// by it. Such a model also settles sooner, so the warm-up shrinks by √s.
+// by it. Such a model also settles sooner, so the warm-up shrinks by √s, but not
+// below the 100 steps that θ needs to grow to its target norm.
 func (o Options) paperMethod(model *gpt.Model) (method, error) {
 	if model.Context < paperContext {
 		return method{}, fmt.Errorf("the paper's prompts need a context of %d tokens, and the model has %d", paperContext, model.Context)
 	}
-	s := math.Sqrt(float64(gpt.GPT2().Parameters()) / float64(len(model.Data)))
+	s := math.Sqrt(float64(gpt.GPT2().Parameters()) / float64(model.Parameters()))
 	dim := cmp.Or(o.Dim, PaperDim)
 	a := backend.Adam{Rate: 2e-8, Clip: 1e5, Margin: paperMargin}
 	if dim >= 100_000 {
@@ -50,7 +51,7 @@ func (o Options) paperMethod(model *gpt.Model) (method, error) {
 	if o.Regulariser != nil {
 		a.Regulariser = o.Regulariser
 	}
-	a.Warmup = int(float64(a.Warmup) / math.Sqrt(s))
+	a.Warmup = max(int(float64(a.Warmup)/math.Sqrt(s)), min(a.Warmup, 100))
 	a.Rate, a.Clip, a.Lambda = setting(o, "rate", a.Rate*s), setting(o, "clip", a.Clip/s), setting(o, "lambda", a.Lambda/s)
 	a.Warmup, a.DecayEpochs, a.Batch = setting(o, "warmup", a.Warmup), setting(o, "decay", 2000), setting(o, "batch", 1)
 	a.CheckEvery, a.MaxEpochs = setting(o, "check-every", 10), setting(o, "max-steps", 10_000)

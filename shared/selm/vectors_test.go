@@ -123,6 +123,9 @@ func TestAddVectors(t *testing.T) {
 	good("fixed-dim", "a dimension that the rank and 8 do not divide", b, sentence, Options{Dim: 1501})
 	good("retried", "chunks stored at their second or third attempt", reluctant{b, new(2)}, sentence, usual)
 	good("full-groups", "two full groups, so the last is empty", b, long[:256], Options{Set: map[string]float64{"group": 2}})
+	original := good("original", "the paper's original variant, in two windows", b, long[:120], Options{Variant: envelope.Original, Dim: 3000})
+	good("l2", "the paper's variant with a norm target", b, sentence[:20], Options{Variant: envelope.L2, Dim: 1000})
+	good("dist", "the paper's variant with a normal target", b, sentence[:8], Options{Variant: envelope.Dist, Dim: 2000})
 	one := good("text", "a full chunk and a short one", b, sentence, usual)
 	three := good("groups", "two full groups and a short one", b, long[:300], Options{Set: map[string]float64{"group": 2}})
 
@@ -172,6 +175,7 @@ func TestAddVectors(t *testing.T) {
 	add("no-groups", "ends after the header", "damaged", "", one[:header])
 	add("huge-group", "a group claims 4 GB", "damaged", "", set(one, header, 0xff, 0xff, 0xff, 0xff))
 	add("changed-theta", "a bit of θ", "damaged", "", flip(one, header+40))
+	add("changed-float", "the lowest bit of a coordinate that is stored in the clear", "damaged", "", flip(original, header+4+16+1+3))
 	add("changed-tag", "a bit of the last tag", "damaged", long[:256], flip(three, len(three)-1))
 	add("cut-tag", "the last byte is missing", "damaged", long[:256], three[:len(three)-1])
 	add("no-last-group", "ends after a full group", "damaged", long[:256], three[:header+2*group])

@@ -12,7 +12,7 @@ import (
 
 func smallConfig() gpt.Config {
 	c := gpt.GPT2()
-	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 256, 5, 6, 1, 2, 50
+	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 256, 25_000, 6, 1, 2, 50 // wpe spans several pieces
 	return c
 }
 

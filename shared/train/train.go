@@ -104,6 +104,7 @@ func Run(ctx context.Context, text []byte, o Options) (*gpt.Model, error) {
 			o.Progress(step+1, loss/math.Ln2)
 		}
 	}
+	finish(model.Weights, text, o.Seed)
 	return model, nil
 }
 

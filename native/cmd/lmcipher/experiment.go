@@ -13,7 +13,6 @@ import (
 	"lmcipher/native/experiment"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/envelope"
-	"lmcipher/shared/game"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/models/tiny"
 )
@@ -188,7 +187,7 @@ The full game takes hours of CPU time on tiny, and months on GPT-2.`,
   lmcipher experiment game --shard 3/16
   lmcipher experiment game --length 20 -o mine yes.txt no.txt`,
 		RunE: func(cmd *cobra.Command, files []string) (err error) {
-			if err := e.prepare(cmd, map[string]string{"trials": strconv.Itoa(game.MinCiphertexts), "length": "8", "dim": "2000"}); err != nil {
+			if err := e.prepare(cmd, map[string]string{"trials": "25", "length": "8", "dim": "3000"}); err != nil {
 				return err
 			}
 			g.Files, g.Set = files, e.set.values

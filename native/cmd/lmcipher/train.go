@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"lmcipher/native/safefile"
-	"lmcipher/shared/gpt"
 	"lmcipher/shared/train"
 )
 
@@ -102,11 +101,6 @@ func runTrain(ctx context.Context, recipe train.Options, files []string, heldOut
 		return err
 	}
 	if _, err := fmt.Printf("saved %s: %d parameters\n", output, model.Parameters()); err != nil || heldOut == "" {
-		return err
-	}
-
-	// The score is that of the float16 weights, as users will load them.
-	if model, err = gpt.Load(func(name string) ([]byte, error) { return saved[name], nil }); err != nil {
 		return err
 	}
 	bits, err := train.BitsPerByte(ctx, model, test.Bytes())

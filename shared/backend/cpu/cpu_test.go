@@ -191,3 +191,34 @@ func TestFitNeverAcceptsNaN(t *testing.T) {
 		t.Errorf("got %v, %v", results, err)
 	}
 }
+
+func TestCrossEntropyCoversThePromptAndLeavesTheHeadAlone(t *testing.T) {
+	rng, model := rand.New(rand.NewPCG(5, 5)), oddModel(300)
+	b, text := cpu.New(model, 2), backend.Text{Prompt: []int32{1, 2, 3}, Tokens: []int32{299, 7, 7, 0, 0}, Padding: 1}
+	task := backend.Task{Space: subspace.Space{Trunk: &subspace.Fastfood{}, Dim: 100}, Texts: []backend.Text{text}}
+	theta := noise(rng, 100)
+	kernel.Affine(theta, theta, 1e-4, 0)
+	got := step(t, b, task, theta)
+
+	tuned := gpt.NewWeights(model.Config)
+	task.Space.Trunk.Project(1, tuned.Trunk(), model.Trunk(), theta)
+	tuned.Head = model.Head
+	if want := new(gpt.Pass).Loss(tuned, nil, [][]int32{slices.Concat(text.Prompt, text.Tokens)}); math.Abs(float64(got.Loss)-want) > 1e-5 {
+		t.Errorf("loss %g, want %g", got.Loss, want)
+	}
+	task.Space.Head.Features = 1 // no rows, so that denseLogits gives the model's own
+	if logits := denseLogits(model, task, theta); len(got.Margins) != 4 || math.Abs(logits[0][299]-logits[0][got.Rivals[0]]-float64(got.Margins[0])) > 1e-4 {
+		t.Errorf("margins %v", got.Margins)
+	}
+	for _, i := range []int{0, 17, 99} {
+		const h = 2e-6
+		loss := func(by float32) float64 {
+			moved := slices.Clone(theta)
+			moved[i] += by
+			return float64(step(t, b, task, moved).Loss)
+		}
+		if want := (loss(h) - loss(-h)) / (2 * h); !(math.Abs(float64(got.Gradient[i])-want) < 0.5+0.01*math.Abs(want)) {
+			t.Errorf("slope %d is %g, want %g", i, got.Gradient[i], want)
+		}
+	}
+}
