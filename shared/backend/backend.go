@@ -24,6 +24,8 @@ type Backend interface {
 	Fit(ctx context.Context, tasks []Task, optimiser Optimiser) ([]Result, error)
 	// Recite decodes greedily and returns each recital's bytes.
 	Recite(ctx context.Context, recitals []Recital) ([][]byte, error)
+	// Close frees what the back end holds on its device. No call may follow it.
+	Close()
 }
 
 // A Task is what one θ must memorise.

@@ -3,6 +3,7 @@ package gpt
 import (
 	"container/heap"
 	"encoding/binary"
+	"fmt"
 )
 
 // A Tokenizer is GPT-2's byte-level byte-pair encoding. Decode(Encode(b)) is b
@@ -19,11 +20,18 @@ type pair [2]int32
 type merge struct{ rank, token int32 }
 
 // ByteTokenizer returns the tokenizer whose tokens are the 256 byte values.
-func ByteTokenizer() *Tokenizer {
+func ByteTokenizer() *Tokenizer { return NumberTokenizer(256) }
+
+// NumberTokenizer goes with made-up weights of any vocabulary. It encodes a byte
+// at a time, and each id above 255 decodes as its number in angle brackets.
+func NumberTokenizer(vocab int) *Tokenizer {
 	t := &Tokenizer{}
 	for b := range t.single {
 		t.single[b] = int32(b)
 		t.pieces = append(t.pieces, []byte{byte(b)})
+	}
+	for id := len(t.single); id < vocab; id++ {
+		t.pieces = append(t.pieces, fmt.Appendf(nil, "<%d>", id))
 	}
 	return t
 }

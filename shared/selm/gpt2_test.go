@@ -28,7 +28,6 @@ func TestGPT2(t *testing.T) {
 		}
 		return
 	}
-	t.Run("vectors", func(t *testing.T) { checkVectors(t, b, hub.GPT2) })
 	t.Run("head", func(t *testing.T) { roundTrips(t, b, Options{}, []int{129, 0, 1, 63, 64, 65, 460}, *trips/30, 5.1) })
 	t.Run("all", func(t *testing.T) {
 		roundTrips(t, b, Options{Tune: envelope.TuneAll}, []int{40}, max(*trips/200, 1), 50)

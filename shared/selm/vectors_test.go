@@ -19,37 +19,6 @@ import (
 	"lmcipher/shared/vectors"
 )
 
-func outcome(err error) string {
-	for name, kind := range map[string]error{
-		"success": nil, "format": envelope.ErrFormat, "key": envelope.ErrKey,
-		"damaged": envelope.ErrDamaged, "digest": envelope.ErrDigest, "model": ErrModel,
-	} {
-		if errors.Is(err, kind) {
-			return name
-		}
-	}
-	return err.Error()
-}
-
-func checkVectors(t *testing.T, b backend.Backend, model string) {
-	all, err := vectors.For(model)
-	if err != nil || len(all) == 0 {
-		t.Fatalf("%d vectors, %v", len(all), err)
-	}
-	for _, v := range all {
-		secret, err := v.Secret()
-		if err != nil {
-			t.Fatal(err)
-		}
-		released, err := decrypt(t, b, secret, v.Ciphertext)
-		if err := v.Check(outcome(err), released); err != nil {
-			t.Error(err)
-		}
-	}
-}
-
-func TestVectors(t *testing.T) { checkVectors(t, onTiny(), "tiny") }
-
 var addVectors = flag.Bool("add-vectors", false, "write the test vectors that do not exist yet")
 
 // record adds a vector. One that exists is never rewritten: it stands for files that users have.

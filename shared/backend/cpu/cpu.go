@@ -54,6 +54,9 @@ func Pool(model *gpt.Model, threads kernel.Threads) []backend.Backend {
 // Model implements backend.Backend.
 func (b *Backend) Model() *gpt.Model { return b.model }
 
+// Close implements backend.Backend. The collector frees all that this one holds.
+func (b *Backend) Close() {}
+
 // Batch implements backend.Backend.
 func (b *Backend) Batch(trunk bool) int {
 	switch small := len(b.model.Data) < smallModel; {

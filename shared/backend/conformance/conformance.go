@@ -1,0 +1,74 @@
+// Package conformance checks a back end against the CPU's. The same suite runs
+// in each back end's tests and, on a user's machine, under
+// "lmcipher backends --check". It needs no download.
+package conformance
+
+import (
+	"context"
+	"fmt"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/cpu"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+	"lmcipher/shared/models/tiny"
+)
+
+// Open makes the back end under test for a model.
+type Open func(*gpt.Model) (backend.Backend, error)
+
+// A Case is one check.
+type Case struct {
+	Name string
+	// Large cases have GPT-2's size, which takes a software adapter minutes.
+	Large bool
+
+	model func() *gpt.Model
+	check func(ctx context.Context, tested, reference backend.Backend) (Drift, error)
+}
+
+// Drift is the greatest difference seen between the two back ends in a token's
+// lead over its best rival, and the margin that encryption would keep against it.
+type Drift struct{ Logits, Margin float64 }
+
+// Safety is how many times greater than any drift the margin must be.
+const Safety = 20
+
+// Share returns the drift as a share of the margin.
+func (d Drift) Share() float64 {
+	if d.Margin == 0 {
+		return 0
+	}
+	return d.Logits / d.Margin
+}
+
+// Cases lists the suite.
+func Cases() []Case {
+	var cases []Case
+	for _, s := range shapes {
+		for _, m := range modes {
+			cases = append(cases,
+				Case{"step/" + m.name + "/" + s.name, s.large, s.model, s.stepCheck(m)},
+				Case{"recite/" + m.name + "/" + s.name, s.large, s.model, s.reciteCheck(m)})
+		}
+	}
+	for _, e := range exchanges {
+		cases = append(cases, Case{"exchange/" + e.name, false, tiny.Model, e.check})
+	}
+	return append(cases, Case{"vectors", false, tiny.Model, checkVectors})
+}
+
+// Run returns an error if the back end fails the case.
+func (c Case) Run(ctx context.Context, open Open) (Drift, error) {
+	model := c.model()
+	tested, err := open(model)
+	if err != nil {
+		return Drift{}, err
+	}
+	defer tested.Close()
+	drift, err := c.check(ctx, tested, cpu.New(model, kernel.AllThreads()))
+	if err == nil && !(drift.Share() <= 1.0/Safety) {
+		err = fmt.Errorf("logits differ by %.2g, more than 1/%d of the margin of %g", drift.Logits, Safety, drift.Margin)
+	}
+	return drift, err
+}
