@@ -1,0 +1,64 @@
+//go:build torch
+
+package tensor
+
+/*
+// gotch's Go wrapper of this function leaks a string on every call.
+void atg_gelu(void *out, void *self, const char *approximation, int length);
+
+static void gelu(void *out, void *self, int tanh) { atg_gelu(out, self, tanh ? "tanh" : "none", 4); }
+*/
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/sugarme/gotch/libtch"
+)
+
+func (t Tensor) gelu(tanh C.int) Tensor {
+	return result(func(out slot) { C.gelu(unsafe.Pointer(out), unsafe.Pointer(t.c), tanh) })
+}
+
+// GELU is the exact form.
+func (t Tensor) GELU() Tensor { return t.gelu(0) }
+
+// TanhGELU is GPT-2's approximation.
+func (t Tensor) TanhGELU() Tensor { return t.gelu(1) }
+
+// ReLU returns max(t, 0).
+func (t Tensor) ReLU() Tensor { return result(func(out slot) { libtch.AtgRelu(out, t.c) }) }
+
+// Softmax works along each row.
+func (t Tensor) Softmax() Tensor {
+	return result(func(out slot) { libtch.AtgSoftmax(out, t.c, -1, kindFloat32) })
+}
+
+// LayerNorm normalises each row of a matrix. The gain and the bias may be zero Tensors.
+func (t Tensor) LayerNorm(gain, bias Tensor, epsilon float32) Tensor {
+	width := wide(t.Shape()[1:])
+	return result(func(out slot) { libtch.AtgLayerNorm(out, t.c, width, 1, gain.c, bias.c, float64(epsilon), 0) })
+}
+
+// CrossEntropy returns the mean loss of a vector of int64 targets, one for each row of logits.
+func (t Tensor) CrossEntropy(targets Tensor) Tensor {
+	const mean, ignoreNone = 1, -1
+	return result(func(out slot) { libtch.AtgCrossEntropyLoss(out, t.c, targets.c, nil, mean, ignoreNone, 0) })
+}
+
+// Variable views t as something that Gradients can differentiate by.
+func (t Tensor) Variable() Tensor {
+	leaf := t.Detach()
+	return result(func(out slot) { libtch.AtgSetRequiresGrad(out, leaf.c, 1) })
+}
+
+// Gradients differentiates the sum of t's elements by each variable.
+func (t Tensor) Gradients(variables ...Tensor) []Tensor {
+	out := make([]libtch.Ctensor, len(variables))
+	libtch.AtRunBackward(&handles([]Tensor{t})[0], 1, &handles(variables)[0], len(variables), &out[0], 0, 0)
+	gradients := make([]Tensor, len(out))
+	for i, c := range out {
+		gradients[i] = temporaries.adopt(c)
+	}
+	return gradients
+}

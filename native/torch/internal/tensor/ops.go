@@ -1,0 +1,99 @@
+//go:build torch
+
+package tensor
+
+import "github.com/sugarme/gotch/libtch"
+
+// A slot is where gotch puts a result.
+type slot = *libtch.Ctensor
+
+func result(call func(slot)) Tensor {
+	var out libtch.Ctensor
+	call(&out)
+	return temporaries.adopt(out)
+}
+
+func handles(tensors []Tensor) []libtch.Ctensor {
+	list := make([]libtch.Ctensor, len(tensors))
+	for i, t := range tensors {
+		list[i] = t.c
+	}
+	return list
+}
+
+// Empty allocates floats of any value.
+func Empty(shape ...int) Tensor {
+	return result(func(out slot) { libtch.AtgEmpty(out, wide(shape), len(shape), kindFloat32, home) })
+}
+
+// Full allocates floats of one value.
+func Full(value float64, shape ...int) Tensor {
+	scalar := libtch.AtsFloat(value)
+	defer libtch.AtsFree(scalar)
+	return result(func(out slot) { libtch.AtgFull(out, wide(shape), len(shape), scalar, kindFloat32, home) })
+}
+
+// Concat joins tensors along a dimension.
+func Concat(dim int, parts ...Tensor) Tensor {
+	return result(func(out slot) { libtch.AtgCat(out, handles(parts), len(parts), int64(dim)) })
+}
+
+// Add broadcasts, as Sub and Mul do.
+func (t Tensor) Add(u Tensor) Tensor { return result(func(out slot) { libtch.AtgAdd(out, t.c, u.c) }) }
+
+// Sub returns t - u.
+func (t Tensor) Sub(u Tensor) Tensor { return result(func(out slot) { libtch.AtgSub(out, t.c, u.c) }) }
+
+// Mul multiplies element by element.
+func (t Tensor) Mul(u Tensor) Tensor { return result(func(out slot) { libtch.AtgMul(out, t.c, u.c) }) }
+
+// MatMul multiplies matrices, or batches of them.
+func (t Tensor) MatMul(u Tensor) Tensor {
+	return result(func(out slot) { libtch.AtgMatmul(out, t.c, u.c) })
+}
+
+// AddProduct returns t + a·b, for matrices.
+func (t Tensor) AddProduct(a, b Tensor) Tensor {
+	return result(func(out slot) { libtch.AtgAddmm(out, t.c, a.c, b.c) })
+}
+
+// AddProducts returns t + scale·a·b, for batches of matrices.
+func (t Tensor) AddProducts(scale float64, a, b Tensor) Tensor {
+	beta, alpha := libtch.AtsFloat(1), libtch.AtsFloat(scale)
+	defer libtch.AtsFree(beta)
+	defer libtch.AtsFree(alpha)
+	return result(func(out slot) { libtch.AtgBaddbmm(out, t.c, a.c, b.c, beta, alpha) })
+}
+
+// Sum adds up a dimension, which goes.
+func (t Tensor) Sum(dim int) Tensor {
+	return result(func(out slot) { libtch.AtgSumDimIntlist(out, t.c, []int64{int64(dim)}, 1, 0, kindFloat32) })
+}
+
+// Max returns the greatest element of each row, and its column. NaN is greatest.
+func (t Tensor) Max() (values, columns Tensor) {
+	var out [2]libtch.Ctensor
+	libtch.AtgMaxDim(&out[0], t.c, -1, 0)
+	return temporaries.adopt(out[0]), temporaries.adopt(out[1])
+}
+
+// Rows returns the entries of the first dimension that a vector lists.
+func (t Tensor) Rows(indices Tensor) Tensor {
+	return result(func(out slot) { libtch.AtgIndexSelect(out, t.c, 0, indices.c) })
+}
+
+// Pick returns, for each row, the elements in the columns that its row of int64s lists.
+func (t Tensor) Pick(columns Tensor) Tensor {
+	return result(func(out slot) { libtch.AtgGather(out, t.c, -1, columns.c, 0) })
+}
+
+// Upper returns t with zeros below a diagonal, counted rightwards from the main one.
+func (t Tensor) Upper(diagonal int) Tensor {
+	return result(func(out slot) { libtch.AtgTriu(out, t.c, int64(diagonal)) })
+}
+
+// OverlapAdd returns a vector of the given length, to which row i of t is added from i·step on.
+func (t Tensor) OverlapAdd(length, step int) Tensor {
+	width := int64(t.Shape()[1])
+	return result(func(out slot) { libtch.AtgUnfoldBackward(out, t.c, []int64{int64(length)}, 1, 0, width, int64(step)) })
+}

@@ -1,0 +1,45 @@
+package subspace
+
+import (
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+)
+
+// This file gives out the trunks' random parts, for back ends that apply them on a device.
+
+// Places returns a function that says where in a θ of dim coordinates a row of
+// the tensor starts, and whether it subtracts them.
+func (s Sparse) Places(tensor, dim int) func(row int) (at int, negative bool) {
+	stream := s.Seed.Stream(firstTrunkStream + tensor)
+	return func(row int) (int, bool) {
+		word := stream.Word(uint32(row))
+		return int(word>>1) % dim, word&1 != 0
+	}
+}
+
+// FastfoodTables are the random factors of one tensor's transform.
+type FastfoodTables struct {
+	// Signs is B, which zeros pad to the length of the first transform.
+	Signs []float32
+	// Indices is Π modulo that length, and Gaussians is G·GaussianUnit. Each has
+	// the tensor's padded length.
+	Indices   []int32
+	Gaussians []int16
+}
+
+// Tables draws the tables of the trunk's tensor number k, for a θ of dim
+// coordinates. It neither reads nor changes what f keeps for Project.
+func (f *Fastfood) Tables(t kernel.Threads, k int, tensor gpt.Tensor, dim int) FastfoodTables {
+	length := PowerOfTwo(len(tensor.Data))
+	p := plan{entries: make([]int32, length), period: min(PowerOfTwo(dim), length)}
+	tables := FastfoodTables{make([]float32, p.period), p.entries, make([]int16, length)}
+	signs, permutation, gaussians := f.Streams(k)
+	signs.signs(tables.Signs[:min(dim, length)], 0)
+	t.For(length, 32, func(lo, hi int) {
+		p.draw(lo, hi, permutation, gaussians)
+		for i := lo; i < hi; i++ {
+			tables.Indices[i], tables.Gaussians[i] = p.entries[i]&(1<<indexBits-1), int16(p.entries[i]>>indexBits)
+		}
+	})
+	return tables
+}
