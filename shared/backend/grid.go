@@ -16,17 +16,17 @@ func (g Grid) Level(x float32) uint8 {
 	return uint8(min(max(int32((x+1)*float32(top)/2+0.5), 0), top))
 }
 
-// shadowLimit lets a shadow coordinate build up some conviction beyond the
+// ShadowLimit lets a shadow coordinate build up some conviction beyond the
 // grid's ends, but not so much that it cannot come back.
-const shadowLimit = 1.4
+const ShadowLimit = 1.4
 
 // round clips shadow, and sets theta to the nearest values.
 func (g Grid) round(theta, shadow []float32) {
 	for i, x := range shadow {
-		if x > shadowLimit {
-			shadow[i] = shadowLimit
-		} else if x < -shadowLimit {
-			shadow[i] = -shadowLimit
+		if x > ShadowLimit {
+			shadow[i] = ShadowLimit
+		} else if x < -ShadowLimit {
+			shadow[i] = -ShadowLimit
 		}
 		theta[i] = g.Value(g.Level(x))
 	}

@@ -19,8 +19,8 @@ type Quantised struct {
 	Rate, Floor float32
 }
 
-// firstStep is the size of the opening move, straight down the gradient at θ = 0.
-const firstStep = 0.6
+// FirstStep is the size of the opening move, straight down the gradient at θ = 0.
+const FirstStep = 0.6
 
 // Start implements Optimiser.
 func (q Quantised) Start(t Task) Search {
@@ -79,7 +79,7 @@ func (s *quantisedSearch) update(gradient []float32, lo, hi int) {
 	kernel.Affine(velocity, velocity, s.Momentum, 0)
 	kernel.Axpy(velocity, g, (1-s.Momentum)*scale)
 	if s.steps == 0 {
-		kernel.Axpy(shadow, g, -firstStep*scale)
+		kernel.Axpy(shadow, g, -FirstStep*scale)
 	} else {
 		kernel.Axpy(shadow, velocity, -max(s.Floor, s.Rate/(1+float32(s.steps)/2)))
 	}

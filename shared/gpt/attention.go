@@ -47,7 +47,7 @@ func (p *Pass) eachHead(f func(head)) {
 // attend sets a.mixed (N×C) from a.qkv (N×3C), each token seeing those up to itself.
 func (p *Pass) attend(layer int, a *layerState) {
 	a.attention.Resize(1, p.weightCount)
-	scale := p.weights.attentionScale(layer)
+	scale := p.weights.AttentionScale(layer)
 	p.eachHead(func(h head) {
 		q, k, v := h.qkv(a.qkv)
 		weights := h.square(a.attention)
@@ -63,7 +63,7 @@ func (p *Pass) attend(layer int, a *layerState) {
 func (p *Pass) attendBackward(layer int, a *layerState, dQKV *kernel.Mat, dMixed kernel.Mat) {
 	dQKV.Resize(a.qkv.Rows, a.qkv.Cols)
 	p.dAttention.Resize(1, p.weightCount)
-	scale := p.weights.attentionScale(layer)
+	scale := p.weights.AttentionScale(layer)
 	p.eachHead(func(h head) {
 		q, k, v := h.qkv(a.qkv)
 		dq, dk, dv := h.qkv(*dQKV)

@@ -97,7 +97,11 @@ func (c Config) Check() error {
 	return nil
 }
 
-func (c Config) attentionScale(layer int) float32 {
+// ActivationCode returns the activation's number in docs/format.md.
+func (c Config) ActivationCode() int { return activations[c.Activation].code }
+
+// AttentionScale returns what a layer's attention scores are multiplied by.
+func (c Config) AttentionScale(layer int) float32 {
 	scale := 1.0
 	if c.ScaleByWidth {
 		scale /= math.Sqrt(float64(c.Width / c.Heads))

@@ -52,7 +52,7 @@ func (k *Cache) attend(c Config, layer int, mixed, qkv kernel.Mat) {
 	}
 	copy(values.Row(k.length-1), qkv.Data[2*c.Width:])
 
-	width, scale := c.Width/c.Heads, c.attentionScale(layer)
+	width, scale := c.Width/c.Heads, c.AttentionScale(layer)
 	for h := range c.Heads {
 		scores := k.scores.Slice(h, 0, 1, keys.Cols)
 		one.MatMul(scores, qkv.Slice(0, h*width, 1, width), keys.SliceRows(h*width, width))

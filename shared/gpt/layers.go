@@ -84,7 +84,7 @@ func (n norm) backward(grad norm, dx kernel.Mat, y *normed, dOut, dUnit kernel.M
 // An activation is the feed-forward layer's non-linearity.
 type activation struct {
 	// code stands for the function in a model's ID.
-	code     uint32
+	code     int
 	forward  func(dst, x []float32)
 	backward func(grad, x []float32)
 }
@@ -104,7 +104,7 @@ var activations = map[string]*activation{
 
 func normalCDF(x float64) float64 { return (1 + math.Erf(x/math.Sqrt2)) / 2 }
 
-func scalarActivation(code uint32, f, slope func(float64) float64) *activation {
+func scalarActivation(code int, f, slope func(float64) float64) *activation {
 	return &activation{
 		code: code,
 		forward: func(dst, x []float32) {

@@ -29,14 +29,15 @@ type Fastfood struct {
 // A plan is the random part of one tensor's transform.
 type plan struct {
 	signs []float32 // B, for the coordinates that the tensor sees
-	// Entry i has G[i]·gaussianUnit above indexBits, and Π(i) mod n below.
+	// Entry i has G[i]·GaussianUnit above indexBits, and Π(i) mod n below.
 	entries []int32
 	period  int
 }
 
 const (
-	indexBits    = kernel.IndexBits // enough for the largest dimension that the format allows
-	gaussianUnit = 4096
+	indexBits = kernel.IndexBits // enough for the largest dimension that the format allows
+	// GaussianUnit is what stands for 1 in Gaussians.
+	GaussianUnit = 4096
 	// piece floats are gathered and transformed while they are in cache.
 	piece = 1 << 16
 )
@@ -46,7 +47,7 @@ const (
 var Gaussians = sync.OnceValue(func() (table *[4096]int32) {
 	table = new([4096]int32)
 	for j := range table {
-		table[j] = int32(math.Round(gaussianUnit * math.Sqrt2 * math.Erfinv(float64(2*j+1)/4096-1)))
+		table[j] = int32(math.Round(GaussianUnit * math.Sqrt2 * math.Erfinv(float64(2*j+1)/4096-1)))
 	}
 	return table
 })
@@ -118,7 +119,7 @@ func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []flo
 			for ; lo < hi; lo += piece {
 				run := dst[k].Data[lo:min(lo+piece, hi)]
 				copy(run, base[k].Data[lo:])
-				kernel.Axpy(run, y[lo:][:len(run)], 1.0/gaussianUnit)
+				kernel.Axpy(run, y[lo:][:len(run)], 1.0/GaussianUnit)
 			}
 		})
 	}
@@ -152,5 +153,5 @@ func (f *Fastfood) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tens
 		kernel.Hadamard(u)
 		kernel.MulAdd(dTheta, p.signs, u, dTheta)
 	}
-	kernel.Affine(dTheta, dTheta, 1.0/gaussianUnit, 0)
+	kernel.Affine(dTheta, dTheta, 1.0/GaussianUnit, 0)
 }

@@ -42,25 +42,35 @@ func (h Head) Dim() int { return h.Rank * h.Features }
 // Matrix views the head's part of θ, or of its gradient, as Θ.
 func (h Head) Matrix(theta []float32) kernel.Mat { return kernel.View(theta, h.Rank, h.Features) }
 
-// The hidden state enters the features at half the size of the offsets. More
+// Streams returns the generators of the reader's and the offsets' signs.
+func (h Head) Streams() (reader, offsets Stream) {
+	return h.Seed.Stream(readerStream), h.Seed.Stream(offsetStream)
+}
+
+// Sizes returns the magnitudes of the reader's and the offsets' entries. The
+// hidden state enters the features at half the size of the offsets, since more
 // makes repetitive text slower to fit; 1²+2² = 5 normalises the sum.
-func (h Head) unit() float64 { return float64(h.Gain) / math.Sqrt(5*float64(h.Features)) }
+func (h Head) Sizes(width int) (reader, offsets float32) {
+	unit := float64(h.Gain) / math.Sqrt(5*float64(h.Features))
+	return float32(unit / math.Sqrt(float64(width))), float32(2 * unit)
+}
 
 // Reader sets dst to the Features×width matrix that reads the hidden state.
 func (h Head) Reader(dst *kernel.Mat, width int) {
-	h.fill(dst, readerStream, h.Features, width, h.unit()/math.Sqrt(float64(width)))
+	size, _ := h.Sizes(width)
+	fill(dst, h.Seed.Stream(readerStream), h.Features, width, size)
 }
 
 // Offsets sets dst to the positions×Features matrix of offsets.
 func (h Head) Offsets(dst *kernel.Mat, positions int) {
-	h.fill(dst, offsetStream, positions, h.Features, 2*h.unit())
+	_, size := h.Sizes(1)
+	fill(dst, h.Seed.Stream(offsetStream), positions, h.Features, size)
 }
 
-func (h Head) fill(dst *kernel.Mat, stream, rows, cols int, size float64) {
+func fill(dst *kernel.Mat, s Stream, rows, cols int, size float32) {
 	dst.Resize(rows, cols)
-	s := h.Seed.Stream(stream)
 	for i := range rows {
 		s.signs(dst.Row(i), i)
 	}
-	kernel.Affine(dst.Data, dst.Data, float32(size), 0)
+	kernel.Affine(dst.Data, dst.Data, size, 0)
 }

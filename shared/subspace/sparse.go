@@ -14,9 +14,12 @@ type Sparse struct{ Seed Seed }
 // SparseScale is the most that a weight moves.
 const SparseScale = 1.0 / 128
 
+// Stream returns the generator that has a word for each row of a tensor.
+func (s Sparse) Stream(tensor int) Stream { return s.Seed.Stream(firstTrunkStream + tensor) }
+
 // eachRun calls f with each part of a tensor's rows that meets consecutive coordinates.
 func (s Sparse) eachRun(index int, t gpt.Tensor, dim int, f func(element, coordinate, n int, scale float32)) {
-	stream := s.Seed.Stream(firstTrunkStream + index)
+	stream := s.Stream(index)
 	for row := range t.Rows {
 		word := stream.Word(uint32(row))
 		scale, at := signsOf[word&1][0]*SparseScale, int(word>>1)%dim

@@ -1,0 +1,6 @@
+//go:build cgo && !unix
+
+package webgpu
+
+// catchAbort cannot help here: Windows ends an aborting process with no signal.
+func catchAbort() (aborted <-chan struct{}, disarm func()) { return nil, func() {} }

@@ -1,0 +1,42 @@
+//go:build cgo && unix
+
+package webgpu
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// The library aborts on a failed submission, as it does when the device is lost.
+// That leaves it unusable, so the test runs in a process of its own.
+func TestAnAbortBecomesAnError(t *testing.T) {
+	g := device(t)
+	if os.Getenv("LMCIPHER_TEST_ABORT") == "" {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "LMCIPHER_TEST_ABORT=1")
+		if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), "wgpuQueueSubmit") {
+			t.Errorf("%v\n%s", err, output)
+		}
+		return
+	}
+	err := g.do(func() error {
+		p := &program{arena: arena{gpu: g}, tuning: tuning{window: 1 << 20}}
+		p.none = p.alloc()
+		x := p.alloc(100)
+		p.zero(x)
+		p.bind()
+		commands, err := p.encode(p.launches, nil)
+		if err != nil {
+			return err
+		}
+		x.handle.Destroy()
+		g.queue.Submit(commands)
+		return nil
+	})
+	if again := g.do(func() error { return nil }); !errors.Is(err, errLost) || !errors.Is(again, errLost) {
+		t.Errorf("got %v, and then %v", err, again)
+	}
+}

@@ -1,0 +1,56 @@
+//go:build cgo && unix
+
+package webgpu
+
+/*
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int report_to;
+static struct sigaction previous;
+
+// abort ends the process if its handler returns, so the thread stays here.
+static void park(int signal) {
+	if (write(report_to, "", 1) == 1) {
+		for (;;) pause();
+	}
+}
+
+static void arm(int fd) {
+	struct sigaction action = {.sa_handler = park, .sa_flags = SA_ONSTACK};
+	report_to = fd;
+	sigaction(SIGABRT, &action, &previous);
+}
+
+static void disarm(void) { sigaction(SIGABRT, &previous, NULL); }
+*/
+import "C"
+
+import (
+	"os"
+	"sync"
+)
+
+// aborts is closed when a byte comes down the pipe that ends in abortPipe.
+var (
+	aborts    = make(chan struct{})
+	abortPipe = sync.OnceValue(func() *os.File {
+		r, w, err := os.Pipe()
+		if err != nil {
+			return nil // the handler's write then fails, and abort goes ahead
+		}
+		go func() {
+			_, _ = r.Read(make([]byte, 1))
+			close(aborts)
+		}()
+		return w
+	})
+)
+
+// catchAbort makes a thread that calls abort stop for good, rather than end the
+// process, until disarm is called. A Go handler could not: it has to return.
+func catchAbort() (aborted <-chan struct{}, disarm func()) {
+	C.arm(C.int(abortPipe().Fd()))
+	return aborts, func() { C.disarm() }
+}

@@ -1,0 +1,258 @@
+//go:build cgo
+
+package webgpu
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/cogentcore/webgpu/wgpu"
+)
+
+const (
+	// alignment is where a binding may start, in floats.
+	alignment = 64
+	// maxGroups is the most workgroups along one axis of a dispatch.
+	maxGroups = 65535
+	// threads is the size of a workgroup with an item for each thread.
+	threads = 256
+)
+
+// tuning is how work is cut for the device.
+type tuning struct {
+	// window is the most floats in a binding, a power of two.
+	window int
+	// tiled says that workgroup memory and barriers are fast.
+	tiled bool
+}
+
+// A program is a recorded list of launches.
+type program struct {
+	arena
+	tuning
+	// none fills a binding that a launch does not read.
+	none buffer
+
+	launches []launch
+	params   []uint32 // each launch's, alignment apart
+	uniforms buffer
+	staging  buffer
+}
+
+type launch struct {
+	pipeline pipeline
+	bindings []binding
+	groups   [3]int
+	bound    *wgpu.BindGroup
+}
+
+// A binding is the floats of a buffer from at, or as many of length as there are.
+type binding struct {
+	buffer
+	at, length int
+}
+
+// params are a kernel's parameters in order, each an int, a bool or a float32.
+type params []any
+
+func (p *program) launch(name kernelName, groups [3]int, values params, bindings ...binding) {
+	if p.err != nil {
+		return
+	}
+	pipeline, err := p.pipeline(name)
+	p.fail(err)
+	for i, b := range bindings {
+		if b.at >= b.size {
+			b.at = 0 // the kernel reads nothing past the end
+		}
+		// An invalid submission would abort the process, so limits are checked here.
+		if b.length = min(max(b.length, 4), b.size-b.at); b.length > p.window || b.at%alignment != 0 || max(groups[0], groups[1], groups[2]) > maxGroups {
+			p.fail(fmt.Errorf("the model or the text is too large for %s (kernel %s)", p.name, name.file))
+		}
+		bindings[i] = b
+	}
+	words := make([]uint32, alignment)
+	for i, value := range values {
+		switch v := value.(type) {
+		case float32:
+			words[i] = math.Float32bits(v)
+		case bool:
+			if v {
+				words[i] = 1
+			}
+		default:
+			words[i] = uint32(v.(int))
+		}
+	}
+	p.params = append(p.params, words...)
+	p.launches = append(p.launches, launch{pipeline: pipeline, bindings: bindings, groups: groups})
+}
+
+// An operand is a buffer as a kernel that goes over items sees it. Item i of lane
+// l starts at at + l·lane + i·step. With no step, all is bound.
+type operand struct {
+	buffer
+	at, step, lane int
+}
+
+func whole(b buffer) operand { return operand{buffer: b} }
+
+// byItem is a buffer with step floats for each item, and lanes that lie lane apart.
+func byItem(b buffer, step, lane int) operand { return operand{buffer: b, step: step, lane: lane} }
+
+func (o operand) span(items, lanes int) int {
+	if o.step == 0 {
+		return min(o.size-o.at, cmp.Or(o.lane, o.size))
+	}
+	return (lanes-1)*o.lane + items*o.step
+}
+
+// part is the n floats from at, which the kernel indexes as it likes.
+func part(b buffer, at, n int) operand { return operand{buffer: b, at: at, lane: n} }
+
+// each launches a kernel that gives each item a thread.
+func (p *program) each(file string, items, lanes int, values params, operands ...operand) {
+	p.over(kernelName{file, threads}, threads, items, lanes, values, operands)
+}
+
+// eachRow launches a kernel that gives each item a workgroup, to share out cols elements.
+func (p *program) eachRow(file string, items, lanes, cols int, values params, operands ...operand) {
+	size := 32
+	if p.tiled && cols > 512 {
+		size = 256
+	} else if p.tiled || cols > 1<<18 { // llvmpipe cuts a thread's loops short after 65,535 rounds in all
+		size = 64
+	}
+	p.over(kernelName{file, size}, 1, items, lanes, values, operands)
+}
+
+// over cuts the items into runs, of a power of two, that the device's limits allow.
+func (p *program) over(name kernelName, perGroup, items, lanes int, values params, operands []operand) {
+	run := (maxGroups + 1) / 2 * perGroup
+	for _, o := range operands {
+		for o.step > 0 && run > 1 && o.span(min(run, items), lanes) > p.window {
+			run /= 2
+		}
+	}
+	for first := 0; first < items; first += run {
+		count := min(run, items-first)
+		bindings := make([]binding, len(operands))
+		for i, o := range operands {
+			bindings[i] = binding{o.buffer, o.at + first*o.step, o.span(count, lanes)}
+		}
+		p.launch(name, [3]int{(count + perGroup - 1) / perGroup, lanes, 1}, append(params{first, count}, values...), bindings...)
+	}
+}
+
+// windows calls f with runs [low, high) of a table's rows that each fit a
+// binding, and the operand for the run. A table with several lanes fits whole.
+func (p *program) windows(table buffer, rows, cols, lanes int, f func(low, high int, run operand)) {
+	step := rows
+	if rows*cols > p.window {
+		step = max(p.window/cols&^(alignment-1), alignment)
+	}
+	for low := 0; low < rows; low += step {
+		high := min(low+step, rows)
+		f(low, high, part(table, low*cols, ((lanes-1)*rows+high-low)*cols))
+	}
+}
+
+// fill sets the first n floats of each lane of dst to those of x, and the rest of its length to zeros.
+func (p *program) fill(dst buffer, length, lanes int, x buffer, n int) {
+	p.each("pad", length, lanes, params{n, length}, byItem(dst, 1, length), byItem(x, 1, n))
+}
+
+func (p *program) zero(dst buffer) { p.fill(dst, dst.size, 1, p.none, 0) }
+
+// mark returns the place in the recording that has been reached.
+func (p *program) mark() int { return len(p.launches) }
+
+// bind makes the launches recorded so far ready to run. None may be added
+// afterwards, until forget.
+func (p *program) bind() {
+	if p.uniforms.size < len(p.params) {
+		p.uniforms = p.allocFor(wgpu.BufferUsageUniform|wgpu.BufferUsageCopyDst, len(p.params))
+	}
+	write(&p.arena, p.uniforms, p.params)
+	for i := 0; i < len(p.launches) && p.err == nil; i++ {
+		l := &p.launches[i]
+		entries := []wgpu.BindGroupEntry{{Buffer: p.uniforms.handle, Offset: uint64(4 * alignment * i), Size: 4 * alignment}}
+		for j, b := range l.bindings {
+			entries = append(entries, wgpu.BindGroupEntry{Binding: uint32(j + 1), Buffer: b.handle, Offset: uint64(4 * b.at), Size: uint64(4 * b.length)})
+		}
+		var err error
+		l.bound, err = p.device.CreateBindGroup(&wgpu.BindGroupDescriptor{Layout: l.pipeline.layout, Entries: entries})
+		p.fail(err)
+	}
+}
+
+// forget drops the recording, and keeps the buffers.
+func (p *program) forget() {
+	for _, l := range p.launches {
+		if l.bound != nil {
+			l.bound.Release()
+		}
+	}
+	p.launches, p.params = nil, nil
+}
+
+func (p *program) release() {
+	p.forget()
+	p.free()
+}
+
+// submit runs launches in one submission, and returns the contents of the results.
+func (p *program) submit(launches []launch, results ...buffer) ([][]float32, error) {
+	total := 0
+	for _, r := range results {
+		total += r.size
+	}
+	if p.staging.size < total {
+		p.staging = p.allocFor(wgpu.BufferUsageMapRead|wgpu.BufferUsageCopyDst, total)
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	commands, err := p.encode(launches, results)
+	if err != nil {
+		return nil, err
+	}
+	defer commands.Release()
+	p.queue.Submit(commands)
+	p.wait()
+	all, err := p.read(p.staging.handle, total)
+	if err != nil {
+		return nil, err
+	}
+	out := make([][]float32, len(results))
+	for i, r := range results {
+		out[i], all = all[:r.size], all[r.size:]
+	}
+	return out, nil
+}
+
+func (p *program) encode(launches []launch, results []buffer) (*wgpu.CommandBuffer, error) {
+	encoder, err := p.device.CreateCommandEncoder(nil)
+	if err != nil {
+		return nil, err
+	}
+	defer encoder.Release()
+	pass := encoder.BeginComputePass(nil)
+	for _, l := range launches {
+		pass.SetPipeline(l.pipeline.ComputePipeline)
+		pass.SetBindGroup(0, l.bound, nil)
+		pass.DispatchWorkgroups(uint32(l.groups[0]), uint32(l.groups[1]), uint32(l.groups[2]))
+	}
+	err = pass.End()
+	pass.Release()
+	at := 0
+	for _, r := range results {
+		err = cmp.Or(err, encoder.CopyBufferToBuffer(r.handle, 0, p.staging.handle, uint64(4*at), uint64(4*r.size)))
+		at += r.size
+	}
+	if err != nil {
+		return nil, err
+	}
+	return encoder.Finish(nil)
+}

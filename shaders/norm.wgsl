@@ -1,0 +1,36 @@
+// Layer normalisation. An item is a row, and takes a workgroup.
+
+// include reduce.wgsl
+
+struct Params {
+    first: u32, count: u32,
+    cols: u32, rows_in_lane: u32, weight_lane: u32, epsilon: f32,
+}
+
+@group(0) @binding(0) var<uniform> p: Params;
+@group(0) @binding(1) var<storage, read_write> unit: array<f32>;
+@group(0) @binding(2) var<storage, read_write> dst: array<f32>;
+@group(0) @binding(3) var<storage, read_write> inverses: array<f32>;
+@group(0) @binding(4) var<storage, read> x: array<f32>;
+@group(0) @binding(5) var<storage, read> gain: array<f32>;
+@group(0) @binding(6) var<storage, read> bias: array<f32>;
+
+@compute @workgroup_size(SIZE)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let row = p.first + id.x;
+    let at = row * p.cols;
+    var sum = 0.0;
+    for (var i = thread; i < p.cols; i += SIZE) { sum += x[at + i]; }
+    let mean = sum_all(thread, sum) / f32(p.cols);
+    var square = 0.0;
+    for (var i = thread; i < p.cols; i += SIZE) { square += (x[at + i] - mean) * (x[at + i] - mean); }
+    let inverse = 1.0 / sqrt(sum_all(thread, square) / f32(p.cols) + p.epsilon);
+
+    let weights = (row / p.rows_in_lane) * p.weight_lane;
+    for (var i = thread; i < p.cols; i += SIZE) {
+        let u = (x[at + i] - mean) * inverse;
+        unit[at + i] = u;
+        dst[at + i] = u * gain[weights + i] + bias[weights + i];
+    }
+    if thread == 0u { inverses[row] = inverse; }
+}

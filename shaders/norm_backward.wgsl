@@ -1,0 +1,40 @@
+// Adds a norm's input gradient to dx. An item is a row, and takes a workgroup.
+
+// include reduce.wgsl
+
+struct Params {
+    first: u32, count: u32,
+    cols: u32, rows_in_lane: u32, has_d_unit: u32,
+}
+
+@group(0) @binding(0) var<uniform> p: Params;
+@group(0) @binding(1) var<storage, read_write> dx: array<f32>;
+@group(0) @binding(2) var<storage, read> d_out: array<f32>;
+@group(0) @binding(3) var<storage, read> d_unit: array<f32>;
+@group(0) @binding(4) var<storage, read> unit: array<f32>;
+@group(0) @binding(5) var<storage, read> inverses: array<f32>;
+@group(0) @binding(6) var<storage, read> gain: array<f32>;
+
+fn unit_gradient(row: u32, i: u32) -> f32 {
+    var d = d_out[row * p.cols + i] * gain[(row / p.rows_in_lane) * p.cols + i];
+    if p.has_d_unit != 0u { d += d_unit[row * p.cols + i]; }
+    return d;
+}
+
+@compute @workgroup_size(SIZE)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let row = p.first + id.x;
+    let at = row * p.cols;
+    var sum = 0.0;
+    var along = 0.0;
+    for (var i = thread; i < p.cols; i += SIZE) {
+        let d = unit_gradient(row, i);
+        sum += d;
+        along += d * unit[at + i];
+    }
+    sum = sum_all(thread, sum) / f32(p.cols);
+    along = sum_all(thread, along) / f32(p.cols);
+    for (var i = thread; i < p.cols; i += SIZE) {
+        dx[at + i] += inverses[row] * (unit_gradient(row, i) - sum - along * unit[at + i]);
+    }
+}
