@@ -6,14 +6,17 @@ cd "$(dirname "$0")"
 usage() {
   cat <<'END'
 usage: ./build.sh [native]     build bin/lmcipher
+       ./build.sh torch        the same, with the libtorch back end too
        ./build.sh demo         build, then encrypt and decrypt a message
        ./build.sh test         run the tests; no model is downloaded
        ./build.sh test gpt2    also run those that use GPT-2 (a 550 MB download)
 END
 }
 
+build=(go build -trimpath -o bin/lmcipher)
+
 native() {
-  go build -trimpath -o bin/lmcipher ./native/cmd/lmcipher
+  "${build[@]}" ./native/cmd/lmcipher
 }
 
 show() {
@@ -50,6 +53,7 @@ fi
 
 case "$*" in
   "" | native) native ;;
+  torch) native/torch/with-libtorch.sh "${build[@]}" -tags torch ./native/cmd/lmcipher ;;
   demo) demo ;;
   test) go test ./... ;;
   # One package at a time, so that GPT-2 is downloaded and held in memory once.

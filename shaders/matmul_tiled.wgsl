@@ -10,9 +10,10 @@ const THREADS = SIZE * SIZE;
 const LOADS = DEPTH / SIZE;
 // One spare element in each row keeps a column's writes in different banks.
 const PITCH = SIZE + 1u;
+const TILE = DEPTH * PITCH;
 
-var<workgroup> tile_a: array<vec4f, DEPTH * PITCH>;
-var<workgroup> tile_b: array<vec4f, DEPTH * PITCH>;
+var<workgroup> tile_a: array<vec4f, TILE>;
+var<workgroup> tile_b: array<vec4f, TILE>;
 
 // The term and the group of four that load i fetches. Neighbouring threads go
 // along whichever way is contiguous in memory.

@@ -20,8 +20,14 @@ import (
 type Model struct {
 	Name string
 	*gpt.Model
-	// Backends returns a back end for each trial that should run at once.
-	Backends func() []backend.Backend
+	// Backends returns a back end for each trial that should run at once. One may be there many times.
+	Backends func() ([]backend.Backend, error)
+}
+
+func closeAll(backends []backend.Backend) {
+	for _, b := range slices.Compact(backends) {
+		b.Close()
+	}
 }
 
 func (m Model) identity() string { return fmt.Sprintf("%s id:%x", m.Name, m.ID()) }

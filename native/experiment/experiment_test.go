@@ -18,7 +18,7 @@ import (
 	"lmcipher/shared/models/tiny"
 )
 
-var onTiny = Model{Name: tiny.Name, Model: tiny.Model(), Backends: func() []backend.Backend { return cpu.Pool(tiny.Model(), 2) }}
+var onTiny = Model{Name: tiny.Name, Model: tiny.Model(), Backends: func() ([]backend.Backend, error) { return cpu.Pool(tiny.Model(), 2), nil }}
 
 var study = Memorize{
 	Models: []Model{onTiny}, Variants: []string{"original", "sealed"}, Domains: []string{"prose", "random-bytes"},

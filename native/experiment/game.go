@@ -91,7 +91,12 @@ func (g Game) Run(ctx context.Context, r Run) (report string, err error) {
 		return "", errTooMany
 	}
 
-	f, backends := &folder{Run: r}, g.Model.Backends()
+	backends, err := g.Model.Backends()
+	if err != nil {
+		return "", err
+	}
+	defer closeAll(backends)
+	f := &folder{Run: r}
 	var trials []trial
 	steps := map[string]int{} // the fewest that each trial of a paper variant can take
 	// The variants take turns, which keeps the ETA honest and the shards even.

@@ -125,8 +125,11 @@ func (m Memorize) Run(ctx context.Context, r Run) (report string, err error) {
 	}
 	defer f.close()
 	for i, model := range m.Models {
-		backends = model.Backends()
-		if err := f.play(ctx, "memorising on "+model.Name, len(backends), stages[i]); err != nil {
+		if backends, err = model.Backends(); err != nil {
+			return "", err
+		}
+		err := f.play(ctx, "memorising on "+model.Name, len(backends), stages[i])
+		if closeAll(backends); err != nil {
 			return "", err
 		}
 	}

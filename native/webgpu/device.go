@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -57,6 +58,10 @@ func Probe() (device string, gpu bool, err error) {
 
 func (g *gpu) open() error {
 	wgpu.SetLogLevel(wgpu.LogLevelOff)
+	// Outside a desktop session Mesa's device chooser prints errors, and we choose for ourselves.
+	if os.Getenv("XDG_RUNTIME_DIR") == "" && os.Getenv("MESA_VK_DEVICE_SELECT") == "" {
+		_ = os.Setenv("NODEVICE_SELECT", "1")
+	}
 	// With OpenGL among the back ends, a machine with no driver aborts here.
 	instance := wgpu.CreateInstance(&wgpu.InstanceDescriptor{Backends: wgpu.InstanceBackendPrimary})
 	adapter, err := instance.RequestAdapter(&wgpu.RequestAdapterOptions{PowerPreference: wgpu.PowerPreferenceHighPerformance})

@@ -155,10 +155,10 @@ func TestStreamsAndStopsWhenCancelled(t *testing.T) {
 		}
 	}}
 	endless := rand.NewChaCha8([32]byte{})
-	if _, err := Encrypt(ctx, &out, endless, testKey, onTiny(), o); !errors.Is(err, context.Canceled) {
+	if _, err := Encrypt(ctx, &out, endless, testKey, cpu.New(tiny.Model(), 1), o); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	if got, err := decrypt(t, onTiny(), testKey, out.Bytes()); len(got) != 1024 || !errors.Is(err, envelope.ErrDamaged) {
+	if got, err := decrypt(t, onTiny(), testKey, out.Bytes()); len(got) != 128*64 || !errors.Is(err, envelope.ErrDamaged) {
 		t.Errorf("the unfinished ciphertext gave %d bytes, %v", len(got), err)
 	}
 }

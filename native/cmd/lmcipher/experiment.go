@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lmcipher/native/backends"
 	"lmcipher/native/experiment"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/envelope"
@@ -90,7 +91,8 @@ func (e *experimentFlags) model(ctx context.Context, name string) (experiment.Mo
 	if random {
 		model = &gpt.Model{Weights: gpt.RandomWeights(model.Config, e.run.Seed), Tokenizer: model.Tokenizer}
 	}
-	return experiment.Model{Name: name, Model: model, Backends: func() []backend.Backend { return e.backend.pool(model) }}, nil
+	provider, err := backends.Choose(ctx, e.backend.name)
+	return experiment.Model{Name: name, Model: model, Backends: func() ([]backend.Backend, error) { return provider.Pool(model) }}, err
 }
 
 func (e *experimentFlags) finish(report string, err error) error {

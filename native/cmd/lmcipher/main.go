@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"lmcipher/native/backends"
 	"lmcipher/native/safefile"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/kernel"
@@ -28,6 +29,9 @@ const (
 func main() { os.Exit(run()) }
 
 func run() int {
+	if backends.AnswerProbe() {
+		return 0
+	}
 	go exitOnSignal()
 	// The heap is a few huge arrays with no pointers: collecting is cheap, and
 	// letting it double is not.
@@ -45,7 +49,7 @@ func run() int {
 	if err == nil {
 		return 0
 	}
-	message := strings.Join(strings.Fields(err.Error()), " ")
+	message := oneLine(err)
 	if !started || errors.As(err, new(usageError)) {
 		fmt.Fprintf(os.Stderr, "lmcipher: %s (see '%s --help')\n", message, cmd.CommandPath())
 		return exitUsage
@@ -70,6 +74,8 @@ func exitOnSignal() {
 	os.Exit(128 + int(s.(syscall.Signal)))
 }
 
+func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+
 func notice(text string) { fmt.Fprintln(os.Stderr, "lmcipher:", text) }
 
 func rootCommand() *cobra.Command {
@@ -86,7 +92,7 @@ ChaCha20-Poly1305, which seals the result; the model adds none.`,
 		SilenceErrors: true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(keygenCommand(), encryptCommand(), decryptCommand(), inspectCommand(), experimentCommand(), trainCommand(), benchCommand(), versionCommand())
+	root.AddCommand(keygenCommand(), encryptCommand(), decryptCommand(), inspectCommand(), experimentCommand(), trainCommand(), backendsCommand(), benchCommand(), versionCommand())
 
 	// glog would otherwise write files to the temporary folder.
 	_ = flag.Set("logtostderr", "true")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"lmcipher/native/webgpu"
 	"lmcipher/shared/vectors"
 )
 
@@ -20,6 +21,13 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"lmcipher": m
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
+		Condition: func(name string) (bool, error) {
+			if name != "webgpu" {
+				return false, fmt.Errorf("unknown condition %s", name)
+			}
+			_, _, err := webgpu.Probe()
+			return err == nil || os.Getenv("CI") != "", nil // in CI it must be there
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HF_HOME", filepath.Join(env.WorkDir, "hf"))
 			env.Setenv("HF_HUB_OFFLINE", "1")

@@ -1,0 +1,84 @@
+package backends
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// A Device is what a provider would run on.
+type Device struct {
+	Name string
+	// GPU is false for the processor and for software adapters.
+	GPU bool
+}
+
+type probeAnswer struct {
+	Device
+	Error string
+}
+
+const (
+	probeVariable = "LMCIPHER_PROBE"
+	probeTimeout  = 30 * time.Second
+)
+
+// Probe looks for the provider's device. It does so in a child process, since a
+// broken driver can crash or hang whatever loads it. The program's main must
+// begin by calling AnswerProbe.
+func (p Provider) Probe(ctx context.Context) (Device, error) {
+	if p.Name == CPU.Name {
+		return p.answer().Device, nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return Device{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	// The child keeps our name, by which a multi-call binary knows what to be.
+	child := exec.CommandContext(ctx, self)
+	child.Args[0], child.Env, child.WaitDelay = os.Args[0], append(os.Environ(), probeVariable+"="+p.Name), time.Second
+	output, err := child.Output()
+	var answer probeAnswer
+	switch {
+	case ctx.Err() != nil:
+		return Device{}, fmt.Errorf("its driver did not answer in %v", probeTimeout)
+	case err != nil:
+		return Device{}, fmt.Errorf("its driver crashed when it was started (%w)", err)
+	case json.Unmarshal(lastLine(output), &answer) != nil:
+		return Device{}, errors.New("its driver garbled the answer")
+	case answer.Error != "":
+		return Device{}, errors.New(answer.Error)
+	}
+	return answer.Device, nil
+}
+
+// lastLine passes over whatever a driver printed.
+func lastLine(output []byte) []byte { return output[bytes.LastIndexByte(output, '\n')+1:] }
+
+func (p Provider) answer() probeAnswer {
+	name, gpu, err := p.probe()
+	if err != nil {
+		return probeAnswer{Error: err.Error()}
+	}
+	return probeAnswer{Device: Device{name, gpu}}
+}
+
+// AnswerProbe reports whether this process is Probe's child. If so it has given
+// its answer, and should exit.
+func AnswerProbe() bool {
+	for _, p := range All() {
+		if os.Getenv(probeVariable) == p.Name {
+			answer, _ := json.Marshal(p.answer())
+			fmt.Printf("\n%s", answer)
+			return true
+		}
+	}
+	return false
+}
