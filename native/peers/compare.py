@@ -1,12 +1,13 @@
-"""Time lmcipher beside PyTorch and transformers on GPT-2, in one run on the same threads.
+"""Time lmcipher beside PyTorch and transformers on GPT-2, in one run on the same hardware.
 
-Usage: python native/peers/compare.py MESSAGE [--threads N] [--lmcipher PATH]
+Usage: python native/peers/compare.py [MESSAGE] [--backend NAME] [--threads N] [--lmcipher PATH]
 
-The first 460 bytes of MESSAGE are encrypted. Each figure is a median of five runs.
+PyTorch runs on CUDA if lmcipher's back end is on a GPU. Both sides use seeded
+weights, so nothing is downloaded, unless a MESSAGE is given: its first 460 bytes
+are then also encrypted with the real GPT-2. Each figure is a median of five runs.
 """
 
 import argparse
-import itertools
 import json
 import os
 import statistics
@@ -31,24 +32,25 @@ def median_seconds(job: Callable[[], object]) -> float:
     return statistics.median(times)
 
 
-def pytorch(threads: int, new_tokens: int) -> tuple[float, float]:
+def pytorch(device: str, threads: int, new_tokens: int) -> tuple[float, float]:
     """Return the seconds of a training step, and the tokens a second of cached greedy decoding."""
     # Imported late: a child process's peak memory counts from that of its parent.
     import torch
-    from transformers import GPT2LMHeadModel
+    from transformers import GPT2Config, GPT2LMHeadModel
 
     torch.set_num_threads(threads)
-    model = GPT2LMHeadModel.from_pretrained("openai-community/gpt2").eval()
-    ids = (torch.arange(STEP_TOKENS) * 389 % model.config.vocab_size)[None]
+    model = GPT2LMHeadModel(GPT2Config()).to(device).eval()
+    ids = (torch.arange(STEP_TOKENS, device=device) * 389 % model.config.vocab_size)[None]
 
     def step() -> None:
         model.zero_grad()
         model(ids, labels=ids, use_cache=False).loss.backward()
+        model.lm_head.weight.grad[0, 0].item()  # waits for a GPU
 
     def generate() -> None:
-        start = torch.tensor([[model.config.bos_token_id]])
+        start = torch.tensor([[model.config.bos_token_id]], device=device)
         options = {"do_sample": False, "min_new_tokens": new_tokens, "max_new_tokens": new_tokens}
-        model.generate(start, attention_mask=torch.ones_like(start), pad_token_id=0, **options)
+        model.generate(start, attention_mask=torch.ones_like(start), pad_token_id=0, **options).tolist()
 
     return median_seconds(step), new_tokens / median_seconds(generate)
 
@@ -80,48 +82,44 @@ class Lmcipher:
         """Return a command's seconds from start to exit, and its peak memory."""
         return median_seconds(lambda: self.run(arguments)), f"{self.peak_bytes / 1e9:.2f} GB"
 
-    def paper_step(self) -> tuple[float, str]:
-        """Return the median seconds of a step of the paper's method, and its peak memory."""
-        self.run("encrypt -k key --model gpt2 --variant original --trace trace -o paper message")
-        clock = [json.loads(line)["seconds"] for line in (self.folder / "trace").read_text().splitlines()]
-        return statistics.median(b - a for a, b in itertools.pairwise(clock)), f"{self.peak_bytes / 1e9:.2f} GB"
-
 
 def main() -> None:
     """Print the comparison."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("message", type=Path)
+    parser.add_argument("message", type=Path, nargs="?")
+    parser.add_argument("--backend", default="cpu")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--lmcipher", type=Path, default=Path("bin/lmcipher"))
     args = parser.parse_args()
-    message = args.message.read_bytes()[:MESSAGE_BYTES]
-    if len(message) < MESSAGE_BYTES:
+    message = args.message.read_bytes()[:MESSAGE_BYTES] if args.message else b""
+    if args.message and len(message) < MESSAGE_BYTES:
         parser.error(f"the message must have at least {MESSAGE_BYTES} bytes")
 
+    on = f"--backend {args.backend}"
     with tempfile.TemporaryDirectory() as folder:
         ours = Lmcipher(args.lmcipher, args.threads, Path(folder), message)
-        encrypt, encrypt_peak = ours.time("encrypt -k key --model gpt2 -o sealed message")
-        decrypt, decrypt_peak = ours.time("decrypt -k key sealed")
-        paper, paper_peak = ours.paper_step()
-        bench = json.loads(ours.run("bench --model gpt2 --json message"))
+        if message:
+            encrypt, encrypt_peak = ours.time(f"encrypt {on} -k key --model gpt2 -o sealed message")
+            decrypt, decrypt_peak = ours.time(f"decrypt {on} -k key sealed")
+        bench = json.loads(ours.run(f"bench {on} --json" + (" --model gpt2 message" if message else "")))
     results = {r["name"]: r for r in bench["results"]}
-    step, generate = pytorch(args.threads, results["decrypt"]["tokens"])
+    device = "cuda" if bench["gpu"] else "cpu"
+    step, generate = pytorch(device, args.threads, results["decrypt" if message else "decode"]["tokens"])
 
-    print(f"{args.threads} threads, {bench['kernels']} kernels")
-    print(f"PyTorch step: {step:.3f} s; transformers generate: {generate:.1f} tokens/s")
-    for name, seconds in [
-        ("forward and backward", results["step"]["seconds"]),
-        (f"encrypt, start to exit ({encrypt_peak})", encrypt),
-        ("encrypt, model loaded", results["encrypt"]["seconds"]),
-        (f"a step of --variant original ({paper_peak})", paper),
-    ]:
-        print(f"{name}: {seconds:.3f} s = {seconds / step:.2f} PyTorch steps")
-    for name, rate in [
-        (f"decrypt, start to exit ({decrypt_peak})", results["decrypt"]["tokens"] / decrypt),
-        ("decrypt, model loaded", results["decrypt"]["tokens"] / results["decrypt"]["seconds"]),
-        ("decoding one sequence", results["decode"]["tokens"] / results["decode"]["seconds"]),
-    ]:
+    times = {r["about"]: r["seconds"] for name, r in results.items() if name in ("engine", "sparse", "fastfood")}
+    rates = {results["decode"]["about"]: results["decode"]["tokens"] / results["decode"]["seconds"]}
+    if message:
+        times[f"encrypt, start to exit ({encrypt_peak})"] = encrypt
+        rates[f"decrypt, start to exit ({decrypt_peak})"] = results["decrypt"]["tokens"] / decrypt
+    print(f"lmcipher on {bench['backend']}: {bench['device']}")
+    print(f"PyTorch on {device}: a step takes {step:.4f} s, and generate gives {generate:.1f} tokens/s")
+    for name, seconds in times.items():
+        print(f"{name}: {seconds:.4f} s = {seconds / step:.2f} PyTorch steps")
+    for name, rate in rates.items():
         print(f"{name}: {rate:.1f} tokens/s = {rate / generate:.2f} x generate")
+    for name in ("encrypt", "decrypt"):
+        r = results[name]
+        print(f"{r['about']} on {bench['model']}, loaded: {r['seconds']:.3f} s, {r['bytes'] / r['seconds']:.0f} bytes/s")
 
 
 if __name__ == "__main__":
