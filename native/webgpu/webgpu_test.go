@@ -35,16 +35,20 @@ func device(t *testing.T) *gpu {
 func conform(t *testing.T, open conformance.Open, wanted func(name string) bool) {
 	for _, c := range conformance.Cases() {
 		if !c.Large && wanted(c.Name) {
-			t.Run(c.Name, func(t *testing.T) {
-				drift, err := c.Run(t.Context(), open)
-				if err != nil {
-					t.Error(err)
-				} else if drift.Margin > 0 {
-					t.Logf("drift %.2g against a margin of %g", drift.Logits, drift.Margin)
-				}
-			})
+			run(t, c, open)
 		}
 	}
+}
+
+func run(t *testing.T, c conformance.Case, open conformance.Open) {
+	t.Run(c.Name, func(t *testing.T) {
+		drift, err := c.Run(t.Context(), open)
+		if err != nil {
+			t.Error(err)
+		} else if drift.Margin > 0 {
+			t.Logf("drift %.2g against a margin of %g", drift.Logits, drift.Margin)
+		}
+	})
 }
 
 func TestConformance(t *testing.T) {

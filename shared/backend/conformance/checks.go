@@ -148,8 +148,10 @@ func decrypt(ctx context.Context, dst *bytes.Buffer, ciphertext []byte, secret e
 	return selm.Decrypt(ctx, dst, reader, secret, selm.Using(b), nil)
 }
 
-func checkVectors(ctx context.Context, tested, _ backend.Backend) (Drift, error) {
-	return Drift{}, Vectors(ctx, tested, "tiny")
+func vectorsCheck(model string) check {
+	return func(ctx context.Context, tested, _ backend.Backend) (Drift, error) {
+		return Drift{}, Vectors(ctx, tested, model)
+	}
 }
 
 // Vectors runs the format's test vectors for the named model, which b must run.

@@ -46,16 +46,28 @@ func (d Drift) Share() float64 {
 func Cases() []Case {
 	var cases []Case
 	for _, s := range shapes {
-		for _, m := range modes {
-			cases = append(cases,
-				Case{"step/" + m.name + "/" + s.name, s.large, s.model, s.stepCheck(m)},
-				Case{"recite/" + m.name + "/" + s.name, s.large, s.model, s.reciteCheck(m)})
-		}
+		cases = append(cases, s.cases()...)
 	}
 	for _, e := range exchanges {
 		cases = append(cases, Case{"exchange/" + e.name, false, tiny.Model, e.check})
 	}
-	return append(cases, Case{"vectors", false, tiny.Model, checkVectors})
+	return append(cases, Case{"vectors", false, tiny.Model, vectorsCheck(tiny.Name)})
+}
+
+// CasesOn lists cases for a large model that the suite cannot carry, with the
+// format's vectors for the model of that name.
+func CasesOn(name string, model *gpt.Model) []Case {
+	s := shape{name: name, model: func() *gpt.Model { return model }, lengths: []int{12}, large: true}
+	return append(s.cases(), Case{"exchange/" + name, true, s.model, exchange{length: 40}.check}, Case{"vectors/" + name, true, s.model, vectorsCheck(name)})
+}
+
+func (s shape) cases() (cases []Case) {
+	for _, m := range modes {
+		cases = append(cases,
+			Case{"step/" + m.name + "/" + s.name, s.large, s.model, s.stepCheck(m)},
+			Case{"recite/" + m.name + "/" + s.name, s.large, s.model, s.reciteCheck(m)})
+	}
+	return cases
 }
 
 // Run returns an error if the back end fails the case.
