@@ -3,6 +3,7 @@ module lmcipher
 go 1.26.0
 
 require (
+	github.com/cogentcore/webgpu v0.23.0
 	github.com/edsrzf/mmap-go v1.2.0
 	github.com/golang/glog v1.2.5
 	github.com/google/uuid v1.6.0
@@ -11,6 +12,7 @@ require (
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.10
+	github.com/sugarme/gotch v0.9.1
 	github.com/x448/float16 v0.8.4
 	golang.org/x/crypto v0.62.0
 	golang.org/x/sync v0.25.0
@@ -28,13 +30,11 @@ require (
 	codeberg.org/go-pdf/fpdf v0.11.1 // indirect
 	git.sr.ht/~sbinet/gg v0.7.0 // indirect
 	github.com/ajstarks/svgo v0.0.0-20211024235047-1546f124cd8b // indirect
-	github.com/cogentcore/webgpu v0.23.0 // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/mitchellh/colorstring v0.0.0-20190213212951-d06e56a500db // indirect
 	github.com/rivo/uniseg v0.4.7 // indirect
 	github.com/stretchr/testify v1.12.1 // indirect
-	github.com/sugarme/gotch v0.9.1 // indirect
 	golang.org/x/image v0.30.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )

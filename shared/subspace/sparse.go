@@ -17,12 +17,25 @@ const SparseScale = 1.0 / 128
 // Stream returns the generator that has a word for each row of a tensor.
 func (s Sparse) Stream(tensor int) Stream { return s.Seed.Stream(firstTrunkStream + tensor) }
 
+// Places returns a function that says where in a θ of dim coordinates a row of
+// the tensor starts, and whether it subtracts them.
+func (s Sparse) Places(tensor, dim int) func(row int) (at int, negative bool) {
+	stream := s.Stream(tensor)
+	return func(row int) (int, bool) {
+		word := stream.Word(uint32(row))
+		return int(word>>1) % dim, word&1 != 0
+	}
+}
+
 // eachRun calls f with each part of a tensor's rows that meets consecutive coordinates.
 func (s Sparse) eachRun(index int, t gpt.Tensor, dim int, f func(element, coordinate, n int, scale float32)) {
-	stream := s.Stream(index)
+	place := s.Places(index, dim)
 	for row := range t.Rows {
-		word := stream.Word(uint32(row))
-		scale, at := signsOf[word&1][0]*SparseScale, int(word>>1)%dim
+		at, negative := place(row)
+		scale := float32(SparseScale)
+		if negative {
+			scale = -scale
+		}
 		for col := 0; col < t.Cols; at = 0 {
 			n := min(t.Cols-col, dim-at)
 			f(row*t.Cols+col, at, n, scale)

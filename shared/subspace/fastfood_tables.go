@@ -5,19 +5,8 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// This file gives out the trunks' random parts, for back ends that apply them on a device.
-
-// Places returns a function that says where in a θ of dim coordinates a row of
-// the tensor starts, and whether it subtracts them.
-func (s Sparse) Places(tensor, dim int) func(row int) (at int, negative bool) {
-	stream := s.Seed.Stream(firstTrunkStream + tensor)
-	return func(row int) (int, bool) {
-		word := stream.Word(uint32(row))
-		return int(word>>1) % dim, word&1 != 0
-	}
-}
-
-// FastfoodTables are the random factors of one tensor's transform.
+// FastfoodTables are the random factors of one tensor's transform, for a back
+// end that applies them on a device.
 type FastfoodTables struct {
 	// Signs is B, which zeros pad to the length of the first transform.
 	Signs []float32
