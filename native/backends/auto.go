@@ -2,6 +2,8 @@ package backends
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 
 	"github.com/golang/glog"
@@ -17,16 +19,16 @@ import (
 // would eat most of the gain.
 const worthAGPU = 5e10
 
-// trunkPasses is about how many forward passes it costs to fit a tuned trunk.
-const trunkPasses = 100
+// A tuned trunk costs about this many forward passes to fit, and to evaluate or recite.
+const fitPasses, stepPasses = 100, 3
 
 // Open returns the named back end. Auto's starts on the CPU and moves to a real
 // GPU, if there is one, as soon as the job proves large enough; tokens is its
-// size, as far as that is known beforehand.
+// size, as far as that is known beforehand. It moves back if the GPU fails.
 func Open(ctx context.Context, name string, model *gpt.Model, tokens int64) (backend.Backend, error) {
 	open := func(ctx context.Context) (backend.Backend, error) {
 		p, err := Choose(ctx, name)
-		if err != nil {
+		if err != nil || name == Auto && p.Name == CPU.Name {
 			return nil, err
 		}
 		return p.New(model)
@@ -41,38 +43,63 @@ func Open(ctx context.Context, name string, model *gpt.Model, tokens int64) (bac
 }
 
 type auto struct {
-	mu      sync.Mutex
-	current backend.Backend
-	// left is the tokens to go before best is called, which is done once.
+	// mu is held through each call.
+	mu       sync.Mutex
+	cpu, gpu backend.Backend
+	// left is the tokens to go before find is called, which is done once. It
+	// returns nil if there is no GPU.
 	left float64
-	best func(context.Context) (backend.Backend, error)
+	find func(context.Context) (backend.Backend, error)
+	// trusted says that the CPU has agreed with the GPU about a tuned trunk.
+	trusted bool
 }
 
-func newAuto(model *gpt.Model, best func(context.Context) (backend.Backend, error)) *auto {
-	current, _ := CPU.New(model)
-	return &auto{current: current, best: best, left: worthAGPU * float64(kernel.AllThreads()) / float64(len(model.Data))}
+func newAuto(model *gpt.Model, find func(context.Context) (backend.Backend, error)) *auto {
+	cpu, _ := CPU.New(model)
+	return &auto{cpu: cpu, find: find, left: worthAGPU * float64(kernel.AllThreads()) / float64(len(model.Data))}
 }
 
-// charge counts work that is about to be done, and returns where to do it.
-func (a *auto) charge(ctx context.Context, tokens int64) backend.Backend {
+// charge counts work that is about to be done.
+func (a *auto) charge(ctx context.Context, tokens int64) {
+	if a.left -= float64(tokens); a.left > 0 || a.find == nil {
+		return
+	}
+	if gpu, err := a.find(ctx); err == nil {
+		a.gpu = gpu
+	} else {
+		glog.V(1).Infof("staying on the CPU: %v", err)
+	}
+	a.find = nil
+}
+
+// try makes a call on the GPU if there is one, and otherwise, or if that fails, on the CPU.
+func try[T any](ctx context.Context, a *auto, tokens int64, call func(backend.Backend) (T, error)) (T, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.left -= float64(tokens); a.left <= 0 && a.best != nil {
-		if b, err := a.best(ctx); err == nil {
-			a.current = b
-		} else {
-			glog.V(1).Infof("staying on the CPU: %v", err)
+	if a.charge(ctx, tokens); a.gpu != nil {
+		result, err := call(a.gpu)
+		if err == nil || ctx.Err() != nil {
+			return result, err
 		}
-		a.best = nil
+		glog.V(1).Infof("going back to the CPU: %v", err)
+		a.gpu.Close()
+		a.gpu = nil
 	}
-	return a.current
+	return call(a.cpu)
 }
 
-func (a *auto) now() backend.Backend { return a.charge(context.Background(), 0) }
+func (a *auto) Model() *gpt.Model { return a.cpu.Model() }
 
-func (a *auto) Model() *gpt.Model    { return a.now().Model() }
-func (a *auto) Batch(trunk bool) int { return a.now().Batch(trunk) }
-func (a *auto) Close()               { a.now().Close() }
+func (a *auto) Batch(trunk bool) int {
+	n, _ := try(context.Background(), a, 0, func(b backend.Backend) (int, error) { return b.Batch(trunk), nil })
+	return n
+}
+
+func (a *auto) Close() {
+	if a.gpu != nil {
+		a.gpu.Close()
+	}
+}
 
 func cost(space subspace.Space, tokens, passes int) int64 {
 	if space.Trunk == nil {
@@ -91,17 +118,46 @@ func costOf(tasks []backend.Task, passes int) (total int64) {
 }
 
 func (a *auto) Step(ctx context.Context, tasks []backend.Task, thetas [][]float32) ([]backend.Evaluation, error) {
-	return a.charge(ctx, costOf(tasks, 3)).Step(ctx, tasks, thetas)
+	return try(ctx, a, costOf(tasks, stepPasses), func(b backend.Backend) ([]backend.Evaluation, error) { return b.Step(ctx, tasks, thetas) })
 }
 
 func (a *auto) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
-	return a.charge(ctx, costOf(tasks, trunkPasses)).Fit(ctx, tasks, optimiser)
+	return try(ctx, a, costOf(tasks, fitPasses), func(b backend.Backend) ([]backend.Result, error) {
+		results, err := b.Fit(ctx, tasks, optimiser)
+		if err == nil && b == a.gpu {
+			err = a.confirm(ctx, tasks, results)
+		}
+		return results, err
+	})
+}
+
+// confirm has the CPU check the last θ that the GPU accepted, since a faulty
+// driver could otherwise make a ciphertext that opens nowhere else. A tuned
+// trunk is dear to check, so only the first is.
+func (a *auto) confirm(ctx context.Context, tasks []backend.Task, results []backend.Result) error {
+	for i, r := range slices.Backward(results) {
+		if r.Theta == nil {
+			continue
+		}
+		if tasks[i].Space.Trunk != nil {
+			if a.trusted {
+				return nil
+			}
+			a.trusted = true
+		}
+		evaluations, err := a.cpu.Step(ctx, tasks[i:i+1], [][]float32{r.Theta})
+		if err == nil && !(evaluations[0].LeastMargin() > 0) {
+			err = errors.New("the GPU accepted a θ that the CPU does not")
+		}
+		return err
+	}
+	return nil
 }
 
 func (a *auto) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
 	var total int64
 	for _, r := range recitals {
-		total += cost(r.Space, r.MaxTokens, 3)
+		total += cost(r.Space, r.MaxTokens, stepPasses)
 	}
-	return a.charge(ctx, total).Recite(ctx, recitals)
+	return try(ctx, a, total, func(b backend.Backend) ([][]byte, error) { return b.Recite(ctx, recitals) })
 }

@@ -3,6 +3,7 @@ package backends
 import (
 	"context"
 	"errors"
+	"slices"
 	"testing"
 
 	"lmcipher/shared/backend"
@@ -31,20 +32,40 @@ func TestChoose(t *testing.T) {
 	}
 }
 
-func TestAutoMovesOnceTheJobIsLarge(t *testing.T) {
-	for _, failure := range []error{nil, errors.New("out of memory")} {
-		card, calls := cpu.New(tiny.Model(), 3), 0
-		a := newAuto(tiny.Model(), func(context.Context) (backend.Backend, error) { calls++; return card, failure })
+// A card stands in for a GPU, and may spoil what it fits.
+type card struct {
+	backend.Backend
+	spoil func([]backend.Result) error
+}
+
+func (c *card) Fit(ctx context.Context, tasks []backend.Task, o backend.Optimiser) ([]backend.Result, error) {
+	results, _ := c.Backend.Fit(ctx, tasks, o)
+	return results, c.spoil(results)
+}
+
+func TestAutoMovesToAGPUAndBackIfItFails(t *testing.T) {
+	for name, spoil := range map[string]func([]backend.Result) error{
+		"sound": func([]backend.Result) error { return nil },
+		"lost":  func([]backend.Result) error { return errors.New("device lost") },
+		"wrong": func(results []backend.Result) error {
+			for _, r := range results {
+				slices.Reverse(r.Theta)
+			}
+			return nil
+		},
+	} {
+		gpu, calls := &card{cpu.New(tiny.Model(), 3), spoil}, 0
+		a := newAuto(tiny.Model(), func(context.Context) (backend.Backend, error) { calls++; return gpu, nil })
 		if err := conformance.Exchange(t.Context(), a, a, selm.Options{}, []byte("a short note")); err != nil || calls > 0 {
 			t.Fatalf("a small job looked for a GPU %d times (%v)", calls, err)
 		}
 		// The move comes part of the way through this message.
 		a.left = float64(65*a.Batch(false) + 1)
-		if err := conformance.Exchange(t.Context(), a, card, selm.Options{}, make([]byte, 64*a.Batch(false)+500)); err != nil {
-			t.Fatal(err)
+		if err := conformance.Exchange(t.Context(), a, a.cpu, selm.Options{}, make([]byte, 64*a.Batch(false)+500)); err != nil {
+			t.Errorf("%s: %v", name, err)
 		}
-		if moved := a.now() == card; calls != 1 || moved != (failure == nil) {
-			t.Errorf("with %v: %d calls, moved: %v", failure, calls, moved)
+		if stayed := a.gpu != nil; calls != 1 || stayed != (name == "sound") {
+			t.Errorf("%s: %d calls, still on the GPU: %v", name, calls, stayed)
 		}
 	}
 }

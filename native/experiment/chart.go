@@ -38,7 +38,7 @@ func newPanel(title, x, y string) *plot.Plot {
 	} {
 		*f = sans
 	}
-	p.Legend.Top, p.Legend.Left = true, true
+	p.Legend.Top, p.Legend.Left, p.Legend.Padding = true, true, 4
 	return p
 }
 
@@ -83,9 +83,13 @@ func lineChart(title, xLabel, yLabel string, points []point) chart {
 			if pt.y > 0 {
 				low, high = min(low, pt.y), max(high, pt.y)
 			}
+			if pt.interval > 0 {
+				// An interval can reach below zero, where the scale cannot follow.
+				low, high = min(low, max(pt.y-pt.interval, pt.y/4)), max(high, pt.y+pt.interval)
+			}
 		}
 		p := newPanel(title, xLabel, yLabel)
-		low, high = min(low, high)/2, high*2.5
+		low, high = min(low, high)/1.3, high*1.6
 		for s, name := range series {
 			var bars plotutil.ErrorPoints
 			var notes plotter.XYLabels
@@ -104,7 +108,7 @@ func lineChart(title, xLabel, yLabel string, points []point) chart {
 					at.Y = high * math.Pow(low/high, 0.05*float64(s+1))
 				}
 				if pt.note != "" {
-					notes.XYs, notes.Labels = append(notes.XYs, at), append(notes.Labels, " "+pt.note)
+					notes.XYs, notes.Labels = append(notes.XYs, at), append(notes.Labels, pt.note)
 				}
 			}
 			if err := addSeries(p, s, name, bars, notes); err != nil {
@@ -133,6 +137,7 @@ func addSeries(p *plot.Plot, s int, name string, bars plotutil.ErrorPoints, note
 	}
 	line.Color, marks.Color, whiskers.Color = colour(s), colour(s), colour(s)
 	line.Dashes, marks.Shape = plotutil.Dashes(s/len(colours)), draw.CircleGlyph{}
+	labels.Offset = vg.Point{X: 5, Y: 4}
 	for i := range labels.TextStyle {
 		labels.TextStyle[i].Font, labels.TextStyle[i].Color = font.From(sans, 8), colour(s)
 	}
@@ -163,7 +168,7 @@ func appendNew(list []string, s string) []string {
 
 // histograms draws one for each list of values, on shared bins.
 func histograms(title, xLabel string, names []string, values [][]float64) *plot.Plot {
-	const bins = 60
+	const bins = 50
 	all := slices.Concat(values...)
 	low, high := slices.Min(all), slices.Max(all)
 	if high-low <= 1e-9*high { // all the same
@@ -171,18 +176,16 @@ func histograms(title, xLabel string, names []string, values [][]float64) *plot.
 	}
 	p, width := newPanel(title, xLabel, "ciphertexts"), (high-low)/bins
 	for s, list := range values {
-		h := &plotter.Histogram{Bins: make([]plotter.HistogramBin, bins), Width: width}
-		for i := range h.Bins {
-			h.Bins[i].Min, h.Bins[i].Max = low+float64(i)*width, low+float64(i+1)*width
+		// Outlines, since filled bars would hide each other.
+		outline := &plotter.Line{XYs: make(plotter.XYs, bins+3), StepStyle: plotter.PostStep, LineStyle: draw.LineStyle{Color: colour(s), Width: 1.2}}
+		for i := range outline.XYs {
+			outline.XYs[i].X = low + float64(i-1)*width
 		}
 		for _, x := range list {
-			h.Bins[min(int((x-low)/width), bins-1)].Weight++
+			outline.XYs[1+min(int((x-low)/width), bins-1)].Y++
 		}
-		fill := colour(s)
-		fill.A = 130
-		h.FillColor, h.Color = fill, fill
-		p.Add(h)
-		p.Legend.Add(names[s], h)
+		p.Add(outline)
+		p.Legend.Add(names[s], outline)
 	}
 	p.X.Tick.Marker = plot.TickerFunc(func(low, high float64) (ticks []plot.Tick) {
 		digits := 2 + int(math.Ceil(math.Log10(high/(high-low))))

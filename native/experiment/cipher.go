@@ -103,6 +103,7 @@ type encryption struct {
 
 	Memorised       bool    `json:"memorised"`
 	Steps           int64   `json:"steps"`
+	Chunks          int64   `json:"chunks"`
 	MessageBytes    int     `json:"message_bytes"`
 	CiphertextBytes int     `json:"ciphertext_bytes"`
 	Coordinates     int     `json:"coordinates"`
@@ -127,7 +128,7 @@ func (c cipher) trial(f *folder, backends *[]backend.Backend, e encryption, text
 			var ciphertext bytes.Buffer
 			c.options.Salt = source
 			stats, err := selm.Encrypt(ctx, &ciphertext, bytes.NewReader(text), key, (*backends)[worker], c.options)
-			if e.Steps, e.CiphertextBytes = stats.Steps, ciphertext.Len(); errors.Is(err, selm.ErrNoFit) {
+			if e.Steps, e.Chunks, e.CiphertextBytes = stats.Steps, stats.Chunks, ciphertext.Len(); errors.Is(err, selm.ErrNoFit) {
 				return e, nil
 			} else if err != nil {
 				return nil, err

@@ -44,8 +44,9 @@ type trial struct {
 
 // pending returns the trials of this shard that have no result yet.
 func (f *folder) pending(trials []trial) (left []trial) {
-	for i, t := range trials {
-		if _, done := f.results[t.key]; !done && (f.Shards == 0 || i%f.Shards == f.Shard-1) {
+	for _, t := range trials {
+		// Dealing in turn could give one shard all the slow variant's trials.
+		if _, done := f.results[t.key]; !done && (f.Shards == 0 || f.random("shard "+t.key).Uint64()%uint64(f.Shards) == uint64(f.Shard-1)) {
 			left = append(left, t)
 		}
 	}

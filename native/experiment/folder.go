@@ -70,9 +70,9 @@ func firstDifference(have, want []byte) string {
 	if json.Unmarshal(have, &a) != nil || json.Unmarshal(want, &b) != nil {
 		return settingsFile
 	}
-	for _, name := range slices.Concat([]string{"experiment", "seed"}, slices.Sorted(maps.Keys(b)), slices.Sorted(maps.Keys(a))) {
+	for _, name := range slices.Concat([]string{"experiment", "seed", "trials", "length"}, slices.Sorted(maps.Keys(b)), slices.Sorted(maps.Keys(a))) {
 		var x, y bytes.Buffer
-		if json.Compact(&x, a[name]) != nil || json.Compact(&y, b[name]) != nil || x.String() != y.String() {
+		if _, _ = json.Compact(&x, a[name]), json.Compact(&y, b[name]); x.String() != y.String() { // an absent field stays empty
 			return name
 		}
 	}
@@ -170,11 +170,11 @@ func (f *folder) writeTheta(key string, theta []float32) error {
 func (f *folder) readTheta(key string, dim int) ([]float32, error) {
 	path := filepath.Join(f.Dir, filepath.FromSlash(thetaFile(key)))
 	data, err := os.ReadFile(path)
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	if len(data) != npyHeader+4*dim {
-		return nil, fmt.Errorf("%s is damaged: it should hold %d coordinates", path, dim)
+		return nil, fmt.Errorf("%s is missing or damaged; delete the line for %s from the folder log to run its trial again", path, key)
 	}
 	theta := make([]float32, dim)
 	_, err = binary.Decode(data[npyHeader:], binary.LittleEndian, theta)

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -59,6 +60,9 @@ func (g Game) messages(r Run) (byTokens, byBytes []message, err error) {
 		shortest = min(shortest, len(byTokens[i].text))
 	}
 	for _, m := range byTokens {
+		if len(byBytes) > 0 && bytes.Equal(m.text[:shortest], byBytes[0].text) {
+			return nil, nil, fmt.Errorf("%s and %s are the same in their first %d bytes, so no attacker could win; raise --length", byBytes[0].name, m.name, shortest)
+		}
 		byBytes = append(byBytes, message{m.name, m.text[:shortest]})
 	}
 	return byTokens, byBytes, nil
@@ -99,7 +103,7 @@ func (g Game) Run(ctx context.Context, r Run) (report string, err error) {
 	f := &folder{Run: r}
 	var trials []trial
 	steps := map[string]int{} // the fewest that each trial of a paper variant can take
-	// The variants take turns, which keeps the ETA honest and the shards even.
+	// The variants take turns, which keeps the ETA honest.
 	for i := range g.Trials {
 		for _, c := range variants {
 			messages := byBytes

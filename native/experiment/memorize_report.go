@@ -29,7 +29,7 @@ func summarise(trials []encryption) cell {
 			c.failed++
 			continue
 		}
-		steps, norms = append(steps, float64(e.Steps)), append(norms, e.Norm)
+		steps, norms = append(steps, float64(e.Steps)/float64(max(e.Chunks, 1))), append(norms, e.Norm)
 		message, ciphertext = message+e.MessageBytes, ciphertext+e.CiphertextBytes
 	}
 	c.steps, c.norm, c.density = stat.Mean(steps, nil), stat.Mean(norms, nil), float64(message)/float64(ciphertext)
@@ -68,6 +68,7 @@ func reportMemorize(f *folder, trials []trial, perCell int) (string, error) {
 	report := "# Steps to memorise\n\n" + t.String() + `
 Steps (mean and 95% interval), the norm of θ, and bits of message per bit of ciphertext
 are of the trials that succeeded. Where some failed, the true mean of steps is higher.
+For sealed, d and steps are for each chunk of the message.
 `
 	if err := f.writeLines("results.jsonl", trials); err != nil {
 		return "", err

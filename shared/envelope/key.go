@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -41,8 +42,10 @@ func (k Key) File() []byte {
 // ErrNoKey is a file in which no line even looks like a key.
 var ErrNoKey = errors.New("it holds no lmcipher key")
 
+var keyStart = regexp.MustCompile(`(?i)` + keyPrefix + `\w`)
+
 // LooksLikeKey reports whether text has the start of a key in it.
-func LooksLikeKey(text string) bool { return strings.Contains(strings.ToUpper(text), keyPrefix) }
+func LooksLikeKey(text string) bool { return keyStart.MatchString(text) }
 
 // asText reads UTF-8, or UTF-16 behind a byte-order mark.
 func asText(r io.Reader) io.Reader {

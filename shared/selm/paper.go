@@ -87,7 +87,8 @@ func (p *prompts) next() (prompt []int32, room int) {
 
 // windows cuts a message into the paper's training sequences. Each closes with
 // the model's start token, which in GPT-2 is also its end of text, and is padded
-// with it to the longest.
+// with it to the longest. The paper masks padding from attention and we do not,
+// which changes only what the padding itself sees.
 func windows(model *gpt.Model, tokens []int32) (texts []backend.Text) {
 	longest := 0
 	for p := (prompts{model: model}); len(tokens) > 0; {

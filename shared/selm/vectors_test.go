@@ -95,6 +95,13 @@ func TestAddVectors(t *testing.T) {
 	original := good("original", "the paper's original variant, in two windows", b, long[:120], Options{Variant: envelope.Original, Dim: 3000})
 	good("l2", "the paper's variant with a norm target", b, sentence[:20], Options{Variant: envelope.L2, Dim: 1000})
 	good("dist", "the paper's variant with a normal target", b, sentence[:8], Options{Variant: envelope.Dist, Dim: 2000})
+	// With margins this narrow, a small mistake in a projection changes the recital.
+	good("tight-all", "all layers at a low gain, with 3-bit coordinates", b, long[:256], Options{
+		Tune: envelope.TuneAll, Set: map[string]float64{"bits": 3, "gain": 6, "hinge": 0.1, "rate": 0.3, "max-steps": 2000},
+	})
+	good("tight-original", "the paper's method in few dimensions, stopped at once", b, long[:90], Options{
+		Variant: envelope.Original, Dim: 900, Set: map[string]float64{"check-every": 1, "max-steps": 500},
+	})
 	one := good("text", "a full chunk and a short one", b, sentence, usual)
 	three := good("groups", "two full groups and a short one", b, long[:300], Options{Set: map[string]float64{"group": 2}})
 

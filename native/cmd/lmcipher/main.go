@@ -8,7 +8,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -16,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"lmcipher/native/backends"
-	"lmcipher/native/safefile"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/kernel"
 )
@@ -24,6 +22,8 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	// exitSignal is added to the number of the signal that ended the program.
+	exitSignal = 128
 )
 
 func main() { os.Exit(run()) }
@@ -32,7 +32,7 @@ func run() int {
 	if backends.AnswerProbe() {
 		return 0
 	}
-	go exitOnSignal()
+	exitOnSignal()
 	// The heap is a few huge arrays with no pointers: collecting is cheap, and
 	// letting it double is not.
 	if os.Getenv("GOGC") == "" {
@@ -49,6 +49,9 @@ func run() int {
 	if err == nil {
 		return 0
 	}
+	if errors.Is(err, syscall.EPIPE) { // the reader has all that it wants
+		return exitSignal + int(syscall.SIGPIPE)
+	}
 	message := oneLine(err)
 	if !started || errors.As(err, new(usageError)) {
 		fmt.Fprintf(os.Stderr, "lmcipher: %s (see '%s --help')\n", message, cmd.CommandPath())
@@ -56,22 +59,6 @@ func run() int {
 	}
 	notice(message)
 	return exitFailure
-}
-
-// exitOnSignal ends the program at once, even inside a read or a prompt, which
-// a cancelled context could not interrupt. It leaves no unfinished output.
-func exitOnSignal() {
-	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(signals, s)
-		}
-	}
-	s := <-signals
-	safefile.Abandon()
-	screen.restore()
-	notice("interrupted")
-	os.Exit(128 + int(s.(syscall.Signal)))
 }
 
 func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
