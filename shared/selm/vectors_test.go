@@ -95,7 +95,7 @@ func TestAddVectors(t *testing.T) {
 	original := good("original", "the paper's original variant, in two windows", b, long[:120], Options{Variant: envelope.Original, Dim: 3000})
 	good("l2", "the paper's variant with a norm target", b, sentence[:20], Options{Variant: envelope.L2, Dim: 1000})
 	good("dist", "the paper's variant with a normal target", b, sentence[:8], Options{Variant: envelope.Dist, Dim: 2000})
-	// With margins this narrow, a small mistake in a projection changes the recital.
+	// These margins are narrow, so that the model's own logits must be right too.
 	good("tight-all", "all layers at a low gain, with 3-bit coordinates", b, long[:256], Options{
 		Tune: envelope.TuneAll, Set: map[string]float64{"bits": 3, "gain": 6, "hinge": 0.1, "rate": 0.3, "max-steps": 2000},
 	})

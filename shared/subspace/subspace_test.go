@@ -7,6 +7,7 @@ import (
 
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/kernel"
+	"lmcipher/shared/models/tiny"
 	"lmcipher/shared/subspace"
 )
 
@@ -70,5 +71,26 @@ func TestVotesHaveTheSizeOfTheGain(t *testing.T) {
 	}
 	if mean := kernel.Sum(reader.Data) / kernel.Max(reader.Data) / 150 / 70; math.Abs(float64(mean)) > 0.04 {
 		t.Errorf("the signs have mean %g", mean)
+	}
+}
+
+// These are the values in docs/format.md, which a separate implementation of that page computed.
+func TestTheFormatsWorkedValues(t *testing.T) {
+	if s := (subspace.Seed{}).Stream(0); s.Word(0) != 0xc1e729 || s.Word(1) != 0x57bf992f {
+		t.Errorf("the words are %#x and %#x", s.Word(0), s.Word(1))
+	}
+	theta := make([]float32, 100)
+	for i := range theta {
+		theta[i] = float32(i+1) / 100
+	}
+	want := map[int][2]float64{0: {-0.00398438, -311.507}, 22: {-7.8125e-05, 1660.56}, 27: {-0.00546875, 40.5898}}
+	for i, trunk := range []subspace.Trunk{subspace.Sparse{}, &subspace.Fastfood{}} {
+		change := gpt.NewWeights(tiny.Model().Config)
+		trunk.Project(2, change.Trunk(), gpt.NewWeights(change.Config).Trunk(), theta)
+		for k, values := range want {
+			if data := change.Tensors[k].Data; !(math.Abs(float64(data[len(data)-1])/values[i]-1) < 1e-4) {
+				t.Errorf("%T: %s ends in %g, want %g", trunk, change.Tensors[k].Name, data[len(data)-1], values[i])
+			}
+		}
 	}
 }
