@@ -3,6 +3,7 @@
 package torch
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,17 +13,18 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	for _, c := range conformance.Cases() {
-		if c.Large {
-			continue
-		}
+	conform(t, slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool { return c.Large }))
+}
+
+func conform(t *testing.T, cases []conformance.Case) {
+	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			drift, err := c.Run(t.Context(), New)
 			if err != nil {
 				t.Fatal(err)
 			}
 			if strings.HasPrefix(c.Name, "step/") {
-				t.Logf("drift %.2g, or %.2g of the margin", drift.Logits, drift.Share())
+				t.Logf("drift %.2g against a margin of %g", drift.Logits, drift.Margin)
 			}
 		})
 	}

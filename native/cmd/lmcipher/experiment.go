@@ -47,7 +47,7 @@ func (e *experimentFlags) register(cmd *cobra.Command) {
 	f.StringVarP(&e.run.Dir, "output", "o", "", "keep the results in `DIR` (default \"results/"+cmd.Name()+"\")")
 	f.Uint64Var(&e.run.Seed, "seed", 1, "seed of the messages, the keys and the attackers")
 	f.StringVar(&e.shard, "shard", "", "run only part `I/N` of the trials, with I from 1 to N")
-	f.BoolVar(&e.quick, "quick", false, "a small version that takes about a minute on tiny")
+	f.BoolVar(&e.quick, "quick", false, "a small version that takes a minute or so on tiny")
 	e.backend.register(cmd)
 	e.set.register(cmd)
 }
