@@ -51,7 +51,9 @@ func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Linked-Size", fmt.Sprint(len(data)))
 		http.Redirect(w, r, "/storage/"+name, http.StatusFound)
 	default:
-		w.Header().Set("Etag", fmt.Sprintf(`W/"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data))))
+		if r.Method == http.MethodHead { // as some mirrors do
+			w.Header().Set("Etag", fmt.Sprintf(`W/"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data))))
+		}
 		w.Header().Set("Content-Length", fmt.Sprint(len(data)))
 		_, _ = w.Write(data)
 	}
@@ -96,7 +98,7 @@ func TestDownloadsOnceAndThenNeedsNoNetwork(t *testing.T) {
 		}
 	}
 	mustLoad(t, c, "me/model")
-	if h.requests[1] != "/me/model/resolve/"+commit+"/vocab.json Bearer sesame" || progress[gpt.WeightsFile] != int64(len(h.files[gpt.WeightsFile])) {
+	if h.requests[2] != "/me/model/resolve/"+commit+"/vocab.json Bearer sesame" || progress[gpt.WeightsFile] != int64(len(h.files[gpt.WeightsFile])) {
 		t.Errorf("requests %q, progress %v", h.requests, progress)
 	}
 	h.requests = nil
@@ -182,7 +184,7 @@ func TestRefusals(t *testing.T) {
 
 	h.files[gpt.ConfigFile] = []byte(`{"model_type": "bert"}`)
 	mustFail(t, c, "me/model", `architecture is "bert"`)
-	if len(h.requests) != 1 {
+	if len(h.requests) != 2 {
 		t.Errorf("fetched more than the configuration: %q", h.requests)
 	}
 	mustFail(t, c, "nobody/model", "no such model or needs HF_TOKEN")

@@ -67,7 +67,7 @@ func (s shape) cases() (cases []Case) {
 			Case{"step/" + m.name + "/" + s.name, s.large, s.model, s.stepCheck(m)},
 			Case{"recite/" + m.name + "/" + s.name, s.large, s.model, s.reciteCheck(m)})
 	}
-	return cases
+	return append(cases, Case{"recite/untuned/" + s.name, s.large, s.model, s.reciteCheck(mode{})})
 }
 
 // Run returns an error if the back end fails the case.

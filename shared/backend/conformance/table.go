@@ -100,7 +100,9 @@ func (s shape) tasks(m mode, model *gpt.Model) (tasks []backend.Task, thetas [][
 	for i, n := range s.lengths {
 		seed := subspace.Seed{byte(i), byte(n)}
 		t := backend.Task{ID: i, Hinge: m.gain / 4, Texts: []backend.Text{{Prompt: tokens(1 + n%3), Tokens: tokens(n)}}}
-		t.Space.Dim = 97 + 9*n
+		if m.gain > 0 || m.trunk != nil {
+			t.Space.Dim = 97 + 9*n
+		}
 		if m.gain > 0 {
 			t.Space.Head = subspace.Head{Seed: seed, Rank: subspace.Rank(model.Vocab), Features: 5 + 2*n, Gain: m.gain}
 			t.Space.Dim += t.Space.Head.Dim()
