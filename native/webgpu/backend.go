@@ -58,6 +58,9 @@ func (b *Backend) Model() *gpt.Model { return b.model }
 
 // Batch implements backend.Backend.
 func (b *Backend) Batch(trunk bool) int {
+	if b.software {
+		return 4 // it gains nothing from more, and progress would seldom show
+	}
 	if trunk {
 		return b.mostLanes(shape{kind: sparse, capacity: 128, dim: 1 << 14})
 	}
