@@ -32,29 +32,28 @@ func TestChoose(t *testing.T) {
 	}
 }
 
-// A card stands in for a GPU, and may spoil what it fits.
+// A card stands in for a GPU that is "sound", "lost", or gives "wrong" results.
 type card struct {
 	backend.Backend
-	spoil func([]backend.Result) error
+	state string
 }
 
 func (c *card) Fit(ctx context.Context, tasks []backend.Task, o backend.Optimiser) ([]backend.Result, error) {
-	results, _ := c.Backend.Fit(ctx, tasks, o)
-	return results, c.spoil(results)
+	if c.state == "lost" {
+		return nil, errors.New("device lost")
+	}
+	results, err := c.Backend.Fit(ctx, tasks, o)
+	if c.state == "wrong" {
+		for _, r := range results {
+			slices.Reverse(r.Theta)
+		}
+	}
+	return results, err
 }
 
 func TestAutoMovesToAGPUAndBackIfItFails(t *testing.T) {
-	for name, spoil := range map[string]func([]backend.Result) error{
-		"sound": func([]backend.Result) error { return nil },
-		"lost":  func([]backend.Result) error { return errors.New("device lost") },
-		"wrong": func(results []backend.Result) error {
-			for _, r := range results {
-				slices.Reverse(r.Theta)
-			}
-			return nil
-		},
-	} {
-		gpu, calls := &card{cpu.New(tiny.Model(), 3), spoil}, 0
+	for _, name := range []string{"sound", "lost", "wrong"} {
+		gpu, calls := &card{cpu.New(tiny.Model(), 3), name}, 0
 		a := newAuto(tiny.Model(), func(context.Context) (backend.Backend, error) { calls++; return gpu, nil })
 		if err := conformance.Exchange(t.Context(), a, a, selm.Options{}, []byte("a short note")); err != nil || calls > 0 {
 			t.Fatalf("a small job looked for a GPU %d times (%v)", calls, err)
