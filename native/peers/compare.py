@@ -118,8 +118,8 @@ def main() -> None:
     for name, rate in rates.items():
         print(f"{name}: {rate:.1f} tokens/s = {rate / generate:.2f} x generate")
     for name in ("encrypt", "decrypt"):
-        r = results[name]
-        print(f"{r['about']} on {bench['model']}, loaded: {r['seconds']:.3f} s, {r['bytes'] / r['seconds']:.0f} bytes/s")
+        about, seconds, size = (results[name][key] for key in ("about", "seconds", "bytes"))
+        print(f"{about} on {bench['model']}, loaded: {seconds:.3f} s, {size / seconds:.0f} bytes/s")
 
 
 if __name__ == "__main__":
