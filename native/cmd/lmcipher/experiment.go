@@ -183,7 +183,7 @@ func gameCommand() *cobra.Command {
 		Short: "Play the empirical IND-CPA game",
 		Long: `Encrypt messages many times, and train classifiers to tell the first from each
 of the others. FILEs, cut to equal lengths, replace the five built-in messages.
-The full game takes hours of CPU time on tiny, and months on GPT-2.`,
+The full game takes about an hour of CPU time on tiny, and months on GPT-2.`,
 		Example: `  lmcipher experiment game --quick
   lmcipher experiment game --variant original,sealed -o two-variants
   lmcipher experiment game --shard 3/16
