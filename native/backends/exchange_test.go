@@ -18,7 +18,7 @@ func TestWebGPUAndTorchOpenEachOthersCiphertexts(t *testing.T) {
 	var pair []backend.Backend
 	for _, p := range All()[1:] {
 		b, err := p.New(tiny.Model())
-		if err != nil && os.Getenv("CI") == "" {
+		if err != nil && os.Getenv("LMCIPHER_REQUIRE_BACKENDS") == "" {
 			t.Skipf("%s is absent: %v", p.Name, err)
 		} else if err != nil {
 			t.Fatal(err)

@@ -21,10 +21,10 @@ import (
 	"lmcipher/shared/selm"
 )
 
-// device skips the test on a machine with no adapter, except in CI.
+// device skips the test on a machine with no adapter, unless CI says that there must be one.
 func device(t *testing.T) *gpu {
 	g, err := theGPU()
-	if err != nil && os.Getenv("CI") != "" {
+	if err != nil && os.Getenv("LMCIPHER_REQUIRE_BACKENDS") != "" {
 		t.Fatal(err)
 	} else if err != nil {
 		t.Skipf("absent: %v", err)

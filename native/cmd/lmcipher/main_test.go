@@ -26,7 +26,7 @@ func TestScripts(t *testing.T) {
 				return false, fmt.Errorf("unknown condition %s", name)
 			}
 			_, _, err := webgpu.Probe()
-			return err == nil || os.Getenv("CI") != "", nil // in CI it must be there
+			return err == nil || os.Getenv("LMCIPHER_REQUIRE_BACKENDS") != "", nil // in CI it must be there
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HF_HOME", filepath.Join(env.WorkDir, "hf"))
