@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/golang/glog"
@@ -68,7 +69,7 @@ each that can with the CPU, on a suite that needs no download.`,
 
 // conforms runs the suite, and prints its failures and a summary. Cases of GPT-2's size need large.
 func conforms(ctx context.Context, p backends.Provider, large bool) bool {
-	cases := conformance.Cases()
+	cases := slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool { return p.Name == backends.CPU.Name && c.Compares() })
 	bar := newProgress("checking "+p.Name, int64(len(cases)), inSteps)
 	var passed, failed, skipped int
 	var worst conformance.Drift

@@ -6,6 +6,7 @@ package conformance
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
@@ -25,6 +26,12 @@ type Case struct {
 
 	model func() *gpt.Model
 	check func(ctx context.Context, tested, reference backend.Backend) (Drift, error)
+}
+
+// Compares reports whether the case only compares numbers with the CPU's, and
+// so says nothing about the CPU itself.
+func (c Case) Compares() bool {
+	return strings.HasPrefix(c.Name, "step/") || strings.HasPrefix(c.Name, "recite/")
 }
 
 // Drift is the greatest difference seen between the two back ends in a token's
