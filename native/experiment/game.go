@@ -100,24 +100,30 @@ func (g Game) Run(ctx context.Context, r Run) (report string, err error) {
 		return "", err
 	}
 	defer closeAll(backends)
+	least := make([]int, len(variants))
+	for v := range variants {
+		c := &variants[v]
+		if c.isPaper() {
+			c.options.Dim = g.Dim
+		}
+		if least[v], err = c.options.LeastSteps(g.Model.Model); err != nil {
+			return "", err
+		}
+	}
 	f := &folder{Run: r}
 	var trials []trial
 	steps := map[string]int{} // the fewest that each trial of a paper variant can take
 	// The variants take turns, which keeps the ETA honest.
 	for i := range g.Trials {
-		for _, c := range variants {
+		for v, c := range variants {
 			messages := byBytes
 			if c.isPaper() {
-				messages, c.options.Dim = byTokens, g.Dim
-			}
-			least, err := c.options.LeastSteps(g.Model.Model)
-			if err != nil {
-				return "", err
+				messages = byTokens
 			}
 			for _, m := range messages {
 				e := encryption{Key: fmt.Sprintf("%s/%s/%03d", c.name, m.name, i), Model: g.Model.Name, Message: m.name, Length: g.Length, Dim: c.options.Dim}
 				if trials = append(trials, c.trial(f, &backends, e, m.text)); c.isPaper() {
-					steps[e.Key] = least
+					steps[e.Key] = least[v]
 				}
 			}
 		}
@@ -188,17 +194,20 @@ func (g Game) attack(ctx context.Context, f *folder, encryptions []trial, messag
 	return reportGame(f, encryptions, results, matches)
 }
 
-// successes returns the trials of a variant and a message that gave a ciphertext.
-func successes(results []encryption, variant, message string) []encryption {
-	return slices.DeleteFunc(slices.Clone(results), func(e encryption) bool {
-		return e.Variant != variant || e.Message != message || !e.Memorised
-	})
+// trialsOf returns the results of one variant on one message.
+func trialsOf(results []encryption, variant, message string) []encryption {
+	return slices.DeleteFunc(slices.Clone(results), func(e encryption) bool { return e.Variant != variant || e.Message != message })
+}
+
+// successes returns the trials that gave a ciphertext.
+func successes(trials []encryption) []encryption {
+	return slices.DeleteFunc(slices.Clone(trials), func(e encryption) bool { return !e.Memorised })
 }
 
 func (m *match) play(ctx context.Context, f *folder, results []encryption) (err error) {
 	var sides [2][][]float32
 	for i, name := range []string{m.First, m.Second} {
-		for _, e := range successes(results, m.Variant, name) {
+		for _, e := range successes(trialsOf(results, m.Variant, name)) {
 			theta, err := f.readTheta(e.Key, e.Coordinates)
 			if err != nil {
 				return err

@@ -55,11 +55,12 @@ func reportGame(f *folder, encryptions []trial, results []encryption, trials []t
 	for _, variant := range variants {
 		norms := make([][]float64, len(messages))
 		for i, name := range messages {
-			c := summarise(slices.DeleteFunc(slices.Clone(results), func(e encryption) bool { return e.Variant != variant || e.Message != name }))
+			own := trialsOf(results, variant, name)
+			c := summarise(own)
 			ciphertexts = append(ciphertexts, []string{
 				variant, name, strconv.Itoa(c.MessageBytes), fmt.Sprintf("%d of %d", c.failed, c.trials), number("%.1f", c.steps), number("%.5g", c.norm),
 			})
-			for _, e := range successes(results, variant, name) {
+			for _, e := range successes(own) {
 				norms[i] = append(norms[i], e.Norm)
 			}
 		}

@@ -74,13 +74,17 @@ func (f *Fastfood) prepare(t kernel.Threads, tensors []gpt.Tensor, dim int) {
 	entries := kernel.Alloc[int32](total)
 	for k, tensor := range tensors {
 		length := PowerOfTwo(len(tensor.Data))
-		p := plan{signs: make([]float32, min(dim, length)), entries: entries[:length], period: min(PowerOfTwo(dim), length)}
-		entries = entries[length:]
-		signs, permutation, gaussians := f.Streams(k)
-		signs.signs(p.signs, 0)
-		t.For(length, 32, func(lo, hi int) { p.draw(lo, hi, permutation, gaussians) })
-		f.plans = append(f.plans, p)
+		f.plans, entries = append(f.plans, f.newPlan(t, k, dim, entries[:length])), entries[length:]
 	}
+}
+
+// newPlan draws the plan of tensor k into entries, which has its padded length.
+func (f *Fastfood) newPlan(t kernel.Threads, k, dim int, entries []int32) plan {
+	p := plan{signs: make([]float32, min(dim, len(entries))), entries: entries, period: min(PowerOfTwo(dim), len(entries))}
+	signs, permutation, gaussians := f.Streams(k)
+	signs.signs(p.signs, 0)
+	t.For(len(entries), 32, func(lo, hi int) { p.draw(lo, hi, permutation, gaussians) })
+	return p
 }
 
 // draw fills entries [lo, hi). Π is three rounds of an odd multiplier, an

@@ -20,12 +20,10 @@ type FastfoodTables struct {
 // coordinates. It neither reads nor changes what f keeps for Project.
 func (f *Fastfood) Tables(t kernel.Threads, k int, tensor gpt.Tensor, dim int) FastfoodTables {
 	length := PowerOfTwo(len(tensor.Data))
-	p := plan{entries: make([]int32, length), period: min(PowerOfTwo(dim), length)}
+	p := f.newPlan(t, k, dim, make([]int32, length))
 	tables := FastfoodTables{make([]float32, p.period), p.entries, make([]int16, length)}
-	signs, permutation, gaussians := f.Streams(k)
-	signs.signs(tables.Signs[:min(dim, length)], 0)
-	t.For(length, 32, func(lo, hi int) {
-		p.draw(lo, hi, permutation, gaussians)
+	copy(tables.Signs, p.signs)
+	t.For(length, 4, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			tables.Indices[i], tables.Gaussians[i] = p.entries[i]&(1<<indexBits-1), int16(p.entries[i]>>indexBits)
 		}
