@@ -30,7 +30,7 @@ site() {
 }
 
 release() {
-  go run -trimpath ./native/release "$@"
+  go run -trimpath ./native/tools/release "$@"
 }
 
 dist() {
@@ -86,7 +86,7 @@ case "$*" in
   native) native ;;
   site) site ;;
   worker) wasm/worker/build.sh ;;
-  torch) native/torch/with-libtorch.sh "${build[@]}" -tags torch ./native/cmd/lmcipher ;;
+  torch) native/internal/torch/with-libtorch.sh "${build[@]}" -tags torch ./native/cmd/lmcipher ;;
   dist | "dist "*) dist "${@:2}" ;;
   demo) demo ;;
   # With the build's -trimpath, nothing is compiled twice.

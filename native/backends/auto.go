@@ -9,9 +9,9 @@ import (
 	"github.com/golang/glog"
 
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/kernel"
-	"lmcipher/shared/subspace"
 )
 
 // worthAGPU is the work, in weights times tokens passed over, that takes one

@@ -8,8 +8,8 @@ import (
 
 	"github.com/golang/glog"
 
-	"lmcipher/native/torch"
-	"lmcipher/native/webgpu"
+	"lmcipher/native/internal/torch"
+	"lmcipher/native/internal/webgpu"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
 	"lmcipher/shared/gpt"

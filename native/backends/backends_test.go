@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"lmcipher/native/internal/conformance"
 	"lmcipher/shared/backend"
-	"lmcipher/shared/backend/conformance"
 	"lmcipher/shared/backend/cpu"
 	"lmcipher/shared/models/tiny"
 	"lmcipher/shared/selm"

@@ -6,8 +6,8 @@ import (
 	"os"
 	"testing"
 
+	"lmcipher/native/internal/conformance"
 	"lmcipher/shared/backend"
-	"lmcipher/shared/backend/conformance"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/models/tiny"
 	"lmcipher/shared/selm"

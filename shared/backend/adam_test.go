@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"lmcipher/shared/backend"
-	"lmcipher/shared/subspace"
+	"lmcipher/shared/backend/subspace"
 )
 
 func start(a backend.Adam, texts int) backend.Search {

@@ -7,8 +7,8 @@ import (
 	"context"
 	"slices"
 
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/gpt"
-	"lmcipher/shared/subspace"
 )
 
 // A Backend runs one model. Its methods may be called concurrently, and answer

@@ -12,7 +12,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// An oracle is what transformers computed in float64; native/peers/oracle.py records it.
+// An oracle is what transformers computed in float64; native/tools/peers/oracle.py records it.
 type oracle struct {
 	Encoded []struct {
 		Text string

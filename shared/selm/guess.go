@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
-	"lmcipher/shared/subspace"
 )
 
 // Guess shows what a wrong key would give if it were not refused. It takes the

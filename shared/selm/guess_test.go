@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
-	"lmcipher/shared/subspace"
 )
 
 func guess(t *testing.T, ciphertext []byte, seed func(uint64) subspace.Seed, limit int) ([]byte, error) {

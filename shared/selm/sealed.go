@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
-	"lmcipher/shared/subspace"
 )
 
 // sealedMethod sizes θ for the hardest content, in which every byte is a token.

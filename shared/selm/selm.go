@@ -13,9 +13,9 @@ import (
 	"io"
 
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
-	"lmcipher/shared/subspace"
 )
 
 var (

@@ -18,7 +18,7 @@ import (
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/kernel"
 	"lmcipher/shared/models/tiny"
-	"lmcipher/shared/samples"
+	"lmcipher/shared/selm/internal/samples"
 )
 
 var testKey = envelope.Key{1, 2, 3, 4}

@@ -9,7 +9,7 @@ import { decryptFile, loadKey } from "./encrypt-page.js";
 import { binary, cli, root, settled, startSite } from "./harness.js";
 
 const rounds = 3;
-const prose = fs.readFileSync(path.join(root, "native/experiment/texts/prose.txt"), "utf8").replace(/\s+/g, " ");
+const prose = fs.readFileSync(path.join(root, "native/internal/experiment/texts/prose.txt"), "utf8").replace(/\s+/g, " ");
 const site = await startSite();
 const devtools = await site.browser.newBrowserCDPSession();
 

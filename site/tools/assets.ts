@@ -74,7 +74,7 @@ export function buildAssets(out: string, keepCore: boolean): Manifest {
 
 /** The credits, and the licences of the core's modules and of the given npm packages. */
 export const notices = (folders: string[]): Buffer =>
-  execFileSync("go", ["run", "-trimpath", "./native/release", "site-notices", ...folders], {
+  execFileSync("go", ["run", "-trimpath", "./native/tools/release", "site-notices", ...folders], {
     cwd: root,
     stdio: ["ignore", "pipe", "inherit"],
   });

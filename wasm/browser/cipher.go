@@ -11,10 +11,10 @@ import (
 
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/models/tiny"
 	"lmcipher/shared/selm"
-	"lmcipher/shared/subspace"
 )
 
 func init() {

@@ -9,8 +9,8 @@ import (
 	"lmcipher/shared/backend/cpu"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
-	"lmcipher/shared/lesson"
 	"lmcipher/shared/models/tiny"
+	"lmcipher/wasm/browser/internal/lesson"
 )
 
 // The calls of the Learn page. site/src/learn/calls.ts has their types.

@@ -5,7 +5,7 @@
 #   wasm/speed/compare.sh [ROUNDS]
 set -euo pipefail
 cd "$(dirname "$0")"
-bench=(-trimpath -run '^$' -bench . -benchtime 1x -cpu 1 .)
+bench=(-trimpath -run '^$' -bench . -benchtime 1x -cpu 1 ../internal/speed)
 
 for _ in $(seq "${1:-5}"); do
   go test "${bench[@]}" | sed 's/^/native /'

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lmcipher/native/backends"
-	"lmcipher/shared/backend/conformance"
+	"lmcipher/native/internal/conformance"
 )
 
 // backendFlag says where a model runs.

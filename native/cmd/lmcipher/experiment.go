@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lmcipher/native/experiment"
+	"lmcipher/native/internal/experiment"
 )
 
 func experimentCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lmcipher/native/experiment"
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/decipher/equivocation"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lmcipher/native/backends"
-	"lmcipher/native/experiment"
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"lmcipher/native/webgpu"
+	"lmcipher/native/internal/webgpu"
 	"lmcipher/shared/vectors"
 )
 

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"lmcipher/native/server"
-	"lmcipher/native/website"
+	"lmcipher/native/internal/server"
+	"lmcipher/native/internal/website"
 	"lmcipher/shared/endpoint"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/models/tiny"

@@ -26,7 +26,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"lmcipher/native/website"
+	"lmcipher/native/internal/website"
 	"lmcipher/shared/backend/cpu"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/models/tiny"

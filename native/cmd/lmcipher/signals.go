@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"lmcipher/native/safefile"
+	"lmcipher/native/internal/safefile"
 )
 
 // witness receives the same signals as exitOnSignal, for settleSignals to look at.

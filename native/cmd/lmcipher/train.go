@@ -9,9 +9,9 @@ import (
 	"github.com/golang/glog"
 	"github.com/spf13/cobra"
 
-	"lmcipher/native/safefile"
+	"lmcipher/native/internal/safefile"
+	"lmcipher/native/internal/train"
 	"lmcipher/shared/text"
-	"lmcipher/shared/train"
 )
 
 // maxTrainingText bounds the text, which is held in memory.

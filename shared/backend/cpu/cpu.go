@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/kernel"
-	"lmcipher/shared/subspace"
 )
 
 // A model under smallModel weights has products too small to share out, so each

@@ -11,9 +11,9 @@ import (
 
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/kernel"
-	"lmcipher/shared/subspace"
 )
 
 // oddModel has sizes that fill no vector, and ids beyond its vocabulary.

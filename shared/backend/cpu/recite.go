@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/kernel"
-	"lmcipher/shared/subspace"
 )
 
 // recitalsAtOnce are decoded together, so that each weight is read once for all of them.

@@ -3,8 +3,8 @@ package cpu
 import (
 	"math"
 
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/kernel"
-	"lmcipher/shared/subspace"
 )
 
 // A tree holds one position's logits before the votes, arranged so that the best

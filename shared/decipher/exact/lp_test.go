@@ -14,7 +14,7 @@ import (
 )
 
 // evaluate reads a program, with the variables in ones set to 1 and the rest to 0.
-// Whether other solvers read it alike is checked by native/peers/highs.py.
+// Whether other solvers read it alike is checked by native/tools/peers/highs.py.
 func evaluate(t *rapid.T, lp string, ones map[string]bool) (objective float64, broken []string, size Size) {
 	_, lp, _ = strings.Cut(lp, "Minimize\n")
 	lp, binaries, _ := strings.Cut(lp, "Binaries\n")

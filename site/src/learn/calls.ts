@@ -1,4 +1,4 @@
-// The calls of wasm/browser/learn.go. Package shared/lesson describes their fields.
+// The calls of wasm/browser/learn.go. Package wasm/browser/internal/lesson describes their fields.
 import { Core, defineCall } from "../core/core";
 
 /** Fine-tuning has a worker of its own, so the quick demonstrations never wait for it. */

@@ -11,7 +11,7 @@ export interface Note {
   intercept: Intercept;
 }
 
-/** The six features of shared/game. */
+/** The six features of shared/selm/game. */
 export const features: [string, string][] = [
   ["L2", "Length of θ"],
   ["L1", "Sum of magnitudes"],

@@ -1,0 +1,123 @@
+package conformance
+
+import (
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
+	"lmcipher/shared/models/tiny"
+)
+
+// A shape is a model, and the lengths of the texts that go to it in one call.
+type shape struct {
+	name    string
+	model   func() *gpt.Model
+	lengths []int
+	large   bool
+}
+
+var shapes = []shape{
+	{name: "tiny", model: tiny.Model, lengths: []int{64, 64, 17, 1, 126}},
+	{name: "odd-sizes", lengths: []int{1, 38, 7, 7}, model: seeded(func(c *gpt.Config) {
+		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 300, 40, 18, 3, 3, 35
+	})},
+	{name: "untied-erf", lengths: []int{70, 5}, model: seeded(func(c *gpt.Config) {
+		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 2049, 75, 65, 2, 5, 129
+		c.Tied, c.Activation, c.ScaleByLayer = false, "gelu", true
+	})},
+	{name: "narrow-relu", lengths: []int{2, 1}, model: seeded(func(c *gpt.Config) {
+		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 256, 4, 4, 1, 4, 1
+		c.Activation, c.ScaleByWidth, c.Epsilon = "relu", false, 0.1
+	})},
+	{name: "wide-vocabulary", lengths: []int{6}, model: seeded(func(c *gpt.Config) {
+		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 70_001, 16, 8, 1, 1, 8
+	})},
+	{name: "gpt2-size", lengths: []int{12}, large: true, model: seeded(func(*gpt.Config) {})},
+}
+
+// seeded returns a model of GPT-2's configuration, as changed. Unlike a fresh
+// one, it has biases, gains and attention that make a difference.
+func seeded(change func(*gpt.Config)) func() *gpt.Model {
+	return sync.OnceValue(func() *gpt.Model {
+		c := gpt.GPT2()
+		change(&c)
+		c.Start = 0
+		w, rng := gpt.RandomWeights(c, 1), rand.New(rand.NewPCG(1, 2))
+		for _, t := range w.Tensors {
+			if t.Vector {
+				kernel.Axpy(t.Data, uniform(rng, len(t.Data)), 0.2)
+			} else {
+				kernel.Affine(t.Data, t.Data, float32(50/math.Sqrt(float64(c.Width))), 0)
+			}
+		}
+		return &gpt.Model{Weights: w, Tokenizer: gpt.NumberTokenizer(c.Vocab)}
+	})
+}
+
+func uniform(rng *rand.Rand, n int) []float32 {
+	x := make([]float32, n)
+	for i := range x {
+		x[i] = 2*rng.Float32() - 1
+	}
+	return x
+}
+
+// A mode is a projection and a loss, with the margin that its cipher keeps.
+type mode struct {
+	name   string
+	gain   float32 // 0 for no head
+	trunk  func(subspace.Seed) subspace.Trunk
+	margin float64
+}
+
+func sparse(seed subspace.Seed) subspace.Trunk   { return subspace.Sparse{Seed: seed} }
+func fastfood(seed subspace.Seed) subspace.Trunk { return &subspace.Fastfood{Seed: seed} }
+
+// At a low gain the model's own logits decide, and at a high one the votes do.
+var modes = []mode{
+	{"head", 1024, nil, 4},
+	{"head-low-gain", 2, nil, 0.25},
+	{"all", 1024, sparse, 4},
+	{"all-low-gain", 2, sparse, 0.25},
+	{"sparse-cross-entropy", 0, sparse, 0.1},
+	{"fastfood", 0, fastfood, 0.1},
+}
+
+// tasks returns a task and a θ for each length. They are the same on each call,
+// but share nothing, since a Trunk may hold one back end's state.
+func (s shape) tasks(m mode, model *gpt.Model) (tasks []backend.Task, thetas [][]float32) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	tokens := func(n int) (list []int32) {
+		for range n {
+			list = append(list, rng.Int32N(int32(model.Vocab)))
+		}
+		return list
+	}
+	for i, n := range s.lengths {
+		seed := subspace.Seed{byte(i), byte(n)}
+		t := backend.Task{ID: i, Hinge: m.gain / 4, Texts: []backend.Text{{Prompt: tokens(1 + n%3), Tokens: tokens(n)}}}
+		if m.gain > 0 || m.trunk != nil {
+			t.Space.Dim = 97 + 9*n
+		}
+		if m.gain > 0 {
+			t.Space.Head = subspace.Head{Seed: seed, Rank: subspace.Rank(model.Vocab), Features: 5 + 2*n, Gain: m.gain}
+			t.Space.Dim += t.Space.Head.Dim()
+		} else {
+			t.Texts[0].Padding = n / 3
+		}
+		if m.trunk != nil {
+			t.Space.Trunk = m.trunk(seed)
+		}
+		theta := uniform(rng, t.Space.Dim)
+		if _, ok := t.Space.Trunk.(*subspace.Fastfood); ok {
+			// This moves the largest tensor by about 0.05.
+			kernel.Affine(theta, theta, float32(0.08/math.Sqrt(float64(len(theta)*len(model.Data)))), 0)
+		}
+		tasks, thetas = append(tasks, t), append(thetas, theta)
+	}
+	return tasks, thetas
+}

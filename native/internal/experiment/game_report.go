@@ -1,0 +1,119 @@
+package experiment
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/plot"
+
+	"lmcipher/shared/selm/game"
+)
+
+// level is the p-value below which an attacker has won.
+const level = 0.05
+
+func reportGame(f *folder, encryptions []trial, results []encryption, trials []trial) (string, error) {
+	matches, err := collect[match](f, trials)
+	if err != nil {
+		return "", err
+	}
+	var variants, messages []string
+	for _, e := range results {
+		variants, messages = appendNew(variants, e.Variant), appendNew(messages, e.Message)
+	}
+
+	verdicts := table{{"Variant", "Tests", "Attacker wins", "After correction", "Least corrected p"}}
+	accuracy, information := table{{"Variant", "Against"}}, table{{"Variant", "Against"}}
+	for _, a := range game.Attacks() {
+		accuracy[0] = append(accuracy[0], map[game.Input]string{game.Full: "θ "}[a.Input]+string(a.Classifier))
+	}
+	for feature := range game.NumFeatures {
+		information[0] = append(information[0], feature.String())
+	}
+	for group := range slices.Chunk(matches, len(messages)-1) {
+		verdict, rows := judge(group)
+		verdicts = append(verdicts, verdict)
+		accuracy = append(accuracy, rows...)
+		for _, m := range group {
+			row := []string{m.Variant, m.Second}
+			for _, feature := range information[0][2:] {
+				nats, ok := m.Information[feature]
+				if !ok {
+					nats = math.NaN()
+				}
+				row = append(row, number("%.2f", nats/math.Ln2))
+			}
+			information = append(information, row)
+		}
+	}
+
+	ciphertexts := table{{"Variant", "Message", "Bytes", "Failed", "Steps", "Norm"}}
+	var panels []*plot.Plot
+	for _, variant := range variants {
+		norms := make([][]float64, len(messages))
+		for i, name := range messages {
+			own := trialsOf(results, variant, name)
+			c := summarise(own)
+			ciphertexts = append(ciphertexts, []string{
+				variant, name, strconv.Itoa(c.MessageBytes), fmt.Sprintf("%d of %d", c.failed, c.trials), number("%.1f", c.steps), number("%.5g", c.norm),
+			})
+			for _, e := range successes(own) {
+				norms[i] = append(norms[i], e.Norm)
+			}
+		}
+		if len(slices.Concat(norms...)) > 0 {
+			panels = append(panels, histograms(variant, "norm of θ", messages, norms))
+		}
+	}
+
+	report := strings.Join([]string{
+		"# The IND-CPA game",
+		fmt.Sprintf("An attacker wins if the exact one-sided binomial test gives p < %g. The correction is\nHolm's, over each variant's tests.", level),
+		verdicts.String() + "\n## Accuracy",
+		fmt.Sprintf("Telling %s from each other message, by the six features and then by all of θ.\n† marks a win, and ‡ one that survives the correction; – is too few ciphertexts.", messages[0]),
+		accuracy.String() + "\n## Mutual information with the message, in bits",
+		information.String() + "\n## Ciphertexts",
+		ciphertexts.String(),
+	}, "\n\n")
+	return report, cmp.Or(
+		f.writeLines("results.jsonl", encryptions),
+		f.writeLines("attacks.jsonl", trials),
+		f.writePlot("norms.svg", func() ([]*plot.Plot, error) { return panels, nil }),
+		f.write("report.md", []byte(report)),
+	)
+}
+
+// judge returns one variant's verdict, and its rows of accuracies.
+func judge(matches []match) (verdict []string, rows table) {
+	var raw []float64
+	for _, m := range matches {
+		for _, o := range m.Outcomes {
+			raw = append(raw, o.P)
+		}
+	}
+	corrected, least := game.Holm(raw), math.NaN()
+	if len(corrected) > 0 {
+		least = slices.Min(corrected)
+	}
+	wins, survivors := 0, 0
+	for _, m := range matches {
+		row := []string{m.Variant, m.Second}
+		for _, o := range m.Outcomes {
+			mark := ""
+			if o.P < level {
+				wins, mark = wins+1, "†"
+			}
+			if corrected[0] < level {
+				survivors, mark = survivors+1, "‡"
+			}
+			row = append(row, fmt.Sprintf("%.2f%s", o.Accuracy(), mark))
+			corrected = corrected[1:]
+		}
+		rows = append(rows, append(row, slices.Repeat([]string{"–"}, len(game.Attacks())-len(m.Outcomes))...))
+	}
+	return []string{matches[0].Variant, strconv.Itoa(len(raw)), strconv.Itoa(wins), strconv.Itoa(survivors), number("%.2g", least)}, rows
+}

@@ -1,0 +1,121 @@
+//go:build torch
+
+package torch
+
+import (
+	"context"
+	"errors"
+
+	"lmcipher/native/internal/torch/internal/tensor"
+	"lmcipher/shared/backend"
+)
+
+// An objective evaluates the listed tasks of a batch, each at a θ and on one of its texts.
+type objective func(listed []int, thetas [][]float32, texts []int) []backend.Evaluation
+
+// Step implements backend.Backend.
+func (e *engine) Step(ctx context.Context, tasks []backend.Task, thetas [][]float32) ([]backend.Evaluation, error) {
+	var out []backend.Evaluation
+	err := e.eachBatch(ctx, tasks, func(b batch, evaluate objective) error {
+		all := make([]int, b.hi-b.lo)
+		for i := range all {
+			all[i] = i
+		}
+		out = append(out, evaluate(all, thetas[b.lo:b.hi], make([]int, len(all)))...)
+		return nil
+	})
+	return out, err
+}
+
+// Fit implements backend.Backend.
+func (e *engine) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
+	var out []backend.Result
+	err := e.eachBatch(ctx, tasks, func(b batch, evaluate objective) error {
+		results, err := backend.Lockstep(tasks[b.lo:b.hi], optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			defer tensor.Release(tensor.Mark())
+			return evaluate(running, thetas, texts), nil
+		})
+		out = append(out, results...)
+		return err
+	})
+	return out, err
+}
+
+// eachBatch calls do, in order, with each batch of tasks and its objective.
+func (e *engine) eachBatch(ctx context.Context, tasks []backend.Task, do func(batch, objective) error) error {
+	extents := make([]extent, len(tasks))
+	for i, t := range tasks {
+		if t.Space.Trunk == nil && t.Space.Head.Dim() == 0 {
+			return errors.New("a task has neither a head nor a trunk to tune")
+		}
+		extents[i] = extentOf(t.Space, len(t.Texts[0].Prompt)+len(t.Texts[0].Tokens)-1)
+	}
+	for b := range e.batches(extents, e.fitFloats) {
+		if err := e.run(ctx, func() error {
+			if b.alone {
+				return do(b, e.wholeModel(tasks[b.lo], b.extent))
+			}
+			return do(b, e.frozenTrunk(tasks[b.lo:b.hi], b.extent))
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// frozenTrunk runs the trunk once for all tasks. Their steps then touch only the head.
+func (e *engine) frozenTrunk(tasks []backend.Task, x extent) objective {
+	// Padding comes last, where no other position attends to it.
+	inputs := make([]int32, len(tasks)*x.positions)
+	for i, t := range tasks {
+		copy(inputs[i*x.positions:], t.Texts[0].Inputs())
+	}
+	b, observe := e.newHingeBatch(tasks, x)
+	observe(e.forward(e.base, e.base[tokenTable].Rows(tensor.Upload(inputs)), len(tasks), nil))
+	return func(listed []int, thetas [][]float32, _ []int) []backend.Evaluation {
+		evaluations, _ := e.hinge(b.subset(listed), thetas)
+		return evaluations
+	}
+}
+
+// wholeModel returns the objective of a task that tunes the trunk.
+func (e *engine) wholeModel(task backend.Task, x extent) objective {
+	loss := func(_ []float32, text backend.Text, s state, trunk []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
+		return e.crossEntropy(task, text, s.hidden, trunk)
+	}
+	if task.Space.Head.Dim() > 0 {
+		b, observe := e.newHingeBatch([]backend.Task{task}, x)
+		loss = func(theta []float32, _ backend.Text, s state, trunk []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
+			observe(s)
+			evaluations, gradients := e.hinge(b, [][]float32{theta}, trunk...)
+			return evaluations[0], gradients
+		}
+	}
+	return func(_ []int, thetas [][]float32, texts []int) []backend.Evaluation {
+		text := task.Texts[texts[0]]
+		p := e.projection(task.Space, text.Inputs())
+		_, theta := task.Space.Split(thetas[0])
+		var trunk []tensor.Tensor
+		for _, t := range p.project(tensor.Upload(theta)) {
+			trunk = append(trunk, t.Variable())
+		}
+		evaluation, gradients := loss(thetas[0], text, e.forward(trunk, trunk[tokenTable], 1, nil), trunk)
+		_, dTheta := task.Space.Split(evaluation.Gradient)
+		copy(dTheta, tensor.Download[float32](p.transpose(gradients)))
+		return []backend.Evaluation{evaluation}
+	}
+}
+
+// newEvaluation takes each token's rival and that rival's lead, and leaves the gradient zero.
+func newEvaluation(task backend.Task, loss float32, rivals []int64, leads []float32) backend.Evaluation {
+	e := backend.Evaluation{
+		Loss: loss, Gradient: make([]float32, task.Space.Dim), Rivals: make([]int32, len(rivals)), Margins: make([]float32, len(leads)),
+	}
+	for t, rival := range rivals {
+		e.Rivals[t], e.Margins[t] = int32(rival), -leads[t]
+	}
+	return e
+}

@@ -1,0 +1,107 @@
+//go:build torch
+
+package torch
+
+import (
+	"slices"
+
+	"lmcipher/native/internal/torch/internal/tensor"
+	"lmcipher/shared/backend/subspace"
+)
+
+// sparse is subspace.Sparse. It lays θ out on a tape, first repeated enough that
+// no row wraps round, and then the same again negated. Each row of a tensor then
+// adds one stretch of the tape, so both directions move whole rows.
+type sparse struct {
+	base, tuned []tensor.Tensor
+	// The tape is 2 × repeats × dim.
+	repeats, dim int
+	signs        tensor.Tensor // 2×1×1, with the scale
+	// places has, for each row of each tensor in turn, the start of its stretch.
+	places []int
+	shapes []struct{ rows, cols int }
+}
+
+// Stretches overlap, so the transpose cannot add rows to the tape in parallel.
+// It shifts each to start at a multiple of grain, adds up those that then start
+// together, and overlaps only the sums.
+const grain = 64
+
+func (e *engine) newSparse(trunk subspace.Sparse, dim int, tokens []int32) sparse {
+	widest := max(3*e.model.Width, e.model.Inner)
+	s := sparse{base: slices.Clone(e.base), tuned: slices.Clone(e.tuned), repeats: 2 + (widest+grain)/dim, dim: dim}
+	s.signs = tensor.Upload([]float32{subspace.SparseScale, -subspace.SparseScale}, 2, 1, 1)
+	for k, t := range e.model.Trunk() {
+		place, rows, cut := trunk.Places(k, dim), t.Rows, k == tokenTable && tokens != nil
+		if cut {
+			rows = len(tokens)
+			s.base[k], s.tuned[k] = s.base[k].Rows(tensor.Upload(tokens)), tensor.Empty(rows, t.Cols)
+		}
+		for row := range rows {
+			if cut {
+				row = int(tokens[row])
+			}
+			at, negative := place(row)
+			if negative {
+				at += s.repeats * dim
+			}
+			s.places = append(s.places, at)
+		}
+		s.shapes = append(s.shapes, struct{ rows, cols int }{rows, t.Cols})
+	}
+	return s
+}
+
+// perRow uploads an index for every row at once, and returns each tensor's.
+func (s sparse) perRow(index func(place, row, cols int) int) []tensor.Tensor {
+	indices := make([]int64, 0, len(s.places))
+	for _, shape := range s.shapes {
+		for row := range shape.rows {
+			indices = append(indices, int64(index(s.places[len(indices)], row, shape.cols)))
+		}
+	}
+	all, parts, at := tensor.Upload(indices), make([]tensor.Tensor, len(s.shapes)), 0
+	for k, shape := range s.shapes {
+		parts[k] = all.Narrow(0, at, shape.rows)
+		at += shape.rows
+	}
+	return parts
+}
+
+func (s sparse) project(theta tensor.Tensor) []tensor.Tensor {
+	defer tensor.Release(tensor.Mark())
+	tape := tensor.Empty(2, s.repeats, s.dim)
+	tape.Set(s.signs.Mul(theta))
+	tape = tape.Reshape(-1)
+	for k, places := range s.perRow(func(place, _, _ int) int { return place }) {
+		s.tuned[k].SetRows(tape.Windows(s.shapes[k].cols), places)
+		s.tuned[k].SetSum(s.tuned[k], s.base[k])
+	}
+	return s.tuned
+}
+
+func (s sparse) transpose(gradients []tensor.Tensor) tensor.Tensor {
+	length := 2 * s.repeats * s.dim
+	// A row is shifted by reading it, from between margins of zeros, that much early.
+	early := s.perRow(func(place, row, cols int) int { return row*(cols+2*grain) + grain - place%grain })
+	starts := s.perRow(func(place, _, _ int) int { return place / grain })
+
+	var widths []int
+	sums := map[int]tensor.Tensor{}
+	for k, shape := range s.shapes {
+		width := shape.cols + grain
+		if !slices.Contains(widths, width) {
+			widths, sums[width] = append(widths, width), tensor.Full(0, (length-width)/grain+1, width)
+		}
+		mark := tensor.Mark()
+		margin := tensor.Full(0, shape.rows, grain)
+		shifted := tensor.Concat(1, margin, gradients[k], margin).Reshape(-1).Windows(width).Rows(early[k])
+		sums[width].AddRows(starts[k], shifted)
+		tensor.Release(mark)
+	}
+	tape := tensor.Full(0, length)
+	for _, width := range widths {
+		tape.SetSum(tape, sums[width].OverlapAdd(length, grain))
+	}
+	return tape.Reshape(2, s.repeats, s.dim).Mul(s.signs).Reshape(-1, s.dim).Sum(0)
+}

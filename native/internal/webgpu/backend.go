@@ -1,0 +1,201 @@
+//go:build cgo
+
+package webgpu
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
+	"lmcipher/shared/gpt"
+)
+
+// Backend implements backend.Backend.
+type Backend struct {
+	arena // the model's weights
+	tuning
+	model *gpt.Model
+	base  map[string]buffer
+
+	// steppers are kept for reuse, the latest last.
+	steppers []*stepper
+
+	// Calls that wait for the device pool their jobs here.
+	queueMu sync.Mutex
+	waiting []*request
+	turn    sync.Mutex
+}
+
+// New returns a back end that runs model, whose weights it uploads once.
+func New(model *gpt.Model) (backend.Backend, error) {
+	g, err := theGPU()
+	if err != nil {
+		return nil, err
+	}
+	return newTuned(g, model, tuning{window: subspace.PowerOfTwo(g.maxBinding+1) / 2, tiled: !g.software})
+}
+
+func newTuned(g *gpu, model *gpt.Model, t tuning) (backend.Backend, error) {
+	b := &Backend{arena: arena{gpu: g}, tuning: t, model: model, base: map[string]buffer{}}
+	err := g.do(func() error {
+		for _, tensor := range model.Tensors {
+			b.base[tensor.Name] = b.constant(tensor.Data)
+		}
+		return b.err
+	})
+	if err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// Model implements backend.Backend.
+func (b *Backend) Model() *gpt.Model { return b.model }
+
+// Batch implements backend.Backend.
+func (b *Backend) Batch(trunk bool) int {
+	if b.software {
+		return 4 // it gains nothing from more, and progress would seldom show
+	}
+	if trunk {
+		return b.mostLanes(shape{kind: sparse, capacity: 128, dim: 1 << 14})
+	}
+	return 4 * b.mostLanes(shape{capacity: 64, dim: 1 << 12})
+}
+
+// Close implements backend.Backend.
+func (b *Backend) Close() {
+	_ = b.do(func() error { // a lost device has nothing to free
+		b.evict(0)
+		b.free()
+		return nil
+	})
+}
+
+// newNetwork starts a program for a shape, which takes n tokens of each lane at a time.
+func (b *Backend) newNetwork(s shape, n int, train bool) (*network, *projection) {
+	b.evict(budget / 2)
+	p := &program{arena: arena{gpu: b.gpu}, tuning: b.tuning}
+	p.none = p.alloc()
+	space := &projection{program: p, shape: s, tensors: b.model.Trunk(), base: b.base}
+	space.allocate()
+	m := &network{program: p, Config: b.model.Config, weights: weights{tensors: b.base}, lanes: s.lanes, n: n, capacity: s.capacity}
+	if m.head = b.base["wte.weight"]; !m.Tied {
+		m.head = b.base[b.model.Tensors[len(b.model.Tensors)-1].Name]
+	}
+	if s.kind != frozen {
+		m.weights = weights{space.tuned, true}
+	}
+	m.allocate(train)
+	return m, space
+}
+
+// evict frees the oldest steppers until the rest take at most floats, and are few.
+func (b *Backend) evict(floats int) {
+	total := 0
+	for _, st := range b.steppers {
+		total += st.floats
+	}
+	for total > floats || len(b.steppers) > 16 {
+		total -= b.steppers[0].floats
+		b.steppers[0].release()
+		b.steppers = b.steppers[1:]
+	}
+}
+
+func (b *Backend) stepper(s shape) *stepper {
+	i := slices.IndexFunc(b.steppers, func(st *stepper) bool { return st.space.shape == s && st.err == nil })
+	if i >= 0 {
+		return b.steppers[i]
+	}
+	st := b.newStepper(s)
+	b.steppers = append(b.steppers, st)
+	return st
+}
+
+// A request is one call's jobs, and then its answer.
+type request struct {
+	jobs        []job
+	evaluations []backend.Evaluation
+	err         error
+}
+
+// evaluate runs jobs together with those of every other call that is waiting,
+// so that many small messages, as in an experiment, fill the device too.
+func (b *Backend) evaluate(ctx context.Context, jobs []job) ([]backend.Evaluation, error) {
+	mine := &request{jobs: jobs}
+	b.queueMu.Lock()
+	b.waiting = append(b.waiting, mine)
+	b.queueMu.Unlock()
+
+	// Whoever gets the turn serves all; the others find their answers there.
+	b.turn.Lock()
+	defer b.turn.Unlock()
+	b.queueMu.Lock()
+	var served []*request
+	if slices.Contains(b.waiting, mine) {
+		served, b.waiting = b.waiting, nil
+	}
+	b.queueMu.Unlock()
+	var all []job
+	for _, r := range served {
+		all = append(all, r.jobs...)
+	}
+	evaluations, err := inBatches(b, all, job.shape, func(s shape, batch []job) ([]backend.Evaluation, error) {
+		return b.stepper(s).evaluate(batch)
+	})
+	for _, r := range served {
+		if r.err = err; err == nil {
+			r.evaluations, evaluations = evaluations[:len(r.jobs)], evaluations[len(r.jobs):]
+		}
+	}
+	return mine.evaluations, cmp.Or(mine.err, ctx.Err())
+}
+
+func jobOf(t backend.Task, text int, theta []float32) job {
+	return job{space: t.Space, text: t.Texts[text], hinge: t.Hinge, theta: theta}
+}
+
+// Step implements backend.Backend.
+func (b *Backend) Step(ctx context.Context, tasks []backend.Task, thetas [][]float32) ([]backend.Evaluation, error) {
+	jobs := make([]job, len(tasks))
+	for i, t := range tasks {
+		jobs[i] = jobOf(t, 0, thetas[i])
+	}
+	return b.evaluate(ctx, jobs)
+}
+
+// Fit implements backend.Backend. A head alone takes steps so small that the
+// optimiser stays on the device; otherwise it runs on the host.
+func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
+	quantised, onDevice := optimiser.(backend.Quantised)
+	if !onDevice || slices.ContainsFunc(tasks, func(t backend.Task) bool { return t.Space.Trunk != nil }) {
+		return backend.Lockstep(tasks, optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
+			jobs := make([]job, len(running))
+			for j, i := range running {
+				jobs[j] = jobOf(tasks[i], texts[j], thetas[j])
+			}
+			return b.evaluate(ctx, jobs)
+		})
+	}
+	jobs := make([]job, len(tasks))
+	for i, t := range tasks {
+		jobs[i] = jobOf(t, 0, nil)
+	}
+	return inBatches(b, jobs, job.shape, func(s shape, batch []job) ([]backend.Result, error) {
+		s.optimiser = quantised
+		return b.stepper(s).fit(ctx, batch)
+	})
+}
+
+// Recite implements backend.Backend.
+func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
+	describe := func(r backend.Recital) (shape, int) {
+		return shapeOf(r.Space, len(r.Prompt)), len(r.Prompt) + r.MaxTokens - 1
+	}
+	return inBatches(b, recitals, describe, func(s shape, batch []backend.Recital) ([][]byte, error) { return b.recite(ctx, s, batch) })
+}

@@ -1,0 +1,64 @@
+//go:build cgo
+
+package webgpu
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
+)
+
+// recite decodes recitals of one shape. Each token is one submission, recorded
+// afresh because the launches' extents grow with the position.
+func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recital) ([][]byte, error) {
+	m, space := b.newNetwork(s, 1, false)
+	defer m.release()
+	space.load(len(recitals), func(i int) (subspace.Space, []float32) { return recitals[i].Space, recitals[i].Theta })
+	space.project()
+	v := newVoter(m, space)
+	var adapter view
+	if s.head.Dim() > 0 {
+		// The offsets' share of every position's votes is known beforehand.
+		v.draw()
+		v.vote()
+		adapter = v.adapter()
+	}
+
+	winners := m.alloc(s.lanes)
+	texts, tokens, going := make([][]byte, len(recitals)), make([]int32, s.lanes), slices.Repeat([]bool{true}, len(recitals))
+	for t := 0; slices.Contains(going, true); t++ {
+		for i, r := range recitals {
+			if t < s.prompt {
+				tokens[i] = r.Prompt[t]
+			}
+		}
+		write(&m.arena, m.tokens, tokens)
+		write(&m.arena, m.positions, slices.Repeat([]int32{int32(t)}, s.lanes))
+		m.forward(t)
+		votes := v.byRank(v.votes)
+		if votes.at = t * votes.row; s.head.Dim() > 0 {
+			m.matmul(product{c: votes, a: m.view(m.final.unit, m.Width), b: adapter.t(), m: 1, n: s.head.Rank, k: m.Width, outers: s.lanes, accumulate: true})
+		}
+		m.eachRow("winner", s.lanes, 1, m.Vocab, params{m.Vocab, pitch(m.Config), s.head.Rank, votes.at, votes.outer},
+			whole(winners), byItem(m.logits, pitch(m.Config), 0), whole(v.votes))
+		m.bind()
+		read, err := m.submit(m.launches, winners)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		m.forget()
+
+		for i, r := range recitals {
+			if given := t + 2 - s.prompt; going[i] && given > 0 {
+				tokens[i] = int32(read[0][i])
+				piece := b.model.Tokenizer.Piece(tokens[i])
+				texts[i] = append(texts[i], piece...)
+				going[i] = len(piece) > 0 && len(texts[i]) < r.Length && given < r.MaxTokens
+			}
+		}
+	}
+	return texts, nil
+}

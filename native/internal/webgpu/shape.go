@@ -1,0 +1,100 @@
+//go:build cgo
+
+package webgpu
+
+import (
+	"errors"
+	"slices"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
+)
+
+// A shape is all that a program's recording depends on.
+type shape struct {
+	kind trunkKind
+	// head has no seed.
+	head  subspace.Head
+	dim   int
+	hinge float32
+	// prompt is the prompt's length, where the launches depend on it.
+	prompt int
+	// optimiser is set if it runs on the device.
+	optimiser backend.Quantised
+
+	lanes, capacity int
+}
+
+func shapeOf(space subspace.Space, prompt int) shape {
+	space.Head.Seed = subspace.Seed{}
+	return shape{kind: kindOf(space.Trunk), head: space.Head, dim: space.Dim, prompt: prompt}
+}
+
+func (j job) shape() (s shape, rows int) {
+	s = shapeOf(j.space, 0)
+	if s.head.Dim() > 0 {
+		s.hinge, s.prompt = j.hinge, len(j.text.Prompt)
+	}
+	return s, len(j.text.Prompt) + len(j.text.Tokens) - 1
+}
+
+// budget is the floats that a program of more than one lane may take: 1 GiB.
+const budget = 1 << 28
+
+// mostLanes returns how many lanes of a shape fit the budget, and let each buffer fit a binding.
+func (b *Backend) mostLanes(s shape) int {
+	c, t := b.model.Config, s.capacity
+	sizes := []int{t * 3 * c.Width, t * c.Inner, t * t * c.Heads, t * pitch(c), s.head.Features * c.Width, t * s.head.Features, 2 * subspace.PowerOfTwo(s.dim)}
+	total := t*(c.Layers*3*c.Width+4*c.Width+c.Inner) + 2*s.dim
+	for _, size := range sizes {
+		total += size
+	}
+	if s.kind != frozen {
+		for _, tensor := range b.model.Trunk() {
+			if sizes = append(sizes, subspace.PowerOfTwo(len(tensor.Data))); sizes[len(sizes)-1] > longestLane {
+				return 1
+			}
+		}
+		total += 3*len(b.model.Data) + c.Layers*t*(5*c.Width+2*c.Inner+t*c.Heads) + 2*maxParts*s.dim
+	}
+	most := max(min(budget/total, b.window/slices.Max(sizes), 1<<12), 1)
+	return subspace.PowerOfTwo(most+1) / 2
+}
+
+// inBatches gathers items that differ only in their number of rows, cuts each
+// gathering into what fits the device, and puts run's answers in the items' order.
+func inBatches[Item, Answer any](b *Backend, items []Item, describe func(Item) (shape, int), run func(shape, []Item) ([]Answer, error)) ([]Answer, error) {
+	var shapes []shape
+	members, rows := map[shape][]int{}, map[shape]int{}
+	for i, item := range items {
+		s, n := describe(item)
+		if s.kind == unknown {
+			return nil, errors.New("the WebGPU back end does not know this projection")
+		}
+		if members[s] == nil {
+			shapes = append(shapes, s)
+		}
+		members[s], rows[s] = append(members[s], i), max(rows[s], n)
+	}
+	answers := make([]Answer, len(items))
+	for _, key := range shapes {
+		// Sizes are rounded up, so that a program serves again.
+		s := key
+		s.capacity = (rows[key] + 15) &^ 15
+		for indices := range slices.Chunk(members[key], b.mostLanes(s)) {
+			s.lanes = subspace.PowerOfTwo(len(indices))
+			batch := make([]Item, len(indices))
+			for j, i := range indices {
+				batch[j] = items[i]
+			}
+			var some []Answer
+			if err := b.do(func() (err error) { some, err = run(s, batch); return err }); err != nil {
+				return nil, err
+			}
+			for j, i := range indices {
+				answers[i] = some[j]
+			}
+		}
+	}
+	return answers, nil
+}

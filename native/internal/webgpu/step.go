@@ -1,0 +1,181 @@
+//go:build cgo
+
+package webgpu
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
+)
+
+// A job is one text to evaluate at one θ.
+type job struct {
+	space subspace.Space
+	text  backend.Text
+	hinge float32
+	theta []float32
+}
+
+// A stepper is the program that evaluates jobs of one shape.
+type stepper struct {
+	*network
+	space *projection
+
+	targets, shares buffer // S×T: the right next token or -1, and its share of a mean loss
+	scores          buffer // S×T×4: loss, margin, rival
+	gradient        buffer // S×dim
+	// An evaluation is the launches before evaluated. With a frozen trunk, those
+	// from observed on are all that depend on θ.
+	observed, evaluated int
+
+	searches buffer // S×3: verdict, steps, unsettled rows
+	state    buffer // S×dim×2, for the optimiser on the device
+}
+
+func (b *Backend) newStepper(s shape) *stepper {
+	m, space := b.newNetwork(s, s.capacity, s.kind != frozen)
+	st := &stepper{network: m, space: space}
+	rows := m.rows()
+	st.targets, st.shares, st.scores = m.alloc(rows), m.alloc(rows), m.alloc(rows, 4)
+	st.gradient, st.searches = m.alloc(s.lanes, s.dim), m.alloc(s.lanes, 3)
+
+	m.zero(st.gradient)
+	m.zero(st.searches)
+	space.project()
+	m.forward(0)
+	var t *trainer
+	if s.kind != frozen {
+		t = newTrainer(m)
+	}
+	if s.head.Dim() > 0 {
+		st.hinge(t)
+	} else {
+		m.eachRow("cross_entropy", rows, 1, m.Vocab, params{m.Vocab, pitch(m.Config)},
+			byItem(m.logits, pitch(m.Config), 0), whole(st.scores), whole(st.targets), whole(st.shares))
+		t.logitsBackward()
+	}
+	if t != nil {
+		t.backward()
+		space.transpose(st.gradient, t.grads)
+	}
+	st.evaluated = m.mark()
+	if s.optimiser.Grid > 0 {
+		st.update()
+	}
+	m.bind()
+	return st
+}
+
+// hinge records the head's loss and gradient, and for a trainer the gradient of the trunk's output.
+func (st *stepper) hinge(t *trainer) {
+	h, v := st.space.head, newVoter(st.network, st.space)
+	threats, dVotes := st.alloc(st.rows()), st.alloc(st.rows(), h.Rank)
+	v.draw()
+	v.observe()
+	st.observed = st.mark()
+	v.vote()
+	st.eachRow("hinge", st.rows(), 1, st.Vocab, params{st.Vocab, pitch(st.Config), h.Rank, st.n, st.space.hinge},
+		whole(st.scores), whole(threats), whole(dVotes), byItem(st.logits, pitch(st.Config), 0), whole(v.votes), whole(st.targets), whole(st.searches))
+	st.matmul(product{c: v.matrix(st.gradient), a: v.byRank(dVotes).t(), b: v.featuresView(), m: h.Rank, n: h.Features, k: st.n, outers: st.lanes})
+	if t == nil {
+		return
+	}
+	t.zero(t.dHidden)
+	t.embed(t.dHidden, t.head, t.Vocab, false, threats, 1, true)
+	t.embed(t.dHidden, t.head, t.Vocab, false, st.targets, -1, true)
+	t.dUnit = t.alloc(t.rows(), t.Width)
+	t.matmul(product{c: t.view(t.dUnit, t.Width), a: v.byRank(dVotes), b: v.adapter(), m: t.n, n: t.Width, k: h.Rank, outers: t.lanes})
+}
+
+// update records one step of the quantised optimiser.
+func (st *stepper) update() {
+	q, h := st.space.optimiser, st.space.head
+	st.state = st.alloc(st.lanes, st.space.dim, 2)
+	st.each("judge", st.lanes, 1, params{st.n, q.Margin, float32(q.MaxSteps)}, whole(st.searches), whole(st.scores), whole(st.targets))
+	st.eachRow("quantised", h.Rank, st.lanes, h.Features, params{
+		h.Features, st.space.dim, float32(int(1)<<q.Grid - 1), q.Momentum, q.Rate, q.Floor, float32(backend.FirstStep), float32(backend.ShadowLimit),
+	}, whole(st.space.theta), whole(st.state), whole(st.gradient), whole(st.searches))
+}
+
+// load uploads a job to each of the first lanes. Rows and lanes that are not in
+// use read token 0 and have no target.
+func (st *stepper) load(jobs []job) {
+	rows := st.rows()
+	tokens, positions, targets, shares := make([]int32, rows), make([]int32, rows), slices.Repeat([]int32{-1}, rows), make([]float32, rows)
+	for i, j := range jobs {
+		at, inputs := i*st.n, j.text.Inputs()
+		copy(tokens[at:], inputs)
+		copy(targets[at+len(j.text.Prompt)-1:], j.text.Tokens)
+		if st.space.head.Dim() == 0 {
+			copy(targets[at:], j.text.Prompt[1:])
+		}
+		for t := range inputs {
+			positions[at+t], shares[at+t] = int32(t), 1/float32(len(inputs))
+		}
+	}
+	write(&st.arena, st.tokens, tokens)
+	write(&st.arena, st.positions, positions)
+	write(&st.arena, st.targets, targets)
+	write(&st.arena, st.shares, shares)
+	st.space.load(len(jobs), func(i int) (subspace.Space, []float32) { return jobs[i].space, jobs[i].theta })
+}
+
+func (st *stepper) evaluate(jobs []job) ([]backend.Evaluation, error) {
+	st.load(jobs)
+	read, err := st.submit(st.launches[:st.evaluated], st.scores, st.gradient)
+	if err != nil {
+		return nil, err
+	}
+	out := make([]backend.Evaluation, len(jobs))
+	for i, j := range jobs {
+		e, scores := &out[i], read[0][4*i*st.n:][:4*st.n]
+		e.Gradient = read[1][i*st.space.dim:][:st.space.dim]
+		for t := range st.n {
+			e.Loss += scores[4*t]
+		}
+		for t := range len(j.text.Tokens) - j.text.Padding {
+			score := scores[4*(len(j.text.Prompt)-1+t):]
+			e.Margins, e.Rivals = append(e.Margins, score[1]), append(e.Rivals, int32(score[2]))
+		}
+	}
+	return out, nil
+}
+
+// stepsAtOnce steps of the optimiser go into a submission, between looks at the verdicts.
+const stepsAtOnce = 8
+
+// fit runs the whole optimisation of a head on the device.
+func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error) {
+	st.load(jobs)
+	steps := slices.Repeat(st.launches[st.observed:], stepsAtOnce)
+	out := make([]backend.Result, len(jobs))
+	var searches []float32
+	for launches, running := slices.Concat(st.launches[:st.observed], steps), true; running; launches = steps {
+		read, err := st.submit(launches, st.searches)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		searches, running = read[0], false
+		for i := range jobs {
+			running = running || backend.Verdict(searches[3*i]) == backend.Continue
+		}
+	}
+	read, err := st.submit(nil, st.space.theta)
+	if err != nil {
+		return nil, err
+	}
+	grid := st.space.optimiser.Grid
+	for i := range out {
+		if out[i].Steps = int(searches[3*i+1]); backend.Verdict(searches[3*i]) == backend.Accept {
+			out[i].Theta = read[0][i*st.space.dim:][:st.space.dim]
+			// The device's division need not round as ours, and leaves spare coordinates at 0.
+			for j, x := range out[i].Theta {
+				out[i].Theta[j] = grid.Value(grid.Level(x))
+			}
+		}
+	}
+	return out, nil
+}

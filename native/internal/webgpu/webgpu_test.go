@@ -1,0 +1,159 @@
+//go:build cgo
+
+package webgpu
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"lmcipher/native/internal/conformance"
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/cpu"
+	"lmcipher/shared/envelope"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/models/tiny"
+	"lmcipher/shared/selm"
+)
+
+// device skips the test on a machine with no adapter, unless CI says that there must be one.
+func device(t *testing.T) *gpu {
+	g, err := theGPU()
+	if err != nil && os.Getenv("LMCIPHER_REQUIRE_BACKENDS") != "" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skipf("absent: %v", err)
+	}
+	return g
+}
+
+func conform(t *testing.T, open conformance.Open, wanted func(name string) bool) {
+	for _, c := range conformance.Cases() {
+		if !c.Large && wanted(c.Name) {
+			run(t, c, open)
+		}
+	}
+}
+
+func run(t *testing.T, c conformance.Case, open conformance.Open) {
+	t.Run(c.Name, func(t *testing.T) {
+		drift, err := c.Run(t.Context(), open)
+		if err != nil {
+			t.Error(err)
+		} else if drift.Margin > 0 {
+			t.Logf("drift %.2g against a margin of %g", drift.Logits, drift.Margin)
+		}
+	})
+}
+
+func TestConformance(t *testing.T) {
+	device(t)
+	conform(t, New, func(string) bool { return true })
+}
+
+// A software adapter would never choose the kernels meant for real GPUs, nor a real one the others.
+func TestTheOtherKernels(t *testing.T) {
+	g := device(t)
+	conform(t, func(m *gpt.Model) (backend.Backend, error) { return newTuned(g, m, tuning{1 << 25, g.software}) }, func(name string) bool {
+		return strings.HasSuffix(name, "/untied-erf") || strings.HasSuffix(name, "head/wide-vocabulary") || name == "step/fastfood/wide-vocabulary"
+	})
+}
+
+// With small bindings, small models are split as GPT-2 is under the usual limit.
+func TestSplitting(t *testing.T) {
+	g := device(t)
+	conform(t, func(m *gpt.Model) (backend.Backend, error) { return newTuned(g, m, tuning{1 << 17, false}) }, func(name string) bool {
+		return !strings.Contains(name, "low-gain") && (strings.HasSuffix(name, "/untied-erf") || strings.HasSuffix(name, "/wide-vocabulary"))
+	})
+}
+
+func TestTheTiledProductsMatchTheDirectOne(t *testing.T) {
+	g := device(t)
+	// The last is large enough for the large tiles.
+	for _, size := range [][4]int{{16, 17, 1, 1}, {33, 70, 45, 3}, {65, 66, 19, 64}} {
+		m, n, k, batch := size[0], size[1], size[2], size[3]
+		values := make([]float32, batch*k*max(m, n))
+		for i := range values {
+			values[i] = float32(i*7%11 - 5) // whole numbers, so that sums are exact
+		}
+		var results [2][][]float32
+		for i := range results {
+			err := g.do(func() (err error) {
+				p := &program{arena: arena{gpu: g}, tuning: tuning{1 << 25, i == 1}}
+				defer p.release()
+				p.none = p.alloc()
+				x, plain, turned := p.constant(values), p.alloc(batch, m, n), p.alloc(batch, m, n)
+				p.matmul(product{c: matrices(plain, m, n), a: matrices(x, m, k), b: matrices(x, k, n), m: m, n: n, k: k, outers: batch})
+				p.matmul(product{c: matrices(turned, m, n), a: matrices(x, k, m).t(), b: matrices(x, n, k).t(), m: m, n: n, k: k, outers: batch})
+				p.bind()
+				results[i], err = p.submit(p.launches, plain, turned)
+				return err
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		if direct := fmt.Sprint(results[0]); direct != fmt.Sprint(results[1]) || !strings.ContainsAny(direct, "123456789") {
+			t.Errorf("the kernels disagree at size %v", size)
+		}
+	}
+}
+
+func onTiny(t *testing.T) backend.Backend {
+	device(t)
+	b, err := New(tiny.Model())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(b.Close)
+	return b
+}
+
+func TestConcurrentCallsShareBatches(t *testing.T) {
+	b := onTiny(t)
+	var wg sync.WaitGroup
+	for i := range 5 {
+		wg.Go(func() {
+			if err := conformance.Exchange(t.Context(), b, cpu.New(tiny.Model(), 1), selm.Options{Tune: envelope.TuneAll}, fmt.Append(nil, "message ", i)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	widest := 0
+	for _, st := range b.(*Backend).steppers {
+		widest = max(widest, st.lanes)
+	}
+	if widest < 2 {
+		t.Error("no two calls ever ran together")
+	}
+}
+
+func TestCancelling(t *testing.T) {
+	b := onTiny(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, tune := range []envelope.Tune{envelope.TuneHead, envelope.TuneAll} {
+		var out bytes.Buffer
+		if _, err := selm.Encrypt(ctx, &out, strings.NewReader("x"), envelope.NewKey(), b, selm.Options{Tune: tune}); !errors.Is(err, context.Canceled) {
+			t.Errorf("tuning %v: %v", tune, err)
+		}
+	}
+}
+
+func TestAModelPastTheLimitsIsAnError(t *testing.T) {
+	g := device(t)
+	b, err := newTuned(g, tiny.Model(), tuning{window: 1 << 10})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer b.Close()
+	if err := conformance.Exchange(t.Context(), b, b, selm.Options{}, []byte("x")); err == nil || !strings.Contains(err.Error(), "too large for") {
+		t.Errorf("got %v", err)
+	}
+}

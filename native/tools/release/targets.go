@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// A target is a platform that has an archive.
+type target struct {
+	os, arch string
+	// triple names the C compiler that links WebGPU. Without one the build is CPU-only.
+	triple string
+}
+
+var allTargets = []target{
+	{"linux", "amd64", "x86_64-linux-gnu"},
+	{"linux", "arm64", "aarch64-linux-gnu"},
+	{"darwin", "amd64", ""},
+	{"darwin", "arm64", ""},
+	{"windows", "amd64", ""},
+	{"windows", "arm64", ""},
+}
+
+func (t target) String() string { return t.os + "/" + t.arch }
+
+// chooseTargets returns the named targets, or all if none is named. It refuses
+// those that it cannot build whole, so that no Linux archive lacks WebGPU.
+func chooseTargets(names []string) ([]target, error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(allTargets, func(t target) bool { return t.String() == name }) {
+			return nil, fmt.Errorf("%q is not one of the targets %v", name, allTargets)
+		}
+	}
+	var chosen []target
+	var missing []error
+	for _, t := range allTargets {
+		if len(names) == 0 || slices.Contains(names, t.String()) {
+			chosen = append(chosen, t)
+			missing = append(missing, t.checkCompiler())
+		}
+	}
+	if err := errors.Join(missing...); err != nil {
+		return nil, fmt.Errorf("%w\nor name only other targets, as in: ./build.sh dist darwin/arm64 windows/amd64", err)
+	}
+	return chosen, nil
+}
+
+func (t target) isHost() bool { return t.os == runtime.GOOS && t.arch == runtime.GOARCH }
+
+func (t target) compilerVariable() string { return "CC_FOR_" + t.os + "_" + t.arch }
+
+func (t target) compiler() string {
+	usual := t.triple + "-gcc"
+	if t.isHost() {
+		usual = "gcc"
+	}
+	return cmp.Or(strings.TrimSpace(os.Getenv(t.compilerVariable())), usual)
+}
+
+func (t target) checkCompiler() error {
+	if t.triple == "" {
+		return nil
+	}
+	program := strings.Fields(t.compiler())[0]
+	if _, err := exec.LookPath(program); err == nil {
+		return nil
+	}
+	packages := fmt.Sprintf("gcc-%s libc6-dev-%s-cross", strings.ReplaceAll(t.triple, "_", "-"), t.arch)
+	if t.isHost() {
+		packages = "gcc libc6-dev"
+	}
+	return fmt.Errorf("%s needs the C compiler %s for WebGPU: on Debian, apt-get install %s; %s can name another",
+		t, program, packages, t.compilerVariable())
+}
+
+// toolchain pins the oldest processor, whatever the builder's own settings:
+// the kernels choose their instructions when they run.
+func (t target) toolchain() toolchain {
+	env := []string{"GOOS=" + t.os, "GOARCH=" + t.arch, "GOAMD64=v1", "GOARM64=v8.0"}
+	if t.triple == "" {
+		return toolchain{"go", append(env, "CGO_ENABLED=0")}
+	}
+	return toolchain{"go", append(env, "CGO_ENABLED=1", "CC="+t.compiler())}
+}
+
+func (t target) program() string {
+	if t.os == "windows" {
+		return "lmcipher.exe"
+	}
+	return "lmcipher"
+}
+
+func (t target) build(output string) error {
+	linker := "-s -w"
+	if t.triple != "" {
+		// libgcc stays shared: the static one would ask for a newer glibc too.
+		linker += " -extldflags '-fno-builtin native/tools/release/glibc/hypot.c -lm'"
+		// Go's build id would depend on the path of wgpu's library.
+		linker += " -buildid="
+	}
+	_, err := t.toolchain().output("build", "-trimpath", "-buildvcs=auto", "-tags=site", "-ldflags="+linker, "-o", output, command)
+	return err
+}

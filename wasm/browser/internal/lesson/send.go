@@ -1,0 +1,147 @@
+package lesson
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/cpu"
+	"lmcipher/shared/backend/subspace"
+	"lmcipher/shared/envelope"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/selm"
+)
+
+const (
+	// maxSteps is where a demonstration gives up.
+	maxSteps = 300
+	// shown is the number of a ciphertext's coordinates that are drawn.
+	shown     = envelope.MinDim
+	maxFrames = 21
+)
+
+// encrypt uses a new key and salt, and tells onStep of each step if it is not nil.
+func encrypt(ctx context.Context, r *rand.Rand, b backend.Backend, message string, o selm.Options, onStep func(int)) (envelope.Key, []byte, selm.Stats, error) {
+	key := envelope.Key(secret(r))
+	if err := checkMessage(message); err != nil {
+		return key, nil, selm.Stats{}, err
+	}
+	o.Salt = rand.NewChaCha8(secret(r))
+	if onStep != nil {
+		o.Trace = func(s selm.Step) { onStep(s.Step) }
+	}
+	var ciphertext bytes.Buffer
+	stats, err := selm.Encrypt(ctx, &ciphertext, strings.NewReader(message), key, b, o)
+	return key, ciphertext.Bytes(), stats, err
+}
+
+func original(dim int) selm.Options {
+	return selm.Options{Variant: envelope.Original, Dim: dim, Set: map[string]float64{"max-steps": maxSteps}}
+}
+
+// A Trial is one try at memorising, counted as the experiments count it.
+type Trial struct {
+	Memorised bool  `json:"memorised"`
+	Steps     int64 `json:"steps"`
+}
+
+// Memorise runs the paper's original variant in dim dimensions.
+func Memorise(ctx context.Context, r *rand.Rand, b backend.Backend, message string, dim int, onStep func(int)) (Trial, error) {
+	_, _, stats, err := encrypt(ctx, r, b, message, original(dim), onStep)
+	if errors.Is(err, selm.ErrNoFit) {
+		return Trial{false, stats.Steps}, nil
+	}
+	return Trial{err == nil, stats.Steps}, err
+}
+
+// A Frame is the model under one θ and one projection.
+type Frame struct {
+	Step int `json:"step"`
+	// Theta and Change are the first few entries of θ and of Pθ.
+	Theta   []float32 `json:"theta"`
+	Change  []float32 `json:"change"`
+	Recital string    `json:"recital"`
+}
+
+// A Journey is a message's way from Alice to Bob and Eve.
+type Journey struct {
+	// Frames follow Alice's model from the first step to the last.
+	Frames  []Frame `json:"frames"`
+	Weights int     `json:"weights"`
+	Dim     int     `json:"dim"`
+	// Bob decrypts with the key, and Eve projects the same θ with a guessed one.
+	Bob string `json:"bob"`
+	Eve Frame  `json:"eve"`
+}
+
+// Send encrypts a message with the paper's original variant, and follows it.
+func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, dim int, onStep func(int)) (Journey, error) {
+	w := &witness{Backend: b}
+	key, ciphertext, _, err := encrypt(ctx, r, w, message, original(dim), onStep)
+	if err != nil {
+		return Journey{}, err
+	}
+	src, err := envelope.NewReader(bytes.NewReader(ciphertext))
+	if err != nil {
+		return Journey{}, err
+	}
+	var bob strings.Builder
+	if err := selm.Decrypt(ctx, &bob, src, key, selm.Using(b), nil); err != nil {
+		return Journey{}, err
+	}
+
+	model, last := b.Model(), len(w.thetas)-1
+	tuned := gpt.NewWeights(model.Config)
+	tuned.Head = model.Head // the paper leaves the output layer as it is
+	// This back end is given the changed weights and no key, as is anyone who gets the whole change.
+	keyless := cpu.New(&gpt.Model{Weights: tuned, Tokenizer: model.Tokenizer}, 1)
+	frame := func(projection subspace.Trunk, step int) (Frame, error) {
+		f := Frame{Step: step, Theta: w.thetas[step][:shown]}
+		projection.Project(1, tuned.Trunk(), model.Trunk(), w.thetas[step])
+		for i, weight := range tuned.Token.Data[:shown] {
+			f.Change = append(f.Change, weight-model.Token.Data[i])
+		}
+		said, err := keyless.Recite(ctx, []backend.Recital{{Prompt: w.task.Texts[0].Prompt, Length: len(message), MaxTokens: len(message)}})
+		f.Recital = string(slices.Concat(said...))
+		return f, err
+	}
+
+	j := Journey{Frames: make([]Frame, min(last+1, maxFrames)), Weights: model.Parameters(), Dim: w.task.Space.Dim, Bob: bob.String()}
+	for i := range j.Frames {
+		if j.Frames[i], err = frame(w.task.Space.Trunk, i*last/max(len(j.Frames)-1, 1)); err != nil {
+			return Journey{}, err
+		}
+	}
+	j.Eve, err = frame(&subspace.Fastfood{Seed: secret(r)}, last)
+	return j, err
+}
+
+// A witness is a back end that keeps the θ of each step of its one task.
+type witness struct {
+	backend.Backend
+	optimiser backend.Optimiser
+	backend.Search
+	task   backend.Task
+	thetas [][]float32
+}
+
+func (w *witness) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
+	w.optimiser = optimiser
+	return w.Backend.Fit(ctx, tasks, w)
+}
+
+func (w *witness) Start(task backend.Task) backend.Search {
+	w.task, w.Search = task, w.optimiser.Start(task)
+	return w
+}
+
+func (w *witness) Advance(e *backend.Evaluation) backend.Verdict {
+	if theta, _ := w.Next(); w.Steps() == len(w.thetas) {
+		w.thetas = append(w.thetas, slices.Clone(theta))
+	}
+	return w.Search.Advance(e)
+}
