@@ -49,8 +49,8 @@ func (h *handler) vet(ciphertext []byte) (key envelope.Key, model Model, refused
 	if err != nil {
 		return key, model, refusalFor(err)
 	}
-	if src.Header.HasPassphrase() {
-		return key, model, refuse(http.StatusUnprocessableEntity, "passphrase", "this was encrypted with a passphrase, and only keys are taken here")
+	if err := src.Header.CheckSecretKind(false); err != nil {
+		return key, model, refuse(http.StatusUnprocessableEntity, "passphrase", "%v, and only keys are taken here", err)
 	}
 	i := slices.IndexFunc(h.keys, func(k envelope.Key) bool { return src.Unlock(k) == nil })
 	if i < 0 {

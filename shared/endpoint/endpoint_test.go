@@ -194,13 +194,14 @@ func TestParseKeys(t *testing.T) {
 	for _, text := range []string{
 		files, a + "," + b, a + ", " + b + ",", a + " " + strings.ToLower(b), strings.ReplaceAll(files, "\n", "\r"),
 		strings.ReplaceAll("\ufeff"+string(newKey.File())+"\n\ufeff"+string(oldKey.File()), "\n", "\r\n"), "# " + b + "\n" + files,
+		strings.ReplaceAll(files, "\n", " "),
 	} {
 		if keys, err := ParseKeys(text); err != nil || !slices.Equal(keys, []envelope.Key{newKey, oldKey}) {
 			t.Errorf("%q gave %d keys and %v", text, len(keys), err)
 		}
 	}
 	for text, want := range map[string]string{
-		a + "," + b[:len(b)-1]: "key 2 is mistyped", a + b: "key 1 is mistyped", "my.key": "not its name", "# " + a: "outside # comments",
+		a + "," + b[:len(b)-1]: "line 1 is mistyped", a + "\n" + a + b: "line 2 is mistyped", "my.key": "not its name", "# " + a: "outside # comments",
 	} {
 		if _, err := ParseKeys(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), a[:25]) {
 			t.Errorf("%q gave %v, want %q and no key", text, err, want)

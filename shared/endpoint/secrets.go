@@ -24,30 +24,16 @@ func blank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
 func trim(text string) string { return strings.TrimFunc(text, blank) }
 
-// ParseKeys reads a list of keys: key files one after another, or keys with
-// commas or spaces between them. A line that starts with # is a comment. Blank
-// text is an empty list. Errors never quote the text.
+// ParseKeys reads the value of KeyVariable as envelope.ReadKeys reads a key file,
+// except that blank text is an empty list. Errors never quote the text.
 func ParseKeys(text string) ([]envelope.Key, error) {
-	var keys []envelope.Key
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if strings.HasPrefix(trim(line), "#") {
-			continue
-		}
-		for entry := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ',' || blank(r) }) {
-			if !envelope.LooksLikeKey(entry) {
-				return nil, fmt.Errorf("entry %d is not a key; give the contents of a key file, not its name", len(keys)+1)
-			}
-			key, err := envelope.ReadKey(strings.NewReader(entry))
-			if err != nil {
-				return nil, fmt.Errorf("key %d is mistyped or cut short", len(keys)+1)
-			}
-			keys = append(keys, key)
-		}
+	switch {
+	case trim(text) == "":
+		return nil, nil
+	case !envelope.LooksLikeKey(text):
+		return nil, fmt.Errorf("%w; give the contents of a key file, not its name", envelope.ErrNoKey)
 	}
-	if len(keys) == 0 && trim(text) != "" {
-		return nil, fmt.Errorf("%w outside # comments", envelope.ErrNoKey)
-	}
-	return keys, nil
+	return envelope.ReadKeys(strings.NewReader(text))
 }
 
 // checkToken lets an empty token pass, which turns decryption off.

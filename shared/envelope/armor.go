@@ -2,9 +2,13 @@ package envelope
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/base64"
 	"errors"
 	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -12,8 +16,12 @@ const (
 	armorEnd   = "-----END LMCIPHER MESSAGE-----"
 	// lineBytes make a line of 64 characters.
 	lineBytes = 48
-	// maxBlank bounds a run of white space, so that endless input is refused.
-	maxBlank = 64 << 10
+	// maxFillerRun is the most filler characters in a row inside a block. It
+	// exists so that endless input is refused.
+	maxFillerRun = 64 << 10
+	// maxSurroundingBytes is the most text before a block, and the most after it.
+	// It has room for a saved mail with attachments, and ends an endless input.
+	maxSurroundingBytes = 32 << 20
 )
 
 type armorWriter struct {
@@ -54,23 +62,64 @@ func (a *armorWriter) flush() error {
 	return err
 }
 
-// armorBody reads the base64 characters of armor, and returns io.EOF only after
-// a proper end.
-type armorBody struct {
+// isFiller reports whether c is skipped in armor: white space, the invisible
+// characters that mail and web pages put in, and the marks of quoting.
+func isFiller(c rune) bool {
+	if c <= unicode.MaxASCII {
+		return c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == '>' || c == '|'
+	}
+	return unicode.In(c, unicode.Z, unicode.Cf)
+}
+
+// withoutFiller returns s as the search for a block sees it.
+func withoutFiller(s string) string {
+	return strings.Map(func(c rune) rune {
+		if isFiller(c) {
+			return -1
+		}
+		return c
+	}, s)
+}
+
+// A landmark is something that the search of the text around a block looks for.
+type landmark int
+
+const (
+	endOfInput landmark = iota
+	// beginLine alone may be a sentence that speaks of the line.
+	beginLine
+	// blockStart is a BEGIN line and then magicBase64.
+	blockStart
+	binaryStart
+)
+
+// magicBase64 is how the base64 of every ciphertext starts.
+const magicBase64 = "iUxN"
+
+// An armorScanner finds a block of armor in a text. As a Reader it gives the
+// block's base64 characters, and io.EOF only once the END line and all the text
+// after it have been checked.
+type armorScanner struct {
 	src *bufio.Reader
 	err error
 }
 
 type armorReader struct{ decoder io.Reader }
 
+// newArmorReader returns the binary ciphertext that the text in src holds.
 func newArmorReader(src io.Reader) (io.Reader, error) {
-	body := &armorBody{src: bufio.NewReader(asText(src))}
-	if err := body.expect(armorBegin, errForeign); errors.Is(err, io.EOF) {
-		return nil, errForeign
-	} else if err != nil {
+	scanner := &armorScanner{src: bufio.NewReader(asText(src))}
+	switch found, err := scanner.search("before a BEGIN line"); {
+	case err != nil:
 		return nil, err
+	case found == endOfInput:
+		return nil, invalid("it does not start as lmcipher's files do, and has no line %s", armorBegin)
+	case found == beginLine:
+		return nil, damaged("no ciphertext follows its BEGIN line")
+	case found == binaryStart:
+		return nil, invalid("it is a binary ciphertext with something before it; only armor can have text around it")
 	}
-	return armorReader{base64.NewDecoder(base64.StdEncoding.Strict(), body)}, nil
+	return armorReader{base64.NewDecoder(base64.StdEncoding.Strict(), io.MultiReader(strings.NewReader(magicBase64), scanner))}, nil
 }
 
 func (a armorReader) Read(p []byte) (int, error) {
@@ -81,37 +130,57 @@ func (a armorReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// next returns the next character that is not white space. The no-break space
-// counts as such, since mail and web pages put it in.
-func (a *armorBody) next() (rune, error) {
-	for range maxBlank {
-		c, _, err := a.src.ReadRune()
-		if err != nil || c != ' ' && c != '\t' && c != '\r' && c != '\n' && c != '\u00a0' {
-			return c, err
+// search reads up to the start of the next ciphertext, armored or binary. If the
+// input ends first, it returns beginLine if it passed one, and else endOfInput.
+func (a *armorScanner) search(where string) (landmark, error) {
+	begin, binary := []byte(withoutFiller(armorBegin)), []byte(withoutFiller(magic))
+	block := []byte(string(begin) + magicBase64)
+	found, recent := endOfInput, make([]byte, 0, 4<<10)
+	for read := 0; read <= maxSurroundingBytes; {
+		c, size, err := a.src.ReadRune()
+		if errors.Is(err, io.EOF) {
+			return found, nil
+		} else if err != nil {
+			return found, err
+		}
+		if read += size; isFiller(c) {
+			continue
+		}
+		if len(recent) > cap(recent)-utf8.UTFMax {
+			recent = append(recent[:0], recent[len(recent)-len(block):]...)
+		}
+		switch recent = utf8.AppendRune(recent, c); {
+		case endsWith(recent, block):
+			return blockStart, nil
+		case endsWith(recent, binary):
+			return binaryStart, nil
+		case endsWith(recent, begin):
+			found = beginLine
+		}
+	}
+	return found, invalid("it has more than %d MiB %s", maxSurroundingBytes>>20, where)
+}
+
+// endsWith is bytes.HasSuffix, but quicker when the last bytes differ.
+func endsWith(text, suffix []byte) bool {
+	return text[len(text)-1] == suffix[len(suffix)-1] && bytes.HasSuffix(text, suffix)
+}
+
+// next returns the block's next character that is not filler.
+func (a *armorScanner) next() (rune, error) {
+	for range maxFillerRun {
+		if c, _, err := a.src.ReadRune(); err != nil || !isFiller(c) {
+			return c, cut(err)
 		}
 	}
 	return 0, invalid("it has more than 64 KiB of white space in a row")
 }
 
-func (a *armorBody) expect(marker string, mismatch error) error {
-	for _, want := range marker {
-		if want == ' ' {
-			continue
-		}
-		if c, err := a.next(); err != nil {
-			return err
-		} else if c != want {
-			return mismatch
-		}
-	}
-	return nil
-}
-
-func (a *armorBody) Read(p []byte) (n int, err error) {
+func (a *armorScanner) Read(p []byte) (n int, err error) {
 	for n < len(p) && a.err == nil {
 		switch c, err := a.next(); {
 		case err != nil:
-			a.err = cut(err)
+			a.err = err
 		case c == '-':
 			a.err = a.end()
 		default:
@@ -125,13 +194,20 @@ func (a *armorBody) Read(p []byte) (n int, err error) {
 	return 0, a.err
 }
 
-// end reads what follows the first hyphen of the END line.
-func (a *armorBody) end() error {
-	if err := a.expect(armorEnd[1:], damaged("its armor has no proper END line")); err != nil {
-		return cut(err)
+// end reads all that follows the first hyphen of the END line, and returns io.EOF if it is in order.
+func (a *armorScanner) end() error {
+	for _, want := range withoutFiller(armorEnd)[1:] {
+		if c, err := a.next(); err != nil {
+			return err
+		} else if c != want {
+			return damaged("its armor has no proper END line")
+		}
 	}
-	if _, err := a.next(); err != nil {
+	switch found, err := a.search("after its END line"); {
+	case err != nil:
 		return err
+	case found == blockStart || found == binaryStart:
+		return errSeveralMessages
 	}
-	return damaged("there is text after the armor's END line")
+	return io.EOF
 }

@@ -22,6 +22,17 @@ var (
 	ErrDigest = errors.New("the model's recital does not match the message's digest")
 )
 
+// A rewordedError is of one of those kinds, whose own words would mislead.
+type rewordedError struct {
+	kind    error
+	message string
+}
+
+func (e rewordedError) Error() string { return e.message }
+func (e rewordedError) Unwrap() error { return e.kind }
+
+var errSeveralMessages = rewordedError{ErrDamaged, "the input holds more than one message; give them one at a time, each in a file of its own"}
+
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrFormat, fmt.Sprintf(format, args...))
 }

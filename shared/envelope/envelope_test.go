@@ -113,7 +113,9 @@ func TestNoChangeGoesUnnoticed(t *testing.T) {
 				refused("flip", i, bad)
 			}
 		}
-		refused("extension", len(good), append(slices.Clone(good), 0))
+		if name == "binary" { // armor may have text after it
+			refused("extension", len(good), append(slices.Clone(good), 0))
+		}
 		refused("repeat", len(good), slices.Concat(good, good))
 	}
 }
@@ -154,7 +156,7 @@ func TestBadKeyFiles(t *testing.T) {
 	for file, want := range map[string]string{
 		"":                                     "no lmcipher key",
 		"hunter2\n":                            "no lmcipher key",
-		good + good:                            "2 keys",
+		good + string(envelope.Key{4}.File()):  "2 keys",
 		good + "oops\n":                        "line 3 is neither",
 		good[:len(good)-2]:                     "line 2 is mistyped",
 		strings.Replace(good, "AAA", "ABA", 1): "line 2 is mistyped",

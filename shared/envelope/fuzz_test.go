@@ -44,10 +44,11 @@ func FuzzReader(f *testing.F) {
 // FuzzArmor holds that armor changes nothing: what is inside fares as it would bare.
 func FuzzArmor(f *testing.F) {
 	binary := seal(f, key, message)
-	f.Add(binary[1:])
-	f.Add(binary[1 : len(binary)-1])
+	const kept = 3 // bytes of the magic, by which a block is found
+	f.Add(binary[kept:])
+	f.Add(binary[kept : len(binary)-1])
 	f.Fuzz(func(t *testing.T, rest []byte) {
-		bare := append(binary[:1:1], rest...)
+		bare := append(binary[:kept:kept], rest...)
 		want, wantErr := open(key, bytes.NewReader(bare))
 		got, err := open(key, strings.NewReader(armor(t, bare)))
 		if got != want || (err == nil) != (wantErr == nil) || err != nil && err.Error() != wantErr.Error() {

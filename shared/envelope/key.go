@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"lmcipher/shared/text"
 )
 
 // A Key is 256 secret bits.
@@ -25,6 +28,8 @@ func NewKey() (k Key) {
 
 const (
 	keyPrefix  = "LMCIPHER-SECRET-KEY-1-"
+	keyComment = "# lmcipher key. Keep it secret: it both encrypts and decrypts."
+	// maxKeyFile is in bytes, and has room for some 450 keys as keygen writes them.
 	maxKeyFile = 64 << 10
 )
 
@@ -36,55 +41,113 @@ func (k Key) line() string {
 
 // File returns the contents of a key file.
 func (k Key) File() []byte {
-	return []byte("# lmcipher key. Keep it secret: it both encrypts and decrypts.\n" + k.line() + "\n")
+	return []byte(keyComment + "\n" + k.line() + "\n")
 }
 
-// ErrNoKey is a file in which no line even looks like a key.
+// ErrNoKey is a key file with no key in it, not even a mistyped one.
 var ErrNoKey = errors.New("it holds no lmcipher key")
 
 var keyStart = regexp.MustCompile(`(?i)` + keyPrefix + `\w`)
 
-// LooksLikeKey reports whether text has the start of a key in it.
-func LooksLikeKey(text string) bool { return keyStart.MatchString(text) }
+// LooksLikeKey reports whether s has the start of a key in it.
+func LooksLikeKey(s string) bool { return keyStart.MatchString(s) }
 
 // asText reads UTF-8, or UTF-16 behind a byte-order mark.
 func asText(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// ReadKey reads a key file: one key, with any blank lines and # comments. Its
-// errors never quote the file.
+// Keys are the keys of a key file. As a Secret they decrypt whatever one of them
+// encrypted, and encrypt only if there is just one.
+type Keys []Key
+
+// One returns the key to encrypt with, which there is only if the list has no other.
+func (keys Keys) One() (Key, error) {
+	switch len(keys) {
+	case 0:
+		return Key{}, ErrNoKey
+	case 1:
+		return keys[0], nil
+	}
+	return Key{}, fmt.Errorf("it holds %d keys, and encrypting takes one; put the one to use in a file of its own", len(keys))
+}
+
+// ReadKey reads a key file that holds one key. Its errors never quote the file.
 func ReadKey(r io.Reader) (Key, error) {
-	data, err := io.ReadAll(io.LimitReader(asText(r), maxKeyFile+1))
+	keys, err := ReadKeys(r)
 	if err != nil {
 		return Key{}, err
 	}
-	text := strings.ToUpper(string(data))
-	if !LooksLikeKey(text) {
-		return Key{}, ErrNoKey
+	return keys.One()
+}
+
+// ReadKeys reads a key file: one key or more, with any blank lines and # comments.
+// A key that is there twice is returned once. Its errors never quote the file.
+func ReadKeys(r io.Reader) (Keys, error) {
+	data, err := io.ReadAll(io.LimitReader(asText(r), maxKeyFile+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case !LooksLikeKey(string(data)):
+		return nil, ErrNoKey
+	case len(data) > maxKeyFile:
+		return nil, errors.New("it is larger than a key file's limit of 64 KiB")
 	}
-	if len(data) > maxKeyFile {
-		return Key{}, errors.New("it is larger than a key file's limit of 64 KiB")
-	}
-	var keys []Key
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
+	var keys Keys
+	var commented []string // the comments that hold a key
+	for i, line := range strings.Split(text.LineFeeds(string(data)), "\n") {
+		entries, comment := splitKeyLine(line)
+		for _, entry := range entries {
+			key, ok := parseKey(entry)
+			switch {
+			case !LooksLikeKey(entry):
+				return nil, fmt.Errorf("line %d is neither a key nor a # comment", i+1)
+			case !ok:
+				return nil, fmt.Errorf("the key on line %d is mistyped or cut short", i+1)
+			case !slices.Contains(keys, key):
+				keys = append(keys, key)
+			}
 		}
-		encoded, ok := strings.CutPrefix(line, keyPrefix)
-		if !ok {
-			return Key{}, fmt.Errorf("line %d is neither a key nor a # comment", i+1)
+		if LooksLikeKey(comment) {
+			commented = append(commented, comment)
 		}
-		var k Key
-		raw, _ := base32.StdEncoding.DecodeString(encoded) // a bad character fails the comparison
-		copy(k[:], raw)
-		if k.line() != line {
-			return Key{}, fmt.Errorf("the key on line %d is mistyped or cut short", i+1)
+	}
+	if len(keys) == 0 {
+		return keyAfterLabel(commented)
+	}
+	return keys, nil
+}
+
+// splitKeyLine returns, in upper case, the words of a line before its comment, and
+// the comment without its #. A key straight after the comment that File writes is
+// not part of it: the line break between them was lost in pasting.
+func splitKeyLine(line string) (entries []string, comment string) {
+	words := strings.FieldsFunc(strings.ToUpper(line), func(c rune) bool { return isFiller(c) || c == ',' })
+	for rest := strings.Join(words, " "); ; {
+		before, comment, _ := strings.Cut(rest, "#")
+		entries = append(entries, strings.Fields(before)...)
+		after, standard := strings.CutPrefix("#"+comment, strings.ToUpper(keyComment))
+		if rest = strings.TrimSpace(after); !standard || !strings.HasPrefix(rest, keyPrefix) {
+			return entries, comment
 		}
-		keys = append(keys, k)
 	}
-	if len(keys) != 1 {
-		return Key{}, fmt.Errorf("it holds %d keys, and must hold one", len(keys))
+}
+
+// keyAfterLabel reads a file whose only key ends a comment of the user's own, as
+// in "# work key KEY". With no words before it, the key was commented out on purpose.
+func keyAfterLabel(comments []string) (Keys, error) {
+	if len(comments) == 1 {
+		label, encoded, _ := strings.Cut(comments[0], keyPrefix)
+		if key, ok := parseKey(keyPrefix + encoded); ok && strings.TrimSpace(label) != "" && !strings.Contains(label, "#") {
+			return Keys{key}, nil
+		}
 	}
-	return keys[0], nil
+	return nil, fmt.Errorf("%w outside # comments; give the key a line of its own", ErrNoKey)
+}
+
+// parseKey is the inverse of Key.line.
+func parseKey(entry string) (k Key, ok bool) {
+	raw, _ := base32.StdEncoding.DecodeString(strings.TrimPrefix(entry, keyPrefix)) // a bad character fails the comparison
+	copy(k[:], raw)
+	return k, k.line() == entry
 }

@@ -52,8 +52,14 @@ func NewReader(src io.Reader) (*Reader, error) {
 	return r, nil
 }
 
-// Unlock authenticates the header, and must come before Next.
+// Unlock authenticates the header, and must come before Next. Keys are tried in turn.
 func (r *Reader) Unlock(secret Secret) error {
+	if several, ok := secret.(Keys); ok && len(several) > 1 {
+		if err := r.Unlock(several[0]); !errors.Is(err, ErrKey) {
+			return err
+		}
+		return r.Unlock(several[1:])
+	}
 	keys, err := deriveKeys(secret, r.Header)
 	if err != nil {
 		return err
@@ -138,14 +144,26 @@ func (r *Reader) read() (f frame, stored []byte, err error) {
 		return f, nil, cut(err)
 	}
 	if f.last() {
-		if _, err := io.ReadFull(r.src, make([]byte, 1)); err == nil {
-			return f, nil, damaged("there is data after its end")
-		} else if !errors.Is(err, io.EOF) {
-			return f, nil, cut(err)
+		if err := r.checkEnd(); err != nil {
+			return f, nil, err
 		}
 	}
 	r.group, r.ended = r.group+1, f.last()
 	return f, stored, nil
+}
+
+// checkEnd refuses any input after the last group.
+func (r *Reader) checkEnd() error {
+	rest := make([]byte, len(magic))
+	switch n, err := io.ReadFull(r.src, rest); {
+	case string(rest) == magic || string(rest) == armorBegin[:len(rest)]:
+		return errSeveralMessages
+	case n > 0:
+		return damaged("there is data after its end")
+	case !errors.Is(err, io.EOF):
+		return cut(err)
+	}
+	return nil
 }
 
 // Estimate returns about how long the message is if the ciphertext has size

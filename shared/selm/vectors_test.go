@@ -118,7 +118,8 @@ func TestAddVectors(t *testing.T) {
 	add("armor", "the vector text, armored", "success", sentence, []byte(armor))
 	add("armor-utf16", "armor in UTF-16, with CRLF and blank lines", "success", sentence, utf16)
 	add("armor-no-end", "armor without its END line", "damaged", "", []byte(armor[:strings.Index(armor, "-----END")]))
-	add("armor-trailing", "text after the END line", "damaged", "", []byte(armor+"P.S.\n"))
+	add("armor-trailing", "text after the END line", "success", sentence, []byte(armor+"P.S.\n"))
+	add("armor-quoted", "armor quoted twice in a mail", "success", sentence, []byte(strings.ReplaceAll("Ada wrote:\n"+armor+"Ada", "\n", "\n> > ")+"\n"))
 	add("armor-bad-character", "a character that is not base64", "damaged", "", []byte(armor[:300]+"!"+armor[301:]))
 
 	phrase := reproducibly(t, "passphrase", b, envelope.Passphrase("caf\u00e9 au lait"), sentence, usual)

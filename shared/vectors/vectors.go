@@ -59,7 +59,7 @@ func (v Vector) Secret() (envelope.Secret, error) {
 	if v.Passphrase != "" {
 		return envelope.Passphrase(v.Passphrase), nil
 	}
-	return envelope.ReadKey(strings.NewReader(v.Key))
+	return envelope.ReadKeys(strings.NewReader(v.Key))
 }
 
 // Check compares a decryptor's outcome and output with what is expected.

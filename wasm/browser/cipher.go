@@ -31,8 +31,12 @@ var tinyBackend = sync.OnceValue(func() backend.Backend { return cpu.New(tiny.Mo
 
 // readKey returns the key file in c.data as keygen would write it.
 func readKey(c *call, _ struct{}) (string, error) {
-	key, err := envelope.ReadKey(bytes.NewReader(c.data))
-	return string(key.File()), err
+	keys, err := envelope.ReadKeys(bytes.NewReader(c.data))
+	var file []byte
+	for _, key := range keys {
+		file = append(file, key.File()...)
+	}
+	return string(file), err
 }
 
 // A secret is the text of a key file, or else a passphrase.
@@ -42,7 +46,7 @@ func (s secret) parse() (envelope.Secret, error) {
 	if s.Passphrase != "" {
 		return envelope.Passphrase(s.Passphrase), nil
 	}
-	key, err := envelope.ReadKey(strings.NewReader(s.Key))
+	key, err := envelope.ReadKeys(strings.NewReader(s.Key))
 	if err != nil {
 		return nil, fmt.Errorf("the key's box: %w", err)
 	}

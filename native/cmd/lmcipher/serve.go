@@ -4,19 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"net"
 	"net/http"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/golang/glog"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"lmcipher/native/internal/server"
 	"lmcipher/native/internal/website"
@@ -164,35 +160,11 @@ func (f *serveFlags) keys() (keys []envelope.Key, err error) {
 		}
 	}
 	for _, path := range f.keyFiles {
-		some, err := readKeyList(path)
+		some, err := readKeyFile(path)
 		if err != nil {
 			return nil, err
 		}
 		keys = append(keys, some...)
-	}
-	return keys, nil
-}
-
-func readKeyList(path string) ([]envelope.Key, error) {
-	const limit = 64 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("key file: %w", err)
-	}
-	defer file.Close()
-	var text strings.Builder
-	if _, err := io.Copy(&text, io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), limit+1)); err != nil {
-		return nil, fmt.Errorf("key file: %w", err)
-	}
-	keys, err := endpoint.ParseKeys(text.String())
-	switch {
-	case !envelope.LooksLikeKey(text.String()):
-		err = envelope.ErrNoKey
-	case text.Len() > limit:
-		err = errors.New("it is larger than a key file's limit of 64 KiB")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("key file %s: %w", path, err)
 	}
 	return keys, nil
 }
