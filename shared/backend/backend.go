@@ -36,10 +36,13 @@ type Backend interface {
 // mean cross-entropy, prompt included.
 type Task struct {
 	// ID is for the caller's use.
-	ID    int
-	Space subspace.Space
-	Texts []Text
-	Hinge float32
+	ID int
+	// Offset is where the task's text starts in its message, in bytes. After a GPU
+	// has fitted a message, the CPU checks every task near its start.
+	Offset int64
+	Space  subspace.Space
+	Texts  []Text
+	Hinge  float32
 }
 
 // A Text is tokens to recite after a prompt. Neither is empty, and but for the
