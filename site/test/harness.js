@@ -27,9 +27,16 @@ const types = {
 export const cli = (args, input, env) =>
   execFileSync(binary, args, { input, stdio: "pipe", maxBuffer: 1 << 28, env: { ...process.env, ...env } });
 
+/** Runs in the page, which starts its workers from the URL of a blob. */
+function prefixScripts(prelude) {
+  const { createObjectURL } = URL;
+  URL.createObjectURL = (blob) => createObjectURL(blob.type === "text/javascript" ? new Blob([prelude, blob], blob) : blob);
+}
+
 /**
  * Starts the host and the browser. A test may set site.intercept to a function
  * of (file, response) that is awaited first, and may answer for the host.
+ * It may set site.workerPrelude to code that each worker runs before its own.
  */
 export async function startSite() {
   const server = http.createServer(async (request, response) => {
@@ -61,6 +68,7 @@ export async function startSite() {
     async visit(file, use, { expectErrors = false, ...options } = {}) {
       const context = await browser.newContext({ viewport: desktop, reducedMotion: "reduce", ...options });
       context.setDefaultTimeout(60_000);
+      if (site.workerPrelude) await context.addInitScript(prefixScripts, site.workerPrelude);
       const faults = [];
       site.requests = [];
       context.on(
@@ -76,7 +84,7 @@ export async function startSite() {
         assert.deepEqual(await context.storageState({ indexedDB: true }), { cookies: [], origins: [] });
         assert.equal(await page.evaluate(() => sessionStorage.length), 0);
       } finally {
-        site.intercept = undefined;
+        site.intercept = site.workerPrelude = undefined;
         await context.close();
         assert.deepEqual(faults, []);
       }

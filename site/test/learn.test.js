@@ -1,9 +1,7 @@
 // The Learn page's live demonstrations.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
 import { after, before, test } from "node:test";
-import { dist, settled, startSite } from "./harness.js";
+import { settled, startSite } from "./harness.js";
 
 let site;
 before(async () => (site = await startSite()));
@@ -42,10 +40,7 @@ function seedTheCore() {
       return bytes;
     };
   };
-  site.intercept = (name, response) => {
-    if (!name.startsWith("assets/worker-")) return;
-    response.writeHead(200, { "Content-Type": "text/javascript" }).end(`(${seed})();${fs.readFileSync(path.join(dist, name))}`);
-  };
+  site.workerPrelude = `(${seed})();`;
 }
 
 const number = (text) => Number(text.replace("−", "-"));

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
+import { gunzipSync } from "node:zlib";
 import { dist, phone, settled, startSite } from "./harness.js";
 
 const site = await startSite();
@@ -47,9 +48,10 @@ test("a host may send the .gz files with Content-Encoding", () => {
 test("a failed download is reported, and tried again", () => {
   site.intercept = (name, response) => void (name.endsWith(".gz") && response.writeHead(503).end());
   const use = async (page) => {
-    assert.match(await makeKey(page), /^failed: Could not load core-.*503/);
+    assert.match(await makeKey(page), /^failed: Could not load (core|worker)-.*503/);
     site.intercept = undefined;
-    assert.match(await makeKey(page), /^done/);
+    await page.getByRole("button", { name: "Try again" }).click();
+    assert.equal(await settled(page, "#key-task"), "done");
   };
   return site.visit("encrypt.html", use, { expectErrors: true });
 });
@@ -57,8 +59,24 @@ test("a failed download is reported, and tried again", () => {
 test("a core of another version is refused", () => {
   site.intercept = (name, response) => {
     if (!name.startsWith("assets/worker-")) return;
-    const script = fs.readFileSync(path.join(dist, name), "utf8").replace(/version:"\w+"/, 'version:"older"');
-    response.writeHead(200, { "Content-Type": "text/javascript" }).end(script);
+    const script = gunzipSync(fs.readFileSync(path.join(dist, name))).toString();
+    response.end(script.replace(/version:"\w{5}/, 'version:"older'));
   };
   return site.visit("encrypt.html", async (page) => assert.match(await makeKey(page), /^failed: .*different versions/));
+});
+
+test("work that waits behind other work says so", async () => {
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  site.intercept = (name) => name.startsWith("assets/core-") && held;
+  await site.visit("encrypt.html", async (page) => {
+    await page.click("#key-new");
+    await page.fill("#ciphertext", "no ciphertext");
+    await page.click("#decrypt");
+    assert.match(await page.innerText("#decrypt-task"), /Waiting for other work/);
+    assert.doesNotMatch(await page.innerText("#key-task"), /Waiting/);
+    release();
+    assert.equal(await settled(page, "#decrypt-task"), "failed");
+    assert.doesNotMatch(await page.innerText("#decrypt-task"), /Waiting/);
+  });
 });

@@ -37,6 +37,14 @@ function pack(file: string, name: string, out: string): Asset {
   return { url, packedBytes: fs.statSync(packed).size, bytes: raw.length };
 }
 
+/** Replaces a file in assets/ by its gzipped form. */
+export function packInPlace(name: string, out: string): Asset {
+  const file = path.join(out, "assets", name);
+  const asset = pack(file, name, out);
+  fs.rmSync(file);
+  return asset;
+}
+
 /** Compiles the core. Its version is a digest of the calls that it offers. */
 function compileCore(out: string, keep: boolean): { wasm: string; version: string } {
   const wasm = path.join(cache, `${digest(out)}.wasm`);

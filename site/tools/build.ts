@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { build, type BuildOptions, type Metafile, type Plugin } from "esbuild";
-import { buildAssets, goRoot, notices } from "./assets";
+import { buildAssets, goRoot, notices, packInPlace } from "./assets";
 import { pages, render } from "./pages";
 
 const { values, positionals } = parseArgs({
@@ -60,9 +60,10 @@ async function main() {
     logLevel: "warning",
   } satisfies BuildOptions;
 
-  const worker = await build({
+  await build({
     ...common,
     entryPoints: ["src/core/worker.ts"],
+    entryNames: "[name]",
     plugins: [goGlue],
     define: { MANIFEST: JSON.stringify(manifest) },
   });
@@ -73,7 +74,7 @@ async function main() {
     loader: { ".woff2": "file", ".svg": "dataurl" },
     define: {
       MANIFEST: JSON.stringify(manifest),
-      WORKER: JSON.stringify(outputOf(worker.metafile, "src/core/worker.ts").script),
+      WORKER: JSON.stringify(packInPlace("worker.js", out)),
     },
   });
   for (const page of pages) {

@@ -19,7 +19,15 @@ var kinds = []struct {
 	{"model", selm.ErrModel},
 }
 
+// A downloadError is a language model that the browser could not fetch.
+type downloadError string
+
+func (e downloadError) Error() string { return string(e) }
+
 func kindOf(err error) string {
+	if errors.As(err, new(downloadError)) {
+		return "download"
+	}
 	for _, kind := range kinds {
 		if errors.Is(err, kind.err) {
 			return kind.name

@@ -1,9 +1,6 @@
 package main
 
-import (
-	"errors"
-	"syscall/js"
-)
+import "syscall/js"
 
 // version is set by the site's build, which gives the worker's script the same.
 var version string
@@ -47,7 +44,7 @@ func (w worker) language(code string) (file []byte, err error) {
 	})
 	defer loaded.Release()
 	failed := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		err = errors.New(args[0].Get("message").String())
+		err = downloadError(args[0].Get("message").String())
 		close(done)
 		return nil
 	})

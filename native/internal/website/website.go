@@ -17,7 +17,7 @@ const Absent = "this lmcipher was built without the site; ./build.sh site builds
 
 // policy keeps the pages from loading or sending anything elsewhere, and from being framed.
 const policy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; " +
-	"img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	"img-src 'self' data: blob:; worker-src blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // types does not leave it to the system's table, which may be wrong: with
 // sniffing off, a script under another type does not run.

@@ -1,7 +1,8 @@
 // The page's side of the Go core. Declare a call with defineCall, then await it.
 import { languageName } from "../ui/format";
 import { showLoading } from "../ui/loading";
-import { download } from "./download";
+import { download, DownloadError } from "./download";
+import { lazy } from "./lazy";
 import type { Bytes, Reply, Request } from "./protocol";
 
 /** A refusal or failure of the core. Kind is one of those in wasm/browser/errors.go, or "". */
@@ -34,21 +35,34 @@ interface Job {
 /** An aborted call has this long to end by itself, which spares short calls a restart. */
 const graceMs = 150;
 
-let compiled: Promise<WebAssembly.Module> | undefined;
+/** What a worker is made from. It is kept in memory, so that replacing a worker does not need the server. */
+interface Program {
+  scriptURL: string;
+  module: WebAssembly.Module;
+}
 
-function compile(): Promise<WebAssembly.Module> {
-  if (!compiled) {
-    compiled = download(MANIFEST.core, import.meta.url, (fraction) => showLoading("the core", fraction)).then((bytes) =>
-      WebAssembly.compile(bytes),
-    );
-    compiled.catch(() => (compiled = undefined)); // the next call tries again
-  }
-  return compiled;
+const loadModule = lazy(async () =>
+  WebAssembly.compile(await download(MANIFEST.core, import.meta.url, (fraction) => showLoading("the core", fraction))),
+);
+const loadScript = lazy(async () =>
+  URL.createObjectURL(new Blob([await download(WORKER, import.meta.url)], { type: "text/javascript" })),
+);
+
+async function loadProgram(): Promise<Program> {
+  const [module, scriptURL] = await Promise.all([loadModule(), loadScript()]);
+  return { scriptURL, module };
+}
+
+const waitListeners = new WeakMap<AbortSignal, (waiting: boolean) => void>();
+
+/** Tells the listener whether calls made with this signal are waiting behind other work. Task does this for its own. */
+export function onWait(signal: AbortSignal, listener: (waiting: boolean) => void) {
+  waitListeners.set(signal, listener);
 }
 
 /** Starts to fetch the core, to spare the first call the wait. A failure is left for that call to report. */
 export function preload() {
-  void compile();
+  loadProgram().catch(() => undefined);
 }
 
 /** A worker and its queue. Wasm cannot be interrupted, so to cancel is to replace the worker. */
@@ -61,6 +75,7 @@ export class Core {
   submit(job: Job) {
     this.queue.push(job);
     void this.next();
+    this.reportWaits();
   }
 
   cancel(job: Job) {
@@ -73,25 +88,32 @@ export class Core {
     if (this.running) return;
     const job = (this.running = this.queue.shift());
     if (!job) return;
+    this.reportWaits();
     try {
-      const module = await compile();
+      const program = await loadProgram();
       if (this.running !== job) return;
       if (job.signal?.aborted) this.finish();
-      else (this.worker ??= this.spawn(module)).postMessage(job.request);
+      else (this.worker ??= this.spawn(program)).postMessage(job.request);
     } catch (error) {
       job.reject(error);
       if (this.running === job) this.finish();
     }
   }
 
-  private spawn(module: WebAssembly.Module): Worker {
-    const worker = new Worker(new URL(WORKER, import.meta.url));
+  /** An aborted call is about to end, so to be behind one does not count as waiting. */
+  private reportWaits() {
+    const jobs = [this.running ?? [], this.queue].flat().filter(({ signal }) => !signal?.aborted);
+    for (const { signal } of jobs) if (signal) waitListeners.get(signal)?.(signal !== jobs[0]?.signal);
+  }
+
+  private spawn({ scriptURL, module }: Program): Worker {
+    const worker = new Worker(scriptURL);
     const receive = (reply: Reply) => {
       if (this.worker === worker) this.receive(reply);
     };
     worker.onmessage = ({ data }: MessageEvent<Reply>) => receive(data);
     worker.onerror = (event) => receive({ type: "crash", message: event.message || "the core could not start; reload the page" });
-    worker.postMessage({ type: "start", module } satisfies Request);
+    worker.postMessage({ type: "start", module, base: import.meta.url } satisfies Request);
     return worker;
   }
 
@@ -153,3 +175,7 @@ export function defineCall<Args, Result, Progress = never>(name: string) {
 }
 
 export const isAbort = (error: unknown) => error instanceof DOMException && error.name === "AbortError";
+
+/** Reports whether a call failed because the core or a language model could not be fetched. The next call fetches it again. */
+export const isDownloadFailure = (error: unknown) =>
+  error instanceof DownloadError || (error instanceof CoreError && error.kind === "download");

@@ -1,12 +1,14 @@
 import type { Asset, Bytes } from "./protocol";
 
+export class DownloadError extends Error {}
+
 const isGzip = (start: Uint8Array | undefined) => start?.[0] === 0x1f;
 
 /**
  * Fetches and unzips an asset. Some hosts label a .gz file with
  * Content-Encoding, and then the browser has unzipped it already.
  */
-export async function download(asset: Asset, base: string, progress: (fraction: number) => void): Promise<Bytes> {
+export async function download(asset: Asset, base: string, progress?: (fraction: number) => void): Promise<Bytes> {
   try {
     const response = await fetch(new URL(asset.url, base));
     if (!response.ok || !response.body) throw new Error(`HTTP status ${response.status}`);
@@ -17,7 +19,7 @@ export async function download(asset: Asset, base: string, progress: (fraction: 
       if (!value) break;
       chunks.push(value);
       received += value.length;
-      progress(Math.min(received / (isGzip(chunks[0]) ? asset.packedBytes : asset.bytes), 0.99));
+      progress?.(Math.min(received / (isGzip(chunks[0]) ? asset.packedBytes : asset.bytes), 0.99));
     }
     const stream = new Blob(chunks).stream();
     const body = new Response(isGzip(chunks[0]) ? stream.pipeThrough(new DecompressionStream("gzip")) : stream);
@@ -26,8 +28,8 @@ export async function download(asset: Asset, base: string, progress: (fraction: 
     return bytes;
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);
-    throw new Error(`could not load ${asset.url} (${cause}); check the connection, or reload the page`, { cause: error });
+    throw new DownloadError(`could not load ${asset.url} (${cause}); check the connection, or reload the page`, { cause: error });
   } finally {
-    progress(1);
+    progress?.(1);
   }
 }

@@ -3,7 +3,7 @@
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
-/** A gzipped file, beside the scripts. */
+/** A file in assets/, with its size as stored and after unzipping. */
 export interface Asset {
   url: string;
   packedBytes: number;
@@ -17,7 +17,9 @@ export interface Manifest {
 }
 
 /** Arguments, progress and results are JSON text. Bulk bytes travel beside them as data. */
-export type Request = { type: "start"; module: WebAssembly.Module } | { type: "call"; name: string; args: string; data: Bytes };
+export type Request =
+  // base is the URL that those of the assets are relative to.
+  { type: "start"; module: WebAssembly.Module; base: string } | { type: "call"; name: string; args: string; data: Bytes };
 
 /** A worker runs one call at a time, so a reply needs no id. */
 export type Reply =

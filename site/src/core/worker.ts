@@ -13,7 +13,7 @@ type Dispatch = (name: string, args: string, data: Bytes) => void;
 const post = (reply: Reply, data?: Bytes | null) => postMessage(reply, { transfer: data ? [data.buffer] : [] });
 const crash = (error: unknown) => post({ type: "crash", message: error instanceof Error ? error.message : String(error) });
 
-async function start(module: WebAssembly.Module): Promise<Dispatch> {
+async function start(module: WebAssembly.Module, base: string): Promise<Dispatch> {
   const go = new Go();
   const instance = await WebAssembly.instantiate(module, go.importObject);
   return new Promise((resolve, reject) => {
@@ -28,7 +28,7 @@ async function start(module: WebAssembly.Module): Promise<Dispatch> {
       async language(code: string) {
         const asset = MANIFEST.languages[code];
         if (!asset) throw new Error(`there is no model for the language "${code}"`);
-        return download(asset, location.href, (fraction) => post({ type: "loading", language: code, fraction }));
+        return download(asset, base, (fraction) => post({ type: "loading", language: code, fraction }));
       },
     };
     Object.assign(globalThis, { lmcipherHost });
@@ -39,6 +39,6 @@ async function start(module: WebAssembly.Module): Promise<Dispatch> {
 let core: Promise<Dispatch> | undefined;
 
 addEventListener("message", ({ data: request }: MessageEvent<Request>) => {
-  if (request.type === "start") (core = start(request.module)).catch(crash);
+  if (request.type === "start") (core = start(request.module, request.base)).catch(crash);
   else core?.then((dispatch) => dispatch(request.name, request.args, request.data)).catch(crash);
 });
