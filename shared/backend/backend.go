@@ -43,6 +43,9 @@ type Task struct {
 	Space  subspace.Space
 	Texts  []Text
 	Hinge  float32
+	// Observer, if set, is told by Fit of each evaluation, wherever the optimiser
+	// runs. The observers of different tasks may be called concurrently.
+	Observer func(Observation)
 }
 
 // A Text is tokens to recite after a prompt. Neither is empty, and but for the
@@ -79,7 +82,7 @@ type Optimiser interface {
 type Search interface {
 	// Next returns the point to evaluate next, and on which of the task's texts.
 	Next() (theta []float32, text int)
-	// Advance takes that point's evaluation, which it may overwrite. Unless it
+	// Advance takes that point's evaluation, and may set its Penalty. Unless it
 	// returns Continue, θ stays as it was evaluated.
 	Advance(*Evaluation) Verdict
 	// Steps counts the steps taken.

@@ -8,7 +8,7 @@ import "lmcipher/shared/kernel"
 func Lockstep(tasks []Task, optimiser Optimiser, evaluate func(running []int, thetas [][]float32, texts []int) ([]Evaluation, error)) ([]Result, error) {
 	results, searches, running := make([]Result, len(tasks)), make([]Search, len(tasks)), make([]int, len(tasks))
 	for i, task := range tasks {
-		searches[i], running[i] = optimiser.Start(task), i
+		searches[i], running[i] = task.Start(optimiser), i
 	}
 	for len(running) > 0 {
 		thetas, texts := make([][]float32, len(running)), make([]int, len(running))

@@ -7,7 +7,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A Step is one evaluation of a θ.
+// A Step is one evaluation of a θ, as Options.Trace is told of it.
 type Step struct {
 	Chunk   int64
 	Attempt int
@@ -21,39 +21,27 @@ type Step struct {
 	Wrong  int
 	// Norm and GradientNorm are the Euclidean norms of θ and of the loss's gradient.
 	Norm, GradientNorm float64
+
+	// Theta is the point that was evaluated. It is valid only until Trace returns.
+	Theta []float32
+	// Accepted is set if Theta is the one that is stored.
+	Accepted bool
+	// Task holds the chunk's projection and tokens.
+	Task *backend.Task
 }
 
-// traced is an optimiser that reports its steps.
-type traced struct {
-	backend.Optimiser
-	// start fills in the chunk and attempt of the task with this ID.
-	start  func(id int) Step
-	report func(Step)
-}
-
-func (t traced) Start(task backend.Task) backend.Search {
-	return tracedSearch{t.Optimiser.Start(task), t.start(task.ID), t.report}
-}
-
-type tracedSearch struct {
-	backend.Search
-	step   Step
-	report func(Step)
-}
-
-func (t tracedSearch) Advance(e *backend.Evaluation) backend.Verdict {
+func newStep(chunk int64, attempt int, task *backend.Task, o backend.Observation) Step {
 	norm := func(x []float32) float64 { return math.Sqrt(float64(kernel.Dot(x, x))) }
-	s := t.step
-	theta, window := t.Next()
-	s.Step, s.Window, s.Norm = t.Steps(), window, norm(theta)
-	s.Loss, s.Margin, s.GradientNorm = float64(e.Loss), float64(e.LeastMargin()), norm(e.Gradient)
-	for _, margin := range e.Margins {
+	s := Step{
+		Chunk: chunk, Attempt: attempt, Step: o.Step, Window: o.Text,
+		Loss: float64(o.Loss), Penalty: o.Penalty, Margin: float64(o.LeastMargin()),
+		Norm: norm(o.Theta), GradientNorm: norm(o.Gradient),
+		Theta: o.Theta, Accepted: o.Accepted, Task: task,
+	}
+	for _, margin := range o.Margins {
 		if !(margin > 0) {
 			s.Wrong++
 		}
 	}
-	verdict := t.Search.Advance(e)
-	s.Penalty = e.Penalty
-	t.report(s)
-	return verdict
+	return s
 }

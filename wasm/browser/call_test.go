@@ -74,7 +74,7 @@ func TestTheFilmEndsOnTheMessage(t *testing.T) {
 			t.Fatalf("%d films were sent", len(films))
 		}
 		first, last := films[0][0], films[0][len(films[0])-1]
-		want := message[:min(len(message), filmedChunks*64)]
+		want := message[:min(len(message), recordedChunks*64)]
 		if bytes.Equal(first.Text, want) || strings.Trim(first.Theta, "0") != "" {
 			t.Errorf("the first frame is not the untuned model: %q", first.Text)
 		}

@@ -72,12 +72,24 @@ func encrypt(c *call, s secret) (cipherResult, error) {
 		return cipherResult{}, err
 	}
 	start, total := time.Now(), int64(len(c.data))
-	camera := &camera{Backend: tinyBackend(), show: func(frames []frame) { c.progress(cipherProgress{Total: total, Frames: frames}) }}
 	var out bytes.Buffer
-	_, err = selm.Encrypt(context.Background(), &out, bytes.NewReader(c.data), key, camera, selm.Options{
+	var steps recording
+	var framesSent bool
+	var framesErr error
+	_, err = selm.Encrypt(context.Background(), &out, bytes.NewReader(c.data), key, tinyBackend(), selm.Options{
 		ModelName: tiny.Name,
-		Progress:  func(s selm.Stats) { c.progress(cipherProgress{Bytes: s.Bytes, Total: total}) },
+		Trace:     steps.add,
+		Progress: func(s selm.Stats) {
+			if !framesSent && steps.complete() {
+				report := cipherProgress{Total: total}
+				report.Frames, framesErr = steps.frames(context.Background(), tinyBackend())
+				framesSent = true
+				c.progress(report)
+			}
+			c.progress(cipherProgress{Bytes: s.Bytes, Total: total})
+		},
 	})
+	err = errors.Join(err, framesErr)
 	c.reply = out.Bytes()
 	return cipherResult{time.Since(start).Seconds(), envelope.Sealed.String()}, err
 }
@@ -126,5 +138,5 @@ func guess(c *call, _ struct{}) ([]byte, error) {
 		return nil, err
 	}
 	random := func(uint64) subspace.Seed { return subspace.Seed(envelope.NewKey()) }
-	return selm.Guess(context.Background(), src, tinyBackend(), random, filmedChunks*64)
+	return selm.Guess(context.Background(), src, tinyBackend(), random, recordedChunks*64)
 }

@@ -157,7 +157,7 @@ func (b *Backend) evaluate(ctx context.Context, jobs []job) ([]backend.Evaluatio
 }
 
 func jobOf(t backend.Task, text int, theta []float32) job {
-	return job{space: t.Space, text: t.Texts[text], hinge: t.Hinge, theta: theta}
+	return job{space: t.Space, text: t.Texts[text], hinge: t.Hinge, theta: theta, observer: t.Observer}
 }
 
 // Step implements backend.Backend.

@@ -17,6 +17,8 @@ type job struct {
 	text  backend.Text
 	hinge float32
 	theta []float32
+	// observer is the task's, and may be nil.
+	observer func(backend.Observation)
 }
 
 // A stepper is the program that evaluates jobs of one shape.
@@ -129,10 +131,15 @@ func (st *stepper) evaluate(jobs []job) ([]backend.Evaluation, error) {
 	if err != nil {
 		return nil, err
 	}
+	return st.evaluations(jobs, read[0], read[1]), nil
+}
+
+// evaluations unpacks the scores and gradients that were read from the device.
+func (st *stepper) evaluations(jobs []job, allScores, gradients []float32) []backend.Evaluation {
 	out := make([]backend.Evaluation, len(jobs))
 	for i, j := range jobs {
-		e, scores := &out[i], read[0][4*i*st.n:][:4*st.n]
-		e.Gradient = read[1][i*st.space.dim:][:st.space.dim]
+		e, scores := &out[i], allScores[4*i*st.n:][:4*st.n]
+		e.Gradient = gradients[i*st.space.dim:][:st.space.dim]
 		for t := range st.n {
 			e.Loss += scores[4*t]
 		}
@@ -141,7 +148,7 @@ func (st *stepper) evaluate(jobs []job) ([]backend.Evaluation, error) {
 			e.Margins, e.Rivals = append(e.Margins, score[1]), append(e.Rivals, int32(score[2]))
 		}
 	}
-	return out, nil
+	return out
 }
 
 // stepsAtOnce steps of the optimiser go into a submission, between looks at the verdicts.
@@ -150,11 +157,17 @@ const stepsAtOnce = 8
 // fit runs the whole optimisation of a head on the device.
 func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error) {
 	st.load(jobs)
-	steps := slices.Repeat(st.launches[st.observed:], stepsAtOnce)
 	out := make([]backend.Result, len(jobs))
+	observed := slices.ContainsFunc(jobs, func(j job) bool { return j.observer != nil })
 	var searches []float32
-	for launches, running := slices.Concat(st.launches[:st.observed], steps), true; running; launches = steps {
-		read, err := st.submit(launches, st.searches)
+	for from, running := 0, true; running; from = st.observed {
+		var read [][]float32
+		var err error
+		if observed {
+			read, err = st.observedStep(jobs, from)
+		} else {
+			read, err = st.submit(slices.Concat(st.launches[from:st.observed], slices.Repeat(st.launches[st.observed:], stepsAtOnce)), st.searches)
+		}
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -178,4 +191,26 @@ func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error
 		}
 	}
 	return out, nil
+}
+
+// observedStep runs one step of the optimiser on the device, from the given
+// launch on, and tells the jobs' observers of it. It reads back st.searches.
+func (st *stepper) observedStep(jobs []job, from int) ([][]float32, error) {
+	before, err := st.submit(st.launches[from:st.evaluated], st.scores, st.gradient, st.space.theta, st.searches)
+	if err != nil {
+		return nil, err
+	}
+	after, err := st.submit(st.launches[st.evaluated:], st.searches)
+	if err != nil {
+		return nil, err
+	}
+	for i, e := range st.evaluations(jobs, before[0], before[1]) {
+		if search := before[3][3*i:]; jobs[i].observer != nil && backend.Verdict(search[0]) == backend.Continue {
+			jobs[i].observer(backend.Observation{
+				Step: int(search[1]), Theta: before[2][i*st.space.dim:][:st.space.dim], Evaluation: &e,
+				Accepted: backend.Verdict(after[0][3*i]) == backend.Accept,
+			})
+		}
+	}
+	return after, nil
 }

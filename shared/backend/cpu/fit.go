@@ -30,7 +30,7 @@ func (b *Backend) Step(ctx context.Context, tasks []backend.Task, thetas [][]flo
 func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	out := make([]backend.Result, len(tasks))
 	err := b.eachTask(ctx, tasks, func(i int, evaluate objective) {
-		search := optimiser.Start(tasks[i])
+		search := tasks[i].Start(optimiser)
 		verdict := backend.Continue
 		for verdict == backend.Continue && ctx.Err() == nil {
 			verdict = search.Advance(evaluate(search.Next()))

@@ -31,8 +31,13 @@ func encrypt(ctx context.Context, r *rand.Rand, b backend.Backend, message strin
 		return key, nil, selm.Stats{}, err
 	}
 	o.Salt = rand.NewChaCha8(secret(r))
-	if onStep != nil {
-		o.Trace = func(s selm.Step) { onStep(s.Step) }
+	if trace := o.Trace; onStep != nil {
+		o.Trace = func(s selm.Step) {
+			onStep(s.Step)
+			if trace != nil {
+				trace(s)
+			}
+		}
 	}
 	var ciphertext bytes.Buffer
 	stats, err := selm.Encrypt(ctx, &ciphertext, strings.NewReader(message), key, b, o)
@@ -80,8 +85,15 @@ type Journey struct {
 
 // Send encrypts a message with the paper's original variant, and follows it.
 func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, dim int, onStep func(int)) (Journey, error) {
-	w := &witness{Backend: b}
-	key, ciphertext, _, err := encrypt(ctx, r, w, message, original(dim), onStep)
+	var task *backend.Task
+	var thetas [][]float32 // θ at the start of each step
+	o := original(dim)
+	o.Trace = func(s selm.Step) {
+		if task = s.Task; s.Step == len(thetas) {
+			thetas = append(thetas, slices.Clone(s.Theta))
+		}
+	}
+	key, ciphertext, _, err := encrypt(ctx, r, b, message, o, onStep)
 	if err != nil {
 		return Journey{}, err
 	}
@@ -94,54 +106,28 @@ func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, 
 		return Journey{}, err
 	}
 
-	model, last := b.Model(), len(w.thetas)-1
+	model, last := b.Model(), len(thetas)-1
 	tuned := gpt.NewWeights(model.Config)
 	tuned.Head = model.Head // the paper leaves the output layer as it is
 	// This back end is given the changed weights and no key, as is anyone who gets the whole change.
 	keyless := cpu.New(&gpt.Model{Weights: tuned, Tokenizer: model.Tokenizer}, 1)
 	frame := func(projection subspace.Trunk, step int) (Frame, error) {
-		f := Frame{Step: step, Theta: w.thetas[step][:shown]}
-		projection.Project(1, tuned.Trunk(), model.Trunk(), w.thetas[step])
+		f := Frame{Step: step, Theta: thetas[step][:shown]}
+		projection.Project(1, tuned.Trunk(), model.Trunk(), thetas[step])
 		for i, weight := range tuned.Token.Data[:shown] {
 			f.Change = append(f.Change, weight-model.Token.Data[i])
 		}
-		said, err := keyless.Recite(ctx, []backend.Recital{{Prompt: w.task.Texts[0].Prompt, Length: len(message), MaxTokens: len(message)}})
+		said, err := keyless.Recite(ctx, []backend.Recital{{Prompt: task.Texts[0].Prompt, Length: len(message), MaxTokens: len(message)}})
 		f.Recital = string(slices.Concat(said...))
 		return f, err
 	}
 
-	j := Journey{Frames: make([]Frame, min(last+1, maxFrames)), Weights: model.Parameters(), Dim: w.task.Space.Dim, Bob: bob.String()}
+	j := Journey{Frames: make([]Frame, min(last+1, maxFrames)), Weights: model.Parameters(), Dim: task.Space.Dim, Bob: bob.String()}
 	for i := range j.Frames {
-		if j.Frames[i], err = frame(w.task.Space.Trunk, i*last/max(len(j.Frames)-1, 1)); err != nil {
+		if j.Frames[i], err = frame(task.Space.Trunk, i*last/max(len(j.Frames)-1, 1)); err != nil {
 			return Journey{}, err
 		}
 	}
 	j.Eve, err = frame(&subspace.Fastfood{Seed: secret(r)}, last)
 	return j, err
-}
-
-// A witness is a back end that keeps the θ of each step of its one task.
-type witness struct {
-	backend.Backend
-	optimiser backend.Optimiser
-	backend.Search
-	task   backend.Task
-	thetas [][]float32
-}
-
-func (w *witness) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
-	w.optimiser = optimiser
-	return w.Backend.Fit(ctx, tasks, w)
-}
-
-func (w *witness) Start(task backend.Task) backend.Search {
-	w.task, w.Search = task, w.optimiser.Start(task)
-	return w
-}
-
-func (w *witness) Advance(e *backend.Evaluation) backend.Verdict {
-	if theta, _ := w.Next(); w.Steps() == len(w.thetas) {
-		w.thetas = append(w.thetas, slices.Clone(theta))
-	}
-	return w.Search.Advance(e)
 }
