@@ -31,27 +31,38 @@ type fakeHub struct {
 	requests []string
 	// sendWeights may be replaced to misbehave.
 	sendWeights func(http.ResponseWriter, *http.Request, []byte)
+	// commit is what every revision but "gone" resolves to.
+	commit string
+	// storage is the address that the weights are redirected to, if not the Hub's own.
+	storage string
+	// intercept may answer a request first, and says whether it did.
+	intercept func(http.ResponseWriter, *http.Request) bool
 }
 
 func (h *fakeHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.mu.Lock()
-	h.requests = append(h.requests, r.URL.Path+" "+r.Header.Get("Authorization"))
+	h.requests = append(h.requests, r.URL.EscapedPath()+" "+r.Header.Get("Authorization"))
 	h.mu.Unlock()
 	name := path.Base(r.URL.Path)
 	data, ok := h.files[name]
-	w.Header().Set("X-Repo-Commit", commit)
+	w.Header().Set("X-Repo-Commit", h.commit)
 	switch {
+	case h.intercept != nil && h.intercept(w, r):
 	case strings.HasPrefix(r.URL.Path, "/storage/"):
 		w.Header().Set("Etag", `"the-storage-server's-own"`)
 		h.sendWeights(w, r, data)
 	case !strings.HasPrefix(r.URL.Path, "/me/model/resolve/"):
 		w.WriteHeader(http.StatusUnauthorized)
+	case strings.Contains(r.URL.Path, "/gone/"):
+		w.Header().Set("X-Error-Code", "RevisionNotFound")
+		w.WriteHeader(http.StatusNotFound)
 	case !ok:
+		w.Header().Set("X-Error-Code", "EntryNotFound")
 		w.WriteHeader(http.StatusNotFound)
 	case name == gpt.WeightsFile:
 		w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
 		w.Header().Set("X-Linked-Size", fmt.Sprint(len(data)))
-		http.Redirect(w, r, "/storage/"+name, http.StatusFound)
+		http.Redirect(w, r, h.storage+"/storage/"+name, http.StatusFound)
 	default:
 		if r.Method == http.MethodHead { // as some mirrors do
 			w.Header().Set("Etag", fmt.Sprintf(`W/"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data))))
@@ -66,7 +77,7 @@ func start(t *testing.T) (*fakeHub, *Client) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := &fakeHub{files: files, sendWeights: func(w http.ResponseWriter, _ *http.Request, data []byte) { _, _ = w.Write(data) }}
+	h := &fakeHub{files: files, commit: commit, sendWeights: func(w http.ResponseWriter, _ *http.Request, data []byte) { _, _ = w.Write(data) }}
 	server := httptest.NewServer(h)
 	t.Cleanup(server.Close)
 	return h, &Client{Endpoint: server.URL, Cache: t.TempDir(), Timeout: time.Minute}
@@ -134,9 +145,15 @@ func TestABadDownloadIsNotKept(t *testing.T) {
 	} {
 		h, c := start(t)
 		if h.sendWeights = send; want == "no data for" {
-			c.Timeout = time.Second
+			c.Timeout = 300 * time.Millisecond
 		}
-		mustFail(t, c, "me/model", want)
+		if want == "no data for" { // the small files are fetched first, with time to spare
+			patient := Client{Endpoint: c.Endpoint, Cache: c.Cache, Timeout: time.Minute}
+			h.sendWeights = func(w http.ResponseWriter, _ *http.Request, _ []byte) { w.WriteHeader(http.StatusTeapot) }
+			mustFail(t, &patient, "me/model", "418")
+			h.sendWeights = send
+		}
+		mustFail(t, c, "me/model@"+commit, want)
 		_ = filepath.Walk(c.Cache, func(path string, info fs.FileInfo, _ error) error {
 			if info.Size() >= 50000 || strings.HasSuffix(path, ".tmp") {
 				t.Errorf("%s: %s was left", want, path)
@@ -238,7 +255,7 @@ func TestAPinIsHeldToItsID(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	h, c := start(t)
-	for _, name := range []string{"./missing", "a/b/c", "a/b..c", "me/model@main", "has space"} {
+	for _, name := range []string{"./missing", "a/b/c", "a/b..c", "me/model@../x", "me/model@", "has space"} {
 		mustFail(t, c, name, "not tiny, gpt2, a folder or a Hugging Face id")
 	}
 	mustFail(t, c, "hub.go", "it is a file")
@@ -274,6 +291,28 @@ func TestEnvironment(t *testing.T) {
 		t.Setenv(c[0], c[1])
 		if got, want := FromEnvironment().Cache, filepath.Join(home, c[2]); got != want {
 			t.Errorf("with %s the cache is %s, want %s", c[0], got, want)
+		}
+	}
+}
+
+func TestTokenVariables(t *testing.T) {
+	home := t.TempDir()
+	if err := os.WriteFile(filepath.Join(home, "token"), []byte("saved\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN"} {
+		t.Setenv(name, "")
+	}
+	// Each variable overrides those before it.
+	for _, c := range [][3]string{
+		{"HF_HOME", home, "saved"},
+		{"HUGGING_FACE_HUB_TOKEN", "older\n", "older"},
+		{"HF_TOKEN", "newer", "newer"},
+		{"HF_HUB_DISABLE_IMPLICIT_TOKEN", "1", ""},
+	} {
+		t.Setenv(c[0], c[1])
+		if got := FromEnvironment().Token; got != c[2] {
+			t.Errorf("with %s the token is %q, want %q", c[0], got, c[2])
 		}
 	}
 }

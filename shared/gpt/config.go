@@ -1,6 +1,7 @@
 package gpt
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -35,9 +36,22 @@ func GPT2() Config {
 	}
 }
 
-// parseConfig reads a config.json. Absent fields take GPT-2's values, as they
-// do in transformers.
+// parseConfig reads a config.json as transformers does: an absent field has
+// GPT-2's value, and a size under its generic name overrides GPT-2's own name.
 func parseConfig(data []byte) (Config, error) {
+	return parseConfigWith(data, func(c *Config) any {
+		return &struct {
+			Context *int `json:"max_position_embeddings"`
+			Width   *int `json:"hidden_size"`
+			Layers  *int `json:"num_hidden_layers"`
+			Heads   *int `json:"num_attention_heads"`
+		}{&c.Context, &c.Width, &c.Layers, &c.Heads}
+	})
+}
+
+// parseConfigWith reads GPT-2's own fields, and then those of the struct that
+// aliases returns, which point into the configuration.
+func parseConfigWith(data []byte, aliases func(*Config) any) (Config, error) {
 	var kind struct {
 		Type string `json:"model_type"`
 	}
@@ -52,7 +66,7 @@ func parseConfig(data []byte) (Config, error) {
 	}
 	c := GPT2()
 	c.Inner = 0
-	if err := json.Unmarshal(data, &c); err != nil {
+	if err := cmp.Or(json.Unmarshal(data, &c), json.Unmarshal(data, aliases(&c))); err != nil {
 		return Config{}, fmt.Errorf("%s: %w", ConfigFile, err)
 	}
 	if c.Inner == 0 {

@@ -1,6 +1,7 @@
 package gpt
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/json"
@@ -25,14 +26,32 @@ type stored map[string]safetensors.TensorView
 
 const namePrefix = "transformer."
 
-func readWeights(folder Folder, c Config) (*Weights, error) {
-	tensors, err := readStored(folder)
-	if err != nil {
-		return nil, err
+// tie reports whether the token embedding can serve as the output layer. As in
+// transformers, either tensor stands in for the other, and two that differ stay apart.
+func (s stored) tie() bool {
+	embedding, hasEmbedding := s[embeddingName]
+	head, hasHead := s[headName]
+	switch {
+	case !hasHead:
+		return true
+	case !hasEmbedding:
+		s[embeddingName] = head
+		return true
+	case !slices.Equal(embedding.Shape(), head.Shape()):
+		return false
+	case embedding.DType() == head.DType() && bytes.Equal(embedding.Data(), head.Data()):
+		return true
 	}
+	n := len(head.Data()) / int(head.DType().Size())
+	a, b := make([]float32, n), make([]float32, n)
+	return decode(a, embedding) == nil && decode(b, head) == nil && slices.Equal(a, b)
+}
+
+// weights decodes the tensors that a model of configuration c has.
+func (s stored) weights(c Config) (*Weights, error) {
 	// Shapes come first, so that a configuration alone cannot make us allocate.
 	for _, t := range layout(c, nil).Tensors {
-		view, ok := tensors[t.Name]
+		view, ok := s[t.Name]
 		if !ok {
 			return nil, fmt.Errorf("the weights have no tensor %s", t.Name)
 		}
@@ -44,7 +63,7 @@ func readWeights(folder Folder, c Config) (*Weights, error) {
 	errs := make([]error, len(w.Tensors))
 	kernel.AllThreads().Each(len(errs), func(_, i int) {
 		t := w.Tensors[i]
-		if err := decode(t.Data, tensors[t.Name]); err != nil {
+		if err := decode(t.Data, s[t.Name]); err != nil {
 			errs[i] = fmt.Errorf("tensor %s %w", t.Name, err)
 		}
 	})

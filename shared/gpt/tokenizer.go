@@ -13,6 +13,8 @@ type Tokenizer struct {
 	single [256]int32
 	rules  []pair // in order of priority
 	merges map[pair]merge
+	// splitters cut a text into the words that no merge crosses.
+	splitters []splitter
 }
 
 type pair [2]int32
@@ -50,22 +52,33 @@ func (t *Tokenizer) Decode(tokens []int32) []byte {
 
 // Encode returns at most len(text) tokens.
 func (t *Tokenizer) Encode(text []byte) []int32 {
-	tokens := make([]int32, 0, len(text))
-	for len(text) > 0 {
-		n := len(text)
-		if len(t.rules) > 0 {
-			n = wordLength(text)
+	return t.appendTokens(make([]int32, 0, len(text)), text, t.splitters)
+}
+
+// EncodePrompt is Encode with GPT-2's pre-tokenizer in place of the model's own.
+// A model's ID does not cover its pre-tokenizer, so this is the encoding for
+// text that a decrypter must turn into the same tokens again.
+func (t *Tokenizer) EncodePrompt(text []byte) []int32 {
+	return t.appendTokens(nil, text, gpt2Splitters)
+}
+
+// appendTokens cuts text with each splitter in turn, and merges within the words that remain.
+func (t *Tokenizer) appendTokens(tokens []int32, text []byte, splitters []splitter) []int32 {
+	if len(splitters) > 0 && len(t.rules) > 0 {
+		for len(text) > 0 {
+			n := splitters[0](text)
+			tokens, text = t.appendTokens(tokens, text[:n], splitters[1:]), text[n:]
 		}
-		start := len(tokens)
-		for _, b := range text[:n] {
-			tokens = append(tokens, t.single[b])
-		}
-		if len(t.rules) > 0 {
-			tokens = tokens[:start+t.mergeWord(tokens[start:])]
-		}
-		text = text[n:]
+		return tokens
 	}
-	return tokens
+	start := len(tokens)
+	for _, b := range text {
+		tokens = append(tokens, t.single[b])
+	}
+	if len(t.rules) == 0 {
+		return tokens
+	}
+	return tokens[:start+t.mergeWord(tokens[start:])]
 }
 
 // mergeWord applies the rules to word in place, best rule first and from the

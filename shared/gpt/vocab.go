@@ -68,17 +68,60 @@ type vocabulary struct {
 	Rules  []rule           `json:"merges"`
 }
 
+// readTokenizer takes the vocabulary from VocabFile and MergesFile if the folder
+// has both, and the pre-tokenizer from TokenizerFile if it has that.
 func readTokenizer(folder Folder, size int) (*Tokenizer, error) {
-	v, err := readVocabAndMerges(folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		v, err = readTokenizerFile(folder)
+	v, vocabErr := readVocabAndMerges(folder)
+	if vocabErr != nil && !errors.Is(vocabErr, fs.ErrNotExist) {
+		return nil, vocabErr
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	data, err := folder.text(TokenizerFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && vocabErr == nil:
+		return v.tokenizer(size)
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s, or %s with %s: %w", TokenizerFile, VocabFile, MergesFile, fs.ErrNotExist)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
-	return v.tokenizer(size)
+	splitters, err := parsePretokenizer(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", TokenizerFile, err)
+	}
+	if vocabErr != nil {
+		if v, err = readTokenizerFile(folder); err != nil {
+			return nil, err
+		}
+	}
+	t, err := v.tokenizer(size)
+	if err == nil {
+		t.splitters = splitters
+	}
+	return t, err
+}
+
+// vocabularies returns a tokenizer for each sound vocabulary in the folder.
+func vocabularies(folder Folder, size int) (found []*Tokenizer) {
+	for _, read := range []func(Folder) (vocabulary, error){readVocabAndMerges, readTokenizerFile} {
+		if v, err := read(folder); err == nil {
+			if t, err := v.tokenizer(size); err == nil {
+				found = append(found, t)
+			}
+		}
+	}
+	return found
+}
+
+func readTokenizerFile(folder Folder) (vocabulary, error) {
+	data, err := folder.text(TokenizerFile)
+	if err != nil {
+		return vocabulary{}, err
+	}
+	var file struct{ Model vocabulary }
+	if err := json.Unmarshal(data, &file); err != nil {
+		return vocabulary{}, fmt.Errorf("%s is not a byte-pair tokenizer: %w", TokenizerFile, err)
+	}
+	return file.Model, nil
 }
 
 func readVocabAndMerges(folder Folder) (v vocabulary, err error) {
@@ -100,22 +143,10 @@ func readVocabAndMerges(folder Folder) (v vocabulary, err error) {
 	return v, nil
 }
 
-func readTokenizerFile(folder Folder) (vocabulary, error) {
-	data, err := folder.text(TokenizerFile)
-	if err != nil {
-		return vocabulary{}, err
-	}
-	var file struct{ Model vocabulary }
-	if err := json.Unmarshal(data, &file); err != nil {
-		return vocabulary{}, fmt.Errorf("%s is not a byte-pair tokenizer: %w", TokenizerFile, err)
-	}
-	return file.Model, nil
-}
-
 // tokenizer checks the vocabulary against a model with size outputs. Tokens
 // that the model has no output for are left out.
 func (v vocabulary) tokenizer(size int) (*Tokenizer, error) {
-	t := &Tokenizer{pieces: make([][]byte, size), merges: make(map[pair]merge, len(v.Rules))}
+	t := &Tokenizer{pieces: make([][]byte, size), merges: make(map[pair]merge, len(v.Rules)), splitters: gpt2Splitters}
 	taken := make([]bool, size)
 	for s, token := range v.Tokens {
 		if token < 0 || int(token) >= size {

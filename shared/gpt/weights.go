@@ -40,7 +40,7 @@ type block struct {
 	up, down   linear // C×Inner, Inner×C
 }
 
-const headName = "lm_head.weight"
+const embeddingName, headName = "wte.weight", "lm_head.weight"
 
 // NewWeights allocates zeros in the shape of c, which must pass Check.
 func NewWeights(c Config) *Weights { return layout(c, kernel.Alloc[float32](c.Parameters())) }
@@ -72,7 +72,7 @@ func layout(c Config, data []float32) *Weights {
 		return linear{take(name+".weight", in, out, false), take(name+".bias", 1, out, true).Data}
 	}
 
-	w.Token = take("wte.weight", c.Vocab, c.Width, false)
+	w.Token = take(embeddingName, c.Vocab, c.Width, false)
 	w.Position = take("wpe.weight", c.Context, c.Width, false)
 	for l := range c.Layers {
 		h := fmt.Sprintf("h.%d.", l)

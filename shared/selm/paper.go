@@ -81,7 +81,7 @@ func (p *prompts) next() (prompt []int32, room int) {
 	} else {
 		p.last = uuid.NewMD5(p.last, []byte("i-like-nlp"))
 	}
-	prompt = p.model.Tokenizer.Encode([]byte(p.last.String()))
+	prompt = p.model.Tokenizer.EncodePrompt([]byte(p.last.String()))
 	return prompt, p.model.Context - 1 - len(prompt)
 }
 

@@ -115,11 +115,13 @@ func (f *serveFlags) run(ctx context.Context) error {
 			if name == tiny.Name {
 				continue
 			}
-			model, err := loadModel(ctx, name)
+			readings, err := hubClient(name).LoadAll(ctx, name)
 			if err != nil {
 				return err
 			}
-			config.Models = append(config.Models, endpoint.Model{Model: model.Model, MaxMessage: max(f.maxMessage/largeModelShare, 1)})
+			for _, model := range readings {
+				config.Models = append(config.Models, endpoint.Model{Model: model.Model, MaxMessage: max(f.maxMessage/largeModelShare, 1)})
+			}
 		}
 	}
 	api, err := endpoint.New(config)
