@@ -128,3 +128,19 @@ func Solve(ctx context.Context, text []byte, models Library, o Options) (*Result
 	}
 	return s.report(best, ranked)
 }
+
+// Locate guesses, without a search, which bytes of a text from [puzzle.Clean] are
+// the cipher, and not a heading or other clear text around it. An empty language
+// is English. A text of one sentence needs no model.
+func Locate(ctx context.Context, clean string, models Library, language string) (start, end int, err error) {
+	f := newFrame(clean)
+	if len(f.pieces) == 1 {
+		return 0, len(clean), nil
+	}
+	model, err := models(ctx, cmp.Or(language, fallbacks[0]))
+	if err != nil {
+		return 0, 0, err
+	}
+	_, around := guessFrame(f, model).parts()
+	return len(around[0]), len(clean) - len(around[len(around)-1]), nil
+}

@@ -164,6 +164,9 @@ func (s *solver) place(a *attempt) {
 func (s *solver) problem(reading *puzzle.Reading, model *ngram.Model) (p search.Problem, err error) {
 	p = search.Problem{Reading: reading, Model: model, Homophonic: s.Homophonic}
 	if p.Allowed, err = reading.Allow(puzzle.Rules{Hints: s.Hints, NoSelf: s.NoSelf, Homophonic: s.Homophonic}); err != nil {
+		if !s.Homophonic && len(reading.Symbols) > model.Alphabet.Len() {
+			err = Note{err.Error() + "; it may be a cipher in which a letter has several symbols", "homophonic"}
+		}
 		return p, err
 	}
 	for _, text := range s.Cribs {

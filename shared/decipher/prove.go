@@ -92,10 +92,10 @@ func (s *solver) prove(a *attempt) (*Result, error) {
 		}
 	}
 	slices.Sort(r.Unsure)
-	if r.Verdict = a.judge(a.measure(a.Add(found.Key))); r.Verdict == Solved && !slices.Equal(found.Key, guess) {
+	if r.Verdict == Solved && !slices.Equal(found.Key, guess) {
 		r.Verdict = Uncertain
 	}
-	return r, nil
+	return s.finish(r, a.verdict()), nil
 }
 
 // exactCipher keeps a puzzle's symbols, and one break between its words.

@@ -32,6 +32,24 @@ type Answer struct {
 	// Shift and Multiplier are those of [keyed.Key].
 	Shift      int `json:"shift,omitempty"`
 	Multiplier int `json:"multiplier,omitempty"`
+	// Rule says the four fields above in words, as in "Caesar, shift 13".
+	Rule string `json:"rule,omitempty"`
+}
+
+// A Stretch is a part of the input that the answer's key does not cover.
+type Stretch struct {
+	// Kind is "clear" for text that is not enciphered, "own-key" for text that was
+	// solved by itself, and "unread" for text that was not solved.
+	Kind string `json:"kind"`
+	// Line is where the stretch starts, counting from 1.
+	Line int `json:"line"`
+	// Text is the stretch as it was typed, and Plaintext as the answer shows it.
+	Text      string `json:"text"`
+	Plaintext string `json:"plaintext"`
+	// Key, Rule and Unsure are those of a stretch that has its own key.
+	Key    map[string]string `json:"key,omitempty"`
+	Rule   string            `json:"rule,omitempty"`
+	Unsure []string          `json:"unsure,omitempty"`
 }
 
 // A Result is what Solve found.
@@ -45,6 +63,10 @@ type Result struct {
 	Reading  string `json:"reading"`
 	// Unsure lists the symbols whose letters may well be wrong.
 	Unsure []string `json:"unsure"`
+	// Stretches are the parts of the input that Key does not cover, in order.
+	Stretches []Stretch `json:"stretches,omitempty"`
+	// Notes say all that lessens trust in the answer. If it is not solved, the first says why.
+	Notes []Note `json:"notes,omitempty"`
 	// Alternatives are the next best answers, if Options.Top asked for them.
 	Alternatives []Answer `json:"alternatives,omitempty"`
 	// TimedOut says that the context ended before the search did.
@@ -52,6 +74,17 @@ type Result struct {
 	*Proof
 	// Cells is the input beside the answer, if Options.Align asked for it.
 	Cells []puzzle.Cell `json:"cells,omitempty"`
+}
+
+// tooManyAnswers is the note on a result that has fewer answers than were asked for.
+var tooManyAnswers = Note{"further answers were left out, since all together may take 16 MiB at most", "top"}
+
+// KeepAnswers drops all but the best n answers for lack of room, and notes that it has.
+func (r *Result) KeepAnswers(n int) {
+	r.Alternatives = r.Alternatives[:max(0, n-1)]
+	if !slices.Contains(r.Notes, tooManyAnswers) {
+		r.Notes = append(r.Notes, tooManyAnswers)
+	}
 }
 
 // sure is the probability from which a letter is not marked.
@@ -63,7 +96,9 @@ const mostAnswered = 4 * puzzle.MaxSize
 func (s *solver) report(a *attempt, all []ranked) (*Result, error) {
 	breaks := a.breaks(all[0].Key)
 	r := s.result(a, all[0].Key, breaks)
-	for i, c := range all[:min(len(all), max(1, min(s.Top, mostAnswered/len(a.frame.text))))] {
+	wanted := min(len(all), max(1, s.Top))
+	fitting := max(1, mostAnswered/len(r.Plaintext))
+	for i, c := range all[:min(wanted, fitting)] {
 		answer := &r.Answer
 		if i > 0 {
 			// A long text's answers differ in a rare letter or two, and can share their word breaks.
@@ -90,7 +125,24 @@ func (s *solver) report(a *attempt, all []ranked) (*Result, error) {
 	if r.Verdict == Solved && 3*len(r.Unsure) > len(a.Reading.Symbols) {
 		r.Verdict = Uncertain
 	}
+	if s.finish(r, r.Verdict); fitting < wanted {
+		r.KeepAnswers(fitting)
+	}
 	return r, nil
+}
+
+// finish adds the notes and the cells' marks. searched is the verdict of the default search.
+func (s *solver) finish(r *Result, searched Verdict) *Result {
+	if r.TimedOut && r.Verdict == Solved {
+		r.Verdict = Uncertain
+	}
+	r.Notes = s.verdictNotes(r, searched)
+	for i, cell := range r.Cells {
+		if slices.Contains(r.Unsure, cell.Symbol) {
+			r.Cells[i].Mark = "unsure"
+		}
+	}
+	return r
 }
 
 // round keeps the last digits of floating point, which vary by platform, out of results.
@@ -152,6 +204,10 @@ func (a *attempt) explain(answer *Answer, key []uint8) {
 		return
 	}
 	answer.Alphabet, answer.Keyword, answer.Shift = string(k.Family), strings.ToUpper(k.Keyword), k.Shift
+	answer.Rule = k.Rule()
+	if k.Family == keyed.Caesar && k.Shift == 0 && a.Model.Alphabet.Index([]rune(a.Reading.Symbols[0].Name)[0]) < 0 {
+		answer.Rule = "each number is its letter's place in the alphabet"
+	}
 	if k.Family == keyed.Affine {
 		answer.Multiplier = k.Multiplier
 	}

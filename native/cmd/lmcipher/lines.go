@@ -16,12 +16,16 @@ import (
 const maxLines = 64 << 20
 
 // A remark is worth telling of a line, but is no failure.
-type remark struct{ error }
+type remark struct {
+	error
+	// uncertain says that the line's answer may be wrong.
+	uncertain bool
+}
 
 // eachLine runs do on the lines of input, several at once, and prints one line
 // for each, in order: its value as JSON, or its text. A line that fails gives
 // an empty line or an "error" object; so does a blank one, which is no failure.
-// do's first argument counts from 1.
+// The worst line decides the error. do's first argument counts from 1.
 func eachLine(ctx context.Context, input string, workers int, asJSON bool, do func(int, string) (any, string, error)) error {
 	input = strings.TrimRight(text.LineFeeds(input), "\n\t \x1a")
 	if input == "" {
@@ -60,14 +64,17 @@ func eachLine(ctx context.Context, input string, workers int, asJSON bool, do fu
 	}()
 
 	out := bufio.NewWriter(os.Stdout)
-	lines, failed := 0, 0
+	lines, failed, uncertain := 0, 0, false
 	for done := range queue {
 		o := <-done
 		lines++
 		if o.err != nil && !errors.Is(o.err, puzzle.ErrEmpty) {
-			notice(fmt.Sprintf("line %d: %s", lines, oneLine(o.err)))
-			if !errors.As(o.err, new(remark)) {
+			var r remark
+			if !errors.As(o.err, &r) {
 				failed++
+			}
+			if uncertain = uncertain || r.uncertain; r.error == nil || !asJSON { // JSON holds its remarks
+				notice(fmt.Sprintf("line %d: %s", lines, oneLine(o.err)))
 			}
 		}
 		if o.value == nil {
@@ -87,6 +94,9 @@ func eachLine(ctx context.Context, input string, workers int, asJSON bool, do fu
 	}
 	if failed > 0 {
 		return fmt.Errorf("%d of %d lines failed", failed, lines)
+	}
+	if uncertain {
+		return errUncertain
 	}
 	return nil
 }

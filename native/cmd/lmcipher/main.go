@@ -22,6 +22,8 @@ import (
 const (
 	exitFailure = 1
 	exitUsage   = 2
+	// exitUncertain says that solve gave an answer that may be wrong.
+	exitUncertain = 3
 	// exitSignal is added to the number of the signal that ended the program.
 	exitSignal = 128
 )
@@ -48,6 +50,9 @@ func run() int {
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, errUncertain) { // the notes have said why
+		return exitUncertain
 	}
 	if errors.Is(err, syscall.EPIPE) { // the reader has all that it wants
 		return exitSignal + int(syscall.SIGPIPE)

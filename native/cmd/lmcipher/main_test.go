@@ -44,6 +44,13 @@ func TestScripts(t *testing.T) {
 					ts.Fatalf("want one line on stderr and nothing on stdout")
 				}
 			},
+			// exits STATUS ARGS... runs lmcipher, which must exit so.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				var exit *exec.ExitError
+				if err := ts.Exec("lmcipher", args[1:]...); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
+					ts.Fatalf("got %v, want exit status %s", err, args[0])
+				}
+			},
 			// private FILE checks that only its owner can use it.
 			"private": func(ts *testscript.TestScript, _ bool, args []string) {
 				info, err := os.Stat(ts.MkAbs(args[0]))

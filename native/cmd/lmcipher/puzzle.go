@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lmcipher/shared/decipher"
 	"lmcipher/shared/decipher/puzzle"
 	"lmcipher/shared/ngram"
 )
@@ -83,8 +82,7 @@ func (p *puzzleFlags) run(cmd *cobra.Command, args []string) error {
 	if _, err := fmt.Println(made.Ciphertext); err != nil {
 		return err
 	}
-	answer := decipher.Answer{Key: made.Key, Alphabet: made.Alphabet, Keyword: strings.ToUpper(made.Keyword), Shift: made.Shift}
-	fmt.Fprintf(os.Stderr, "\n%s%s", keyTable(answer.Key, nil), recipeLine(answer))
+	fmt.Fprintf(os.Stderr, "\n%s%s", keyTable(made.Key, nil), ruleLine(made.Rule))
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,6 +25,8 @@ type solveFlags struct {
 	rescore, program string
 	timeout          time.Duration
 	lines, json      bool
+	// listed says that --top was given, which shows even answers that do not read.
+	listed bool
 }
 
 func solveCommand() *cobra.Command {
@@ -33,8 +36,8 @@ func solveCommand() *cobra.Command {
 		Short: "Solve a cryptogram",
 		Long: `Solve a substitution cipher, with or without word breaks, written in letters,
 numbers or any other symbols (4 MiB at most). The plaintext goes to standard
-output, and the key and any doubts to standard error. It fails if the text
-does not look like a substitution.`,
+output, and the key and any doubts to standard error. The exit status is 0 if
+the puzzle is solved, 3 if the answer is uncertain, and 1 if nothing reads.`,
 		Example: `  echo 'Gur pbssrr vf va gur oyhr gva.' | lmcipher solve
   lmcipher solve --hint Q=e --crib 'my dear' --top 5 puzzle.txt
   lmcipher solve --homophonic --json letter.txt
@@ -44,6 +47,7 @@ does not look like a substitution.`,
 			if err := s.check(cmd); err != nil {
 				return usageError{err}
 			}
+			s.listed = cmd.Flags().Changed("top")
 			return s.run(cmd.Context(), args)
 		},
 	}
@@ -149,8 +153,8 @@ func (s *solveFlags) run(ctx context.Context, args []string) error {
 		}
 	}
 	if s.json {
-		err = writeJSON(os.Stdout, result)
-	} else {
+		err = printLimited(result, func(w io.Writer) error { return writeJSON(w, result) })
+	} else if s.shows(result) {
 		err = s.show(result)
 	}
 	return cmp.Or(err, s.failure(result))
@@ -176,21 +180,33 @@ func (s *solveFlags) solve(ctx context.Context, text string, library decipher.Li
 		ctx, cancel = context.WithTimeout(ctx, s.timeout)
 		defer cancel()
 	}
-	return decipher.Solve(ctx, []byte(text), library, s.Options)
+	result, err := decipher.Solve(ctx, []byte(text), library, s.Options)
+	if note := (decipher.Note{}); errors.As(err, &note) {
+		err = errors.New(noteText(note))
+	}
+	return result, err
 }
 
-// failure is the error for a result that is no answer. The best so far, and an
-// exact optimum, are what was asked for however they read.
+// errUncertain ends the command with exitUncertain.
+var errUncertain = errors.New("the answer is uncertain")
+
+// shows reports whether the plaintext is printed. The best so far, an exact
+// optimum and a list of answers are what was asked for, however they read.
+func (s *solveFlags) shows(r *decipher.Result) bool {
+	return r.Verdict != decipher.Unreadable || r.TimedOut || s.Exact || s.listed
+}
+
+// failure is the error for a result that cannot be trusted.
 func (s *solveFlags) failure(r *decipher.Result) error {
 	switch {
-	case r.Verdict != decipher.Unreadable || r.TimedOut || s.Exact:
+	case r.Verdict == decipher.Solved:
 		return nil
-	case s.Homophonic:
-		return errors.New("this does not look like a homophonic substitution, or is too short for so many symbols: no key that was found gives readable text")
-	case len(s.Hints)+len(s.Cribs) > 0 || s.Alphabet != "" || s.Language != "" || s.NoSelf:
-		return errors.New("this does not look like a simple substitution that fits the options given: no key that was found gives readable text")
+	case r.Verdict == decipher.Uncertain:
+		return errUncertain
+	case s.json || s.shows(r):
+		return r.Notes[0]
 	}
-	return errors.New("this does not look like a simple substitution: no key that was found gives readable text")
+	return fmt.Errorf("%w; --top 1 shows the best attempt", r.Notes[0])
 }
 
 func (s *solveFlags) solveLines(ctx context.Context, input string, library decipher.Library) error {
@@ -199,16 +215,17 @@ func (s *solveFlags) solveLines(ctx context.Context, input string, library decip
 		if err != nil {
 			return nil, "", err
 		}
-		if err := s.failure(result); err != nil {
-			return result, "", err
+		if !s.shows(result) {
+			return result, "", s.failure(result)
 		}
-		if result.TimedOut && !s.json {
-			return result, result.Plaintext, remark{errors.New("stopped early; this is the best so far")}
+		if result.Verdict == decipher.Unreadable || len(result.Notes) == 0 {
+			return result, result.Plaintext, s.failure(result)
 		}
-		if result.Verdict != decipher.Solved && !s.json {
-			return result, result.Plaintext, remark{errors.New("this is only a guess")}
+		var notes []string
+		for _, note := range result.Notes {
+			notes = append(notes, noteText(note))
 		}
-		return result, result.Plaintext, nil
+		return result, result.Plaintext, remark{errors.New(strings.Join(notes, "; ")), result.Verdict == decipher.Uncertain}
 	})
 }
 

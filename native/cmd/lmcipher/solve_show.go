@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -11,41 +13,62 @@ import (
 	"github.com/rivo/uniseg"
 
 	"lmcipher/shared/decipher"
+	"lmcipher/shared/decipher/puzzle"
 )
 
 // show prints the answers, and on standard error all that is said about them.
 func (s *solveFlags) show(r *decipher.Result) error {
-	if s.failure(r) != nil && s.Top == 1 {
-		return nil
-	}
-	text := r.Plaintext
+	best := r.Plaintext
 	if r.Cells != nil && isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
-		text = underlined(r)
+		best = highlighted(r.Cells)
 	}
-	if s.Top > 1 {
-		var list strings.Builder
-		for i, a := range append([]decipher.Answer{r.Answer}, r.Alternatives...) {
-			if i > 0 {
-				text = a.Plaintext
-				list.WriteByte('\n')
-			}
-			fmt.Fprintf(&list, "%2d. %3.0f%%  %s", i+1, 100*a.Probability, strings.ReplaceAll(text, "\n", "\n          "))
+	err := printLimited(r, func(w io.Writer) error {
+		if len(r.Alternatives) == 0 {
+			_, err := fmt.Fprintln(w, best)
+			return err
 		}
-		text = list.String()
+		for i, a := range append([]decipher.Answer{{Plaintext: best, Probability: r.Probability}}, r.Alternatives...) {
+			if _, err := fmt.Fprintf(w, "%2d. %3.0f%%  %s\n", i+1, 100*a.Probability, strings.ReplaceAll(a.Plaintext, "\n", "\n          ")); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		fmt.Fprintf(os.Stderr, "\n%s%s%s", keyTable(r.Key, r.Unsure), ruleLine(r.Rule), remarks(r))
 	}
-	if _, err := fmt.Println(text); err != nil {
-		return err
-	}
-	fmt.Fprintf(os.Stderr, "\n%s%s%s", keyTable(r.Key, r.Unsure), recipeLine(r.Answer), remarks(r))
-	return nil
+	return err
 }
 
-// underlined marks the unsure letters for a terminal.
-func underlined(r *decipher.Result) string {
+// maxPrinted is the most bytes of standard output that further answers may bring it to.
+const maxPrinted = 16 << 20
+
+// printLimited prints what format makes of r, having dropped the answers that do not fit.
+func printLimited(r *decipher.Result, format func(io.Writer) error) error {
+	var out bytes.Buffer
+	for {
+		if err := format(&out); err != nil {
+			return err
+		}
+		if out.Len() <= maxPrinted || len(r.Alternatives) == 0 {
+			_, err := out.WriteTo(os.Stdout)
+			return err
+		}
+		// The answers are all of about one size.
+		r.KeepAnswers(min(len(r.Alternatives), (1+len(r.Alternatives))*(maxPrinted>>10)/(out.Len()>>10)))
+		out.Reset()
+	}
+}
+
+// markStyles has the terminal's style for each mark: yellow and underlined, red and underlined, or italic.
+var markStyles = map[string]string{"unsure": "4;33", "unread": "4;31", "digits": "3"}
+
+// highlighted is the plaintext with its marks, for a terminal.
+func highlighted(cells []puzzle.Cell) string {
 	var text strings.Builder
-	for _, cell := range r.Cells {
-		if slices.Contains(r.Unsure, cell.Symbol) {
-			cell.Plain = "\x1b[4;33m" + cell.Plain + "\x1b[0m"
+	for _, cell := range cells {
+		if style := markStyles[cell.Mark]; style != "" {
+			cell.Plain = "\x1b[" + style + "m" + cell.Plain + "\x1b[0m"
 		}
 		text.WriteString(cell.Plain)
 	}
@@ -87,20 +110,19 @@ func labelled(label, format string, args ...any) string {
 	return fmt.Sprintf("%-7s %s\n", label, fmt.Sprintf(format, args...))
 }
 
-func recipeLine(a decipher.Answer) string {
-	switch {
-	case a.Keyword != "":
-		return labelled("key", "%s, keyword %s, shift %d", strings.ToUpper(a.Alphabet), a.Keyword, a.Shift)
-	case a.Alphabet == "caesar" && a.Shift == 0:
-		return labelled("key", "none: each symbol is its own letter")
-	case a.Alphabet == "caesar":
-		return labelled("key", "Caesar, shift %d", a.Shift)
-	case a.Alphabet == "atbash":
-		return labelled("key", "Atbash")
-	case a.Alphabet == "affine":
-		return labelled("key", "affine, cipher = %d × plain + %d", a.Multiplier, a.Shift)
+func ruleLine(rule string) string {
+	if rule == "" {
+		return ""
 	}
-	return ""
+	return labelled("key", "%s", rule)
+}
+
+// noteText names the flag that a note points to.
+func noteText(note decipher.Note) string {
+	if note.Option == "" {
+		return note.Text
+	}
+	return fmt.Sprintf("%s (see --%s)", note.Text, note.Option)
 }
 
 func remarks(r *decipher.Result) string {
@@ -116,18 +138,16 @@ func remarks(r *decipher.Result) string {
 		if r.Variables > 0 {
 			say("program", "%d variables, %d constraints", r.Variables, r.Constraints)
 		}
-	} else if r.TimedOut {
-		say("note", "stopped early; this is the best so far")
 	}
-	switch {
-	case r.Verdict == decipher.Unreadable && r.TimedOut && r.Proof == nil:
-		say("note", "it is no solution: so far this does not look like a simple substitution")
-	case r.Verdict == decipher.Unreadable && r.Proof != nil:
-		say("note", "this key does not give readable text")
-	case r.Verdict == decipher.Uncertain && r.Proof != nil:
-		say("note", "the most probable key need not be the right one; the default search is more accurate")
-	case r.Verdict == decipher.Uncertain:
-		say("note", "this is a guess: the text is too short, or too odd, to be sure of")
+	for i, note := range r.Notes {
+		if i > 0 || r.Verdict != decipher.Unreadable { // that one is the command's error
+			say("note", "%s", noteText(note))
+		}
+	}
+	for _, stretch := range r.Stretches {
+		if stretch.Key != nil {
+			fmt.Fprintf(&lines, "\n%s%s%s", labelled("line", "%d", stretch.Line), keyTable(stretch.Key, stretch.Unsure), ruleLine(stretch.Rule))
+		}
 	}
 	return lines.String()
 }

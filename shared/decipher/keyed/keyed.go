@@ -3,7 +3,11 @@
 // plaintext whose key is one of them is almost surely right.
 package keyed
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // A Family is a way of making keys.
 type Family string
@@ -91,6 +95,23 @@ func fromAlphabet(family Family, alphabet []uint8, shift int) Key {
 		}
 	}
 	return k
+}
+
+// Rule says in words how the key was made. It is empty for a random key.
+func (k Key) Rule() string {
+	switch {
+	case k.Family.HasKeyword():
+		return strings.ToUpper(string(k.Family)) + fmt.Sprintf(", keyword %s, shift %d", strings.ToUpper(k.Keyword), k.Shift)
+	case k.Family == Caesar && k.Shift == 0:
+		return "none: each symbol is its own letter"
+	case k.Family == Caesar:
+		return fmt.Sprintf("Caesar, shift %d", k.Shift)
+	case k.Family == Atbash:
+		return "Atbash"
+	case k.Family == Affine:
+		return fmt.Sprintf("affine, cipher = %d × plain + %d", k.Multiplier, k.Shift)
+	}
+	return ""
 }
 
 // HasSelf reports whether some letter stands for itself.

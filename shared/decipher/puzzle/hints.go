@@ -31,7 +31,7 @@ func (r *Reading) Allow(rules Rules) (Allowed, error) {
 	if n, letters := len(r.Symbols), r.alphabet.Len(); rules.Homophonic && n > maxHomophones {
 		return nil, fmt.Errorf("there are %d different symbols (%s), and the limit is %d", n, kindNames[r.style.kind], maxHomophones)
 	} else if !rules.Homophonic && n > letters {
-		return nil, fmt.Errorf("there are %d different symbols (%s), and a simple substitution has at most %d; if a letter can have several, solve it as homophonic",
+		return nil, fmt.Errorf("there are %d different symbols (%s), and a simple substitution has at most %d",
 			n, kindNames[r.style.kind], letters)
 	}
 	allowed := Allowed(slices.Repeat([]uint64{1<<r.alphabet.Len() - 1}, len(r.Symbols)))

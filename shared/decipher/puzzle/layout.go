@@ -16,6 +16,10 @@ type Cell struct {
 	// Symbol is the name of the symbol that Text is, if it is one.
 	Symbol string `json:"symbol,omitempty"`
 	Plain  string `json:"plain"`
+	// Mark, in a solver's answer, says why Plain is not simply what the key gives: "unsure"
+	// for a letter that may be wrong, "digits" for digits that are left alone, and for a
+	// stretch that the key does not cover "clear", "own-key" or "unread".
+	Mark string `json:"mark,omitempty"`
 }
 
 // Cells cuts up the input, and deciphers it with key, which has a letter for each

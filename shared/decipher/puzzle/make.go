@@ -31,6 +31,8 @@ type Puzzle struct {
 	Alphabet string            `json:"alphabet"`
 	Keyword  string            `json:"keyword,omitempty"`
 	Shift    int               `json:"shift,omitempty"`
+	// Rule says in words how the key was made, unless it is random.
+	Rule string `json:"rule,omitempty"`
 }
 
 // Make enciphers a clean text. No letter stands for itself, as in competitions.
@@ -40,7 +42,7 @@ func Make(text string, model *ngram.Model, recipe Recipe, random *rand.Rand) (*P
 	if err != nil {
 		return nil, err
 	}
-	p := &Puzzle{Key: map[string]string{}, Alphabet: string(key.Family), Keyword: key.Keyword, Shift: key.Shift}
+	p := &Puzzle{Key: map[string]string{}, Alphabet: string(key.Family), Keyword: key.Keyword, Shift: key.Shift, Rule: key.Rule()}
 	encipher := make([]rune, a.Len())
 	for c, plain := range key.Plain {
 		encipher[plain] = a.Rune(uint8(c))
