@@ -9,9 +9,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// MaxLetters leaves room for the space in a 64-bit set of letters.
-const MaxLetters = 62
-
 // Latin is the alphabet of English.
 const Latin = "abcdefghijklmnopqrstuvwxyz"
 
@@ -74,8 +71,8 @@ func (a *Alphabet) Index(r rune) int {
 	return slices.Index(a.letters, unicode.ToLower(r))
 }
 
-// respelt lists the letters that Unicode does not take apart.
-var respelt = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ı': "i", 'ς': "σ"}
+// transliterations spells the letters that Unicode normalisation does not decompose.
+var transliterations = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ı': "i", 'ς': "σ"}
 
 // Append adds r to letters as the alphabet spells it, which may mean dropping
 // an accent. It adds nothing if r is no letter of the alphabet's.
@@ -86,7 +83,7 @@ func (a *Alphabet) Append(letters []uint8, r rune) []uint8 {
 	if r < 128 || !unicode.IsLetter(r) {
 		return letters
 	}
-	parts, ok := respelt[unicode.ToLower(r)]
+	parts, ok := transliterations[unicode.ToLower(r)]
 	if !ok {
 		parts = norm.NFKD.String(string(r))
 	}
@@ -129,13 +126,16 @@ func (a *Alphabet) Decode(letters []uint8) string {
 	return string(runes)
 }
 
-// alphabetOf picks the letters for texts: a to z, unless most of their letters
-// are of another script, and then those that are not rare.
+// alphabetOf picks the alphabet for training on texts. It is a to z, unless most
+// of their letters are of another script; then it is that script's common letters.
 func alphabetOf(texts []Text) string {
-	const sample, rarest = 1 << 20, 1e-4
+	const (
+		sampleBytes = 1 << 20 // read from the start of each text
+		minShare    = 1e-4    // of all letters; anything rarer is taken for a foreign word's
+	)
 	counts, total, latin := map[rune]int{}, 0, 0
 	for _, text := range texts {
-		for _, r := range norm.NFC.String(text.Text[:min(len(text.Text), sample)]) {
+		for _, r := range norm.NFC.String(text.Text[:min(len(text.Text), sampleBytes)]) {
 			if !unicode.IsLetter(r) {
 				continue
 			}
@@ -152,7 +152,7 @@ func alphabetOf(texts []Text) string {
 	}
 	var letters []rune
 	for r, n := range counts {
-		if float64(n) >= rarest*float64(total) {
+		if float64(n) >= minShare*float64(total) {
 			letters = append(letters, r)
 		}
 	}

@@ -14,16 +14,13 @@ import (
 // version is that of the files that Train makes. docs/ngram.md has the format.
 const version = 1
 
-// MaxFileSize is the size of the largest model file, in bytes.
-const MaxFileSize = 256 << 20
-
 // Magic starts every model file.
 const Magic = "lmcipher n-grams"
 
 var errDamaged = errors.New("the n-gram model is damaged or cut short")
 
-// A cursor reads a plane. Past the end it gives zeros, so that a plane whose
-// content is wrong makes a poor model, and never a crash.
+// A cursor reads one section of a file. Past the end it gives zeros, so that a
+// section whose content is wrong makes a poor model, and never a crash.
 type cursor []byte
 
 func (c *cursor) byte() (b byte) {
@@ -46,7 +43,8 @@ func (c *cursor) number() uint64 {
 	return value
 }
 
-// skipNumbers counts the bytes that end a number, eight at a time while it can.
+// skipNumbers skips n varints. It counts their last bytes, whose top bit is clear,
+// eight bytes at a time while it can.
 func (c *cursor) skipNumbers(n int) {
 	rest := *c
 	for ; n >= 8 && len(rest) >= 8; rest = rest[8:] {
@@ -64,24 +62,24 @@ func (c *cursor) take(n uint64) (taken []byte) {
 	return taken
 }
 
-// packedModel is a file's content: planes of bytes, each of one kind, which
-// are used as they lie and compress well.
+// packedModel is a file's content. Each section holds bytes of one kind, so it
+// compresses well, and is used in place without being copied.
 type packedModel struct {
-	name, alphabet []byte
-	order          []byte // one byte
-	spaced, solid  packedLetters
-	words          packedWords
+	name, alphabet   []byte
+	order            []byte // one byte
+	spaced, unspaced packedLetters
+	words            packedWords
 }
 
-func (p *packedModel) planes() []*[]byte {
-	planes := append([]*[]byte{&p.name, &p.alphabet, &p.order}, p.spaced.planes()...)
-	return append(append(planes, p.solid.planes()...), p.words.planes()...)
+func (p *packedModel) sections() []*[]byte {
+	sections := append([]*[]byte{&p.name, &p.alphabet, &p.order}, p.spaced.sections()...)
+	return append(append(sections, p.unspaced.sections()...), p.words.sections()...)
 }
 
 func (p *packedModel) file() []byte {
 	file := append([]byte(Magic), version)
-	for _, plane := range p.planes() {
-		file = append(binary.AppendUvarint(file, uint64(len(*plane))), *plane...)
+	for _, section := range p.sections() {
+		file = append(binary.AppendUvarint(file, uint64(len(*section))), *section...)
 	}
 	return binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file))
 }
@@ -104,22 +102,22 @@ func Load(file []byte) (*Model, error) {
 		return nil, errDamaged
 	}
 	p, c := new(packedModel), cursor(file[len(Magic)+1:end])
-	for _, plane := range p.planes() {
-		*plane = c.take(c.number())
+	for _, section := range p.sections() {
+		*section = c.take(c.number())
 	}
 	alphabet, err := NewAlphabet(string(p.alphabet))
 	if err != nil || len(c) > 0 || !validName(p.name) || len(p.order) != 1 || p.order[0] < 1 || p.order[0] > MaxOrder {
 		return nil, errDamaged
 	}
 	order, n := int(p.order[0]), alphabet.Len()
-	if !p.spaced.valid(n+1) || !p.solid.valid(n) || !p.words.valid(n+1) {
+	if !p.spaced.valid(n+1) || !p.unspaced.valid(n) || !p.words.valid(n+1) {
 		return nil, errDamaged
 	}
 	return &Model{
 		Name: string(p.name), Alphabet: alphabet, file: file,
-		spaced: sync.OnceValue(func() *Letters { return p.spaced.unpack(order, n+1, true) }),
-		solid:  sync.OnceValue(func() *Letters { return p.solid.unpack(order, n, false) }),
-		words:  sync.OnceValue(func() *Words { return p.words.unpack(n + 1) }),
+		spaced:   sync.OnceValue(func() *Letters { return p.spaced.unpack(order, n+1, true) }),
+		unspaced: sync.OnceValue(func() *Letters { return p.unspaced.unpack(order, n, false) }),
+		words:    sync.OnceValue(func() *Words { return p.words.unpack(n + 1) }),
 	}, nil
 }
 

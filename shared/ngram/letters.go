@@ -8,8 +8,9 @@ import (
 	"slices"
 )
 
-// Letters is a letter n-gram model. It holds every order up to its own: a
-// shorter context gives the estimate of that order, not a back-off residue.
+// Letters is a letter n-gram model. It holds every order up to its own. Each is
+// estimated from its own counts, so a shorter context gives a true model of that
+// order, unlike the lower orders of Kneser-Ney smoothing.
 type Letters struct {
 	order, size int
 	spaced      bool
@@ -55,8 +56,8 @@ func (l *Letters) state(context []uint8) (s State) {
 	return s
 }
 
-// total returns the sum of a row's probabilities, which rounding leaves near 1.
-func total(costs []uint8) (sum float64) {
+// totalProbability returns the sum of a row's probabilities, which rounding leaves near 1.
+func totalProbability(costs []uint8) (sum float64) {
 	for _, c := range costs {
 		sum += probability[c]
 	}
@@ -67,7 +68,7 @@ func total(costs []uint8) (sum float64) {
 // than the model's, give only the last order-1 letters.
 func (l *Letters) Next(context []uint8) []float64 {
 	costs := l.Costs(l.state(context))
-	p, sum := make([]float64, l.size), total(costs)
+	p, sum := make([]float64, l.size), totalProbability(costs)
 	for i, c := range costs {
 		p[i] = probability[c] / sum
 	}
@@ -86,7 +87,7 @@ func (l *Letters) Bits(text []uint8, order int) (sum float64) {
 	}
 	for i := first; i < len(text); i++ {
 		costs := l.Costs(l.state(text[max(0, i+1-order):i]))
-		sum += float64(costs[text[i]])/Bit + math.Log2(total(costs))
+		sum += float64(costs[text[i]])/Bit + math.Log2(totalProbability(costs))
 	}
 	return sum
 }
@@ -129,7 +130,7 @@ type packedLetters struct {
 	costs    []byte // of the letters in the sets
 }
 
-func (p *packedLetters) planes() []*[]byte {
+func (p *packedLetters) sections() []*[]byte {
 	return []*[]byte{&p.contexts, &p.backoffs, &p.sets, &p.costs}
 }
 

@@ -6,9 +6,6 @@ import (
 	"sync"
 )
 
-// MaxWordLength is the most letters in a word of a lexicon.
-const MaxWordLength = 30
-
 // A Lexicon lists a model's words, commonest first. In their spellings the
 // alphabet's Space stands for the apostrophe.
 type Lexicon struct {
@@ -66,8 +63,9 @@ func (x *Lexicon) OfLength(n int) List {
 	return List{}
 }
 
-// spell walks the trie depth first, which meets each length's words in order.
-func (x *Lexicon) spell() []List {
+// listByLength returns the words of each length. It walks the trie depth first,
+// which meets them in alphabetical order.
+func (x *Lexicon) listByLength() []List {
 	lists := []List{{}}
 	for lo, hi := int32(1), x.nodes[0].end(); lo < hi; lo, hi = hi, x.nodes[hi-1].end() {
 		words := 0
@@ -77,8 +75,8 @@ func (x *Lexicon) spell() []List {
 		lists = append(lists, List{make([]Word, 0, words), len(lists), make([]uint8, 0, words*len(lists))})
 	}
 	var spelling [MaxWordLength]uint8
-	var walk func(b *branch, n int)
-	walk = func(b *branch, n int) {
+	var walk func(b *trieNode, n int)
+	walk = func(b *trieNode, n int) {
 		for set, child := b.letters, b.first; set != 0; set, child = set&(set-1), child+1 {
 			spelling[n] = uint8(bits.TrailingZeros64(set))
 			if w, l := x.Word(Prefix(child)), &lists[n+1]; w != Unknown {
@@ -93,7 +91,7 @@ func (x *Lexicon) spell() []List {
 }
 
 // packedLexicon is a lexicon as a file holds it. The words' numbers are not
-// stored: common words come before rare ones, and then cheap before dear.
+// stored: common words come before rare ones, and then lower costs before higher.
 type packedLexicon struct {
 	spellings []byte // a trie
 	kinds     []byte // for each node: 0 for no word, or the word's kind
@@ -119,7 +117,7 @@ func (p *packedLexicon) valid(size int) bool {
 
 func (p *packedLexicon) unpack() *Lexicon {
 	x := &Lexicon{trie: unpackTrie(p.spellings), costs: make([]uint8, len(p.costs)), shapes: make([]Shape, len(p.costs))}
-	x.lists = sync.OnceValue(x.spell)
+	x.lists = sync.OnceValue(x.listByLength)
 	copy(x.costs, p.costs[:firstWord])
 
 	// The nodes that are words, gathered without a branch.

@@ -10,19 +10,28 @@ package ngram
 
 import "math"
 
-// MaxOrder is the longest letter n-gram.
-const MaxOrder = 7
+// The limits of a model.
+const (
+	// MaxOrder is the length of the longest letter n-gram.
+	MaxOrder = 7
+	// MaxLetters is the size of the largest alphabet. It leaves room for the space in a 64-bit set of letters.
+	MaxLetters = 62
+	// MaxWordLength is the most letters in a word of a lexicon.
+	MaxWordLength = 30
+	// MaxFileSize is the size of the largest model file, in bytes.
+	MaxFileSize = 256 << 20
+)
 
 // A Cost is a negative log probability, in units of 1/Bit of a bit.
 type Cost = int32
 
-// Bit is the cost of a probability of one half.
+// Bit is one bit as a Cost: the cost of a probability of one half.
 const Bit = 8
 
 // CostOf returns the cost of probability p.
 func CostOf(p float64) Cost { return Cost(math.Round(-Bit * math.Log2(max(p, 1e-300)))) }
 
-// byteCost is CostOf as a file holds it.
+// byteCost is CostOf clamped to the one byte that a file stores it in.
 func byteCost(p float64) uint8 { return uint8(min(max(CostOf(p), 0), math.MaxUint8)) }
 
 // probability undoes byteCost.
@@ -39,9 +48,9 @@ type Model struct {
 	Name     string
 	Alphabet *Alphabet
 
-	file          []byte
-	spaced, solid func() *Letters
-	words         func() *Words
+	file             []byte
+	spaced, unspaced func() *Letters
+	words            func() *Words
 }
 
 // Letters returns the letter model of text with, or without, its spaces.
@@ -49,7 +58,7 @@ func (m *Model) Letters(spaces bool) *Letters {
 	if spaces {
 		return m.spaced()
 	}
-	return m.solid()
+	return m.unspaced()
 }
 
 // Words returns the word model.

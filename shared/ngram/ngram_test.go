@@ -73,7 +73,7 @@ func TestLettersFollowTheCounts(t *testing.T) {
 				total, kinds = total+c, kinds+min(c, 1)
 			}
 			for i := 0; total > 0 && i < 3; i++ {
-				want[i] = (counts[i] + novelty*kinds*want[i]) / (total + novelty*kinds)
+				want[i] = (counts[i] + lowerOrderWeight*kinds*want[i]) / (total + lowerOrderWeight*kinds)
 			}
 		}
 		for i, got := range m.Letters(false).Next(m.Alphabet.Encode(context)) {
@@ -210,21 +210,21 @@ func TestDamagedFiles(t *testing.T) {
 	}
 }
 
-// FuzzLoad replaces one plane and mends the checksum. Whatever loads must be usable.
+// FuzzLoad replaces one section and mends the checksum. Whatever loads must be usable.
 func FuzzLoad(f *testing.F) {
 	file := train(f, strings.Repeat(story, 3), Options{Order: 3, Prune: 0.5}).File()
 	var original packedModel
 	c := cursor(file[len(Magic)+1 : len(file)-crc32.Size])
-	for i, plane := range original.planes() {
-		if *plane = c.take(c.number()); len(*plane) < 5000 {
-			f.Add(uint8(i), *plane)
+	for i, section := range original.sections() {
+		if *section = c.take(c.number()); len(*section) < 5000 {
+			f.Add(uint8(i), *section)
 			f.Add(uint8(i), binary.AppendUvarint(nil, math.MaxUint64))
-			f.Add(uint8(i), bytes.Repeat([]byte{0x7f}, len(*plane)))
+			f.Add(uint8(i), bytes.Repeat([]byte{0x7f}, len(*section)))
 		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, content []byte) {
 		p := original
-		*p.planes()[int(which)%len(p.planes())] = content
+		*p.sections()[int(which)%len(p.sections())] = content
 		m, err := Load(p.file())
 		if err != nil {
 			return

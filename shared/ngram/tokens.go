@@ -61,7 +61,7 @@ type token struct {
 	word   []uint8 // valid until the next token
 	mark   Word    // if word is empty
 	shape  Shape
-	joined bool // only an apostrophe parts it from the word before
+	joined bool // only an apostrophe separates it from the word before
 }
 
 // tokens cuts text into words and marks. Of a run of marks it gives the first.
@@ -80,7 +80,7 @@ func (a *Alphabet) tokens(text string) iter.Seq[token] {
 			if capitals > 1 && capitals == len(word) {
 				shape = Upper
 			}
-			ok := a.cut(word, shape, yield)
+			ok := a.splitAtApostrophes(word, shape, yield)
 			word, capitals, marked = word[:0], 0, false
 			return ok
 		}
@@ -107,8 +107,8 @@ func (a *Alphabet) tokens(text string) iter.Seq[token] {
 	}
 }
 
-// cut yields the pieces of a word that may hold apostrophes.
-func (a *Alphabet) cut(word []uint8, shape Shape, yield func(token) bool) bool {
+// splitAtApostrophes yields the pieces of a word that may hold apostrophes.
+func (a *Alphabet) splitAtApostrophes(word []uint8, shape Shape, yield func(token) bool) bool {
 	for joined := false; len(word) > 0; joined, shape = true, Lower {
 		end := slices.Index(word[1:], a.Space()) + 1
 		if end == 0 {

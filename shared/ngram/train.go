@@ -28,11 +28,12 @@ type Options struct {
 	Prune float64
 }
 
-// The factors on Options.Prune. A puzzle with word breaks leans on the words,
-// and one without on the letters, so the letters with spaces get least room.
+// Options.Prune is multiplied by these, for each part of the model. A puzzle with
+// word breaks is solved mostly by the word model, and one without by the unspaced
+// letter model, so the spaced letter model is pruned hardest.
 const (
 	pruneSpaced   = 30
-	pruneSolid    = 10
+	pruneUnspaced = 10
 	pruneSpelling = 1
 	pruneBigrams  = 1
 	pruneTrigrams = 1.5
@@ -74,7 +75,7 @@ func Train(ctx context.Context, texts []Text, o Options) (*Model, error) {
 	n := alphabet.Len()
 	for _, step := range []func(){
 		func() { p.spaced = trainLetters(c.letters(true), n+1, o.Order, o.Prune*pruneSpaced) },
-		func() { p.solid = trainLetters(c.letters(false), n, o.Order, o.Prune*pruneSolid) },
+		func() { p.unspaced = trainLetters(c.letters(false), n, o.Order, o.Prune*pruneUnspaced) },
 		func() { p.words.spelling = trainLetters(c.spellings(), n+1, spellingOrder, o.Prune*pruneSpelling) },
 		func() { trainWords(&p.words, c, o.Prune) },
 	} {

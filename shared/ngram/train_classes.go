@@ -2,13 +2,16 @@ package ngram
 
 import "math"
 
-// trainClasses groups the words by the company that they keep, and sets the
-// model of class after class. It is the lowest order, so as in Kneser-Ney
+// trainClasses clusters the words by their neighbours, and trains the bigram
+// model of the classes. It is the lowest order, so as in Kneser-Ney
 // smoothing it counts each different bigram about once, however often it was seen.
 func trainClasses(p *packedWords, bigrams []gram, words Word) {
 	p.class = cluster(bigrams, words)
 
-	const unseen, unigramShare = 0.01, 0.1
+	const (
+		unseen       = 0.01 // a count added to every word, so that none has probability 0
+		unigramShare = 0.1  // the weight of the class unigrams, relative to a row's own counts
+	)
 	var pairs [classes][classes]float64
 	var from, to [classes]float64
 	var all float64
@@ -36,7 +39,10 @@ func trainClasses(p *packedWords, bigrams []gram, words Word) {
 // cluster is the exchange algorithm: each word in turn moves to the class that
 // makes the bigrams likeliest. The commonest tokens keep classes of their own.
 func cluster(bigrams []gram, words Word) []byte {
-	const alone, sweeps = 48, 5
+	const (
+		singletons = 48 // how many of the commonest tokens have a class each
+		sweeps     = 5  // passes over the words
+	)
 	// Side 0 looks at the word that follows, and side 1 at the word before.
 	neighbours := [2][][]Word{make([][]Word, words), make([][]Word, words)}
 	class := make([]byte, words)
@@ -60,7 +66,7 @@ func cluster(bigrams []gram, words Word) []byte {
 	}
 
 	for range sweeps {
-		for w := Word(alone); w < words; w++ {
+		for w := Word(singletons); w < words; w++ {
 			var near [2][classes]int32
 			for side := range near {
 				for _, other := range neighbours[side][w] {
@@ -82,7 +88,7 @@ func cluster(bigrams []gram, words Word) []byte {
 			var gains [classes]float64
 			for side := range near {
 				for other, n := range near[side] {
-					for c := alone; n != 0 && c < classes; c++ {
+					for c := singletons; n != 0 && c < classes; c++ {
 						gains[c] += nLogN[pairs[side][other][c]+n] - nLogN[pairs[side][other][c]]
 					}
 				}
@@ -90,7 +96,7 @@ func cluster(bigrams []gram, words Word) []byte {
 					gains[c] -= nLogN[int(size)+len(neighbours[side][w])] - nLogN[size]
 				}
 			}
-			for c := alone; c < classes; c++ {
+			for c := singletons; c < classes; c++ {
 				if gains[c] > gains[class[w]] {
 					class[w] = byte(c)
 				}

@@ -15,7 +15,7 @@ type corpus struct {
 	space   uint8
 	tokens  []Word
 	weights []float32 // of each token
-	joined  []bool    // see token
+	joined  []bool    // whether only an apostrophe separates each token from the one before
 	types   []wordType
 }
 
@@ -26,7 +26,7 @@ type wordType struct {
 	shapes   [shapes]int32 // counted inside sentences
 }
 
-// maxTypes keeps three words within one 64-bit key.
+// A word's number has 21 bits, so that a trigram fits one 64-bit key.
 const wordBits, maxTypes = 21, 1 << 21
 
 func readCorpus(ctx context.Context, a *Alphabet, texts []Text) (*corpus, error) {
@@ -62,7 +62,7 @@ func readCorpus(ctx context.Context, a *Alphabet, texts []Text) (*corpus, error)
 	if len(numbers) == 0 {
 		return nil, fmt.Errorf("the text has none of the letters %s", a)
 	}
-	c.weigh()
+	c.dampenBursts()
 	return c, nil
 }
 
@@ -73,19 +73,21 @@ func (c *corpus) add(w Word, weight float32, joined bool) {
 	c.types[w].count++
 }
 
-// weigh turns down a word wherever it is far commoner than elsewhere, so that the
-// hero of one long novel does not pass for a common word. It leaves the weights
-// with a mean of 1, so that they can be smoothed as counts are.
-func (c *corpus) weigh() {
-	const stretch, allowance, excess = 100_000, 5, 8
+// dampenBursts lowers a word's weight wherever it is far commoner than elsewhere, so
+// that the hero of one long novel does not pass for a common word. It leaves the
+// weights with a mean of 1, so that they can be smoothed as counts are.
+func (c *corpus) dampenBursts() {
+	// Within a window of tokens, about one novel long, a word counts at most
+	// allowance times, plus excess times what the rest of the corpus predicts.
+	const window, allowance, excess = 100_000, 5, 8
 	local, total := make([]int, len(c.types)), 0.0
-	for start := 0; start < len(c.tokens); start += stretch {
-		tokens := c.tokens[start:min(start+stretch, len(c.tokens))]
+	for start := 0; start < len(c.tokens); start += window {
+		tokens := c.tokens[start:min(start+window, len(c.tokens))]
 		for _, w := range tokens {
 			local[w]++
 		}
 		for i, w := range tokens {
-			if elsewhere := len(c.tokens) - len(tokens); elsewhere > 4*stretch {
+			if elsewhere := len(c.tokens) - len(tokens); elsewhere > 4*window {
 				expected := float64(c.types[w].count-local[w]) * float64(len(tokens)) / float64(elsewhere)
 				c.weights[start+i] *= float32(min(1, (allowance+excess*expected)/float64(local[w])))
 			}
@@ -140,5 +142,5 @@ func (c *corpus) spell(w Word, space bool, weight float32, yield func(uint8, flo
 	return true
 }
 
-// shape returns the commonest.
+// shape returns the word's commonest capitalisation.
 func (t *wordType) shape() Shape { return Shape(slices.Index(t.shapes[:], slices.Max(t.shapes[:]))) }

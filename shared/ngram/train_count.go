@@ -15,14 +15,14 @@ type gram struct {
 	weight float64
 }
 
-// A tally counts n-grams. It is an open hash table: at a few hundred million
+// A counter counts n-grams. It is an open hash table: at a few hundred million
 // updates, Go's map takes several times as long.
-type tally struct {
+type counter struct {
 	slots []gram
 	used  int
 }
 
-func (t *tally) add(g gram) {
+func (t *counter) add(g gram) {
 	if 4*t.used >= 3*len(t.slots) {
 		old := t.slots
 		t.slots, t.used = make([]gram, max(2*len(old), 1024)), 0
@@ -44,8 +44,8 @@ func (t *tally) add(g gram) {
 	}
 }
 
-// sorted ends the tally's use.
-func (t *tally) sorted() []gram {
+// sorted returns the n-grams in order of key. The counter cannot be used again.
+func (t *counter) sorted() []gram {
 	grams := slices.DeleteFunc(t.slots, func(g gram) bool { return g.count == 0 })
 	slices.SortFunc(grams, func(a, b gram) int { return cmp.Compare(a.key, b.key) })
 	return grams
@@ -76,9 +76,9 @@ func shorten(grams []gram, width int) (shorter []gram) {
 	return shorter
 }
 
-// gain is how many nats likelier n events become when one outcome's probability
-// is p and not the lower order's q.
-func gain(n, p, q float64) float64 { return n * (p*math.Log(p/q) - p + q) }
+// likelihoodGain is how many nats likelier n events become when one outcome's
+// probability is p and not the lower order's q.
+func likelihoodGain(n, p, q float64) float64 { return n * (p*math.Log(p/q) - p + q) }
 
 // backoffCost is what to add to the lower order's costs, so that the outcomes
 // that were not kept share what the kept ones leave.

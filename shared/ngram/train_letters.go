@@ -9,11 +9,12 @@ import (
 
 const (
 	letterBits = 6
-	// novelty is the weight of the lower order for each different letter seen in a
-	// context. Witten-Bell smoothing has 1; puzzles stray further from the training text.
-	novelty = 3
-	// unpruned is the highest order that is kept whole, for the exact search.
-	unpruned = 3
+	// lowerOrderWeight is the weight of the lower order for each different letter seen in a
+	// context. Witten-Bell smoothing has 1; puzzles differ more from the training
+	// text than its own parts do, so the lower order gets more.
+	lowerOrderWeight = 3
+	// maxUnprunedOrder is the highest order that is kept whole, for the exact search.
+	maxUnprunedOrder = 3
 )
 
 // A letterRow is the costs in one context.
@@ -38,16 +39,16 @@ func trainLetters(text iter.Seq2[uint8, float32], size, order int, threshold flo
 			for i := range context {
 				context[length-1-i] = byte(sum.key >> (i * letterBits) % (1 << letterBits))
 			}
-			lower, needed := uniform, threshold
+			lower, minGain := uniform, threshold
 			for i := length; i > 0; i-- {
 				if row, ok := rows[string(context[i:])]; ok {
 					lower = row.costs
 				}
 			}
-			if length < unpruned {
-				needed = -1
+			if length < maxUnprunedOrder {
+				minGain = -1
 			}
-			if row := smoothLetters(sum.weight, seen, lower, needed); row.kept != 0 {
+			if row := smoothLetters(sum.weight, seen, lower, minGain); row.kept != 0 {
 				rows[string(context)] = row
 			}
 		}
@@ -68,9 +69,9 @@ func trainLetters(text iter.Seq2[uint8, float32], size, order int, threshold flo
 	return p
 }
 
-// countLetters takes the text as a ring, so that every letter starts an n-gram.
+// countLetters wraps round from the text's end to its start, so that every letter starts an n-gram.
 func countLetters(text iter.Seq2[uint8, float32], order int) []gram {
-	var t tally
+	var t counter
 	var key uint64
 	var head []uint8
 	add := func(letter uint8, weight float32) {
@@ -92,16 +93,16 @@ func countLetters(text iter.Seq2[uint8, float32], order int) []gram {
 
 // smoothLetters mixes the n letters seen in a context with the lower order, and
 // keeps those that differ enough from it.
-func smoothLetters(n float64, seen []gram, lower []uint8, needed float64) (row letterRow) {
+func smoothLetters(n float64, seen []gram, lower []uint8, minGain float64) (row letterRow) {
 	var p [MaxLetters + 1]float64
 	for _, g := range seen {
 		p[g.key%(1<<letterBits)] = g.weight
 	}
-	prior, lowerTotal := novelty*float64(len(seen)), total(lower)
+	prior, lowerTotal := lowerOrderWeight*float64(len(seen)), totalProbability(lower)
 	left, lowerLeft := 1.0, lowerTotal
 	for letter, cost := range lower {
 		q := probability[cost] / lowerTotal
-		if p[letter] = (p[letter] + prior*q) / (n + prior); gain(n, p[letter], q) > needed {
+		if p[letter] = (p[letter] + prior*q) / (n + prior); likelihoodGain(n, p[letter], q) > minGain {
 			row.kept |= 1 << letter
 			left, lowerLeft = left-p[letter], lowerLeft-probability[cost]
 		}

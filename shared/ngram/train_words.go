@@ -19,7 +19,7 @@ type trainedBlock struct {
 
 func trainWords(p *packedWords, c *corpus, prune float64) {
 	numbers, common := trainLexicon(&p.lexicon, c)
-	var t tally
+	var t counter
 	key := uint64(Stop)<<wordBits | uint64(Stop)
 	for i, w := range c.tokens {
 		key = (key<<wordBits | uint64(numbers[w])) & (1<<(3*wordBits) - 1)
@@ -27,7 +27,7 @@ func trainWords(p *packedWords, c *corpus, prune float64) {
 	}
 	trigrams := t.sorted()
 	// An n-gram has the weight of its last word, so these are not sums over prefixes.
-	t = tally{}
+	t = counter{}
 	for _, g := range trigrams {
 		g.key %= 1 << (2 * wordBits)
 		t.add(g)
@@ -83,7 +83,7 @@ func trainLexicon(p *packedLexicon, c *corpus) (numbers []Word, common Word) {
 			if t.count <= rareCount {
 				p.kinds[i] = rareKind + uint8(t.shape())
 			}
-			// A word seen once or twice was lucky to be seen.
+			// Half a count is taken off, as the counts of rare words overstate their probability.
 			p.costs = append(p.costs, byteCost(t.weight*(1-0.5/float64(t.count))/n))
 		}
 	}
@@ -93,7 +93,7 @@ func trainLexicon(p *packedLexicon, c *corpus) (numbers []Word, common Word) {
 	for w, t := range c.types {
 		numbers[w] = Word(w)
 		if Word(w) >= firstWord {
-			numbers[w] = model.learnt(model.Find([]byte(t.spelling)))
+			numbers[w] = model.contextToken(model.Find([]byte(t.spelling)))
 		}
 	}
 	return numbers, model.common
@@ -102,12 +102,12 @@ func trainLexicon(p *packedLexicon, c *corpus) (numbers []Word, common Word) {
 // discounts are taken from n-grams seen once, twice, and more often.
 var discounts = [...]float64{1: 0.85, 2: 1.3, 3: 1.7}
 
-// coarse is the step to which n-grams' costs are rounded, for the file to compress.
-const coarse = Bit / 2
+// costStep is the step, half a bit, to which n-grams' costs are rounded so that the file compresses.
+const costStep = Bit / 2
 
 // smoothWords mixes the n words seen in a context with the lower order, by
 // absolute discounting, and keeps those that differ enough from it.
-func smoothWords(n float64, seen []gram, needed float64, lower func(Word) Cost) (f followers) {
+func smoothWords(n float64, seen []gram, minGain float64, lower func(Word) Cost) (f followers) {
 	discount := func(g gram) float64 { return g.weight * discounts[min(g.count, 3)] / float64(g.count) }
 	var freed float64
 	for _, g := range seen {
@@ -117,13 +117,14 @@ func smoothWords(n float64, seen []gram, needed float64, lower func(Word) Cost) 
 	for _, g := range seen {
 		w := Word(g.key % maxTypes)
 		q := math.Exp2(-float64(lower(w)) / Bit)
-		if p := (g.weight - discount(g) + freed*q) / n; gain(n, p, q) > needed {
-			f.words, f.costs = append(f.words, w), append(f.costs, uint8(min(int(byteCost(p))+coarse/2, math.MaxUint8)/coarse*coarse))
+		if p := (g.weight - discount(g) + freed*q) / n; likelihoodGain(n, p, q) > minGain {
+			f.words, f.costs = append(f.words, w), append(f.costs, uint8(min(int(byteCost(p))+costStep/2, math.MaxUint8)/costStep*costStep))
 			left, lowerLeft = left-p, lowerLeft-q
 		}
 	}
 	// What is left can never be less than the discounts' share, whatever the rounding.
 	f.backoff = min(backoffCost(left, lowerLeft), backoffCost(freed, n))
+	// With under 5% of the lower order's mass left, rounding dominates the ratio, so it may not raise any word.
 	if lowerLeft < 0.05 {
 		f.backoff = max(f.backoff, 0)
 	}

@@ -9,17 +9,18 @@ import (
 
 // A trie is a set of strings of letters and their prefixes. Nodes are numbered
 // by length, then alphabetically, so the root is 0 and siblings are neighbours.
-type trie struct{ nodes []branch }
+type trie struct{ nodes []trieNode }
 
-type branch struct {
+type trieNode struct {
 	letters uint64 // those that lead to a child
 	first   int32  // the first child
-	// link is for the trie's owner, and saves it a second cache miss.
+	// link is a value that the trie's user keeps for each node. It is stored
+	// here, and not in a slice of its own, to save a second cache miss.
 	link int32
 }
 
 // child returns the node after letter, or 0.
-func (b *branch) child(letter uint8) int32 {
+func (b *trieNode) child(letter uint8) int32 {
 	bit := uint64(1) << (letter & 63)
 	if b.letters&bit == 0 {
 		return 0
@@ -28,7 +29,7 @@ func (b *branch) child(letter uint8) int32 {
 }
 
 // end returns the number after the last child's.
-func (b *branch) end() int32 { return b.first + int32(bits.OnesCount64(b.letters)) }
+func (b *trieNode) end() int32 { return b.first + int32(bits.OnesCount64(b.letters)) }
 
 // In a file, a node is one byte: its last letter and these flags.
 const (
@@ -73,7 +74,8 @@ func validTrie(packed []byte, size, depth int) bool {
 	if len(packed) == 0 {
 		return false
 	}
-	// Each node with children opens a family, and each last child closes one.
+	// Each node with children starts a group of siblings on the next level, and each
+	// last child ends one. open counts the groups left on this level.
 	open, next, least := int(packed[0]/hasChildren), 0, 0
 	for _, node := range packed[1:] {
 		letter, last := int(node%lastChild), int(node/lastChild&1)
@@ -90,21 +92,22 @@ func validTrie(packed []byte, size, depth int) bool {
 
 // unpackTrie needs a valid trie.
 func unpackTrie(packed []byte) trie {
-	nodes := newTable[branch](len(packed))
-	// Each family's letters go to the front, in order, and then back to its parent.
-	families, letters := 0, uint64(0)
+	nodes := newTable[trieNode](len(packed))
+	// The first pass stores the letters of each group of siblings at the front of
+	// nodes. The second goes backwards, and moves each set to the group's parent.
+	groups, letters := 0, uint64(0)
 	for _, node := range packed[1:] {
 		last := uint64(node / lastChild & 1)
 		letters |= 1 << (node % lastChild)
-		nodes[families].letters = letters
-		families, letters = families+int(last), letters*(1-last)
+		nodes[groups].letters = letters
+		groups, letters = groups+int(last), letters*(1-last)
 	}
 	first := len(packed)
 	for i, node := range slices.Backward(packed) {
-		families -= int(node / hasChildren)
-		letters := nodes[families].letters * uint64(node/hasChildren)
+		groups -= int(node / hasChildren)
+		letters := nodes[groups].letters * uint64(node/hasChildren)
 		first -= bits.OnesCount64(letters)
-		nodes[i] = branch{letters: letters, first: int32(first)}
+		nodes[i] = trieNode{letters: letters, first: int32(first)}
 	}
 	return trie{nodes}
 }

@@ -48,8 +48,8 @@ type Context struct {
 // NoContext is the context of a word that follows nothing known.
 var NoContext = Context{last: None}
 
-// learnt returns the token whose contexts stand for w's.
-func (m *Words) learnt(w Word) Word {
+// contextToken returns the token that stands for w in n-grams: Unknown if w is rare.
+func (m *Words) contextToken(w Word) Word {
 	if m.Rare(w) {
 		return Unknown
 	}
@@ -58,7 +58,7 @@ func (m *Words) learnt(w Word) Word {
 
 // After returns the context that follows c and w.
 func (m *Words) After(c Context, w Word) Context {
-	w = m.learnt(w)
+	w = m.contextToken(w)
 	next := Context{last: w, bigrams: &m.block(w).bigrams}
 	if c.last != None {
 		b := m.block(c.last)
@@ -101,7 +101,7 @@ func (m *Words) Spell(word []uint8) (sum Cost) {
 	return sum + Cost(m.Spelling.Costs(s)[space])
 }
 
-// packedWords is a word model as a file holds it. The planes from class to
+// packedWords is a word model as a file holds it. The sections from class to
 // lengths have an entry for each common word.
 type packedWords struct {
 	lexicon     packedLexicon
@@ -114,8 +114,8 @@ type packedWords struct {
 	costs       []byte // back-offs, signed, and costs
 }
 
-func (p *packedWords) planes() []*[]byte {
-	return append(p.spelling.planes(), &p.lexicon.spellings, &p.lexicon.kinds, &p.lexicon.costs,
+func (p *packedWords) sections() []*[]byte {
+	return append(p.spelling.sections(), &p.lexicon.spellings, &p.lexicon.kinds, &p.lexicon.costs,
 		&p.transitions, &p.class, &p.inClass, &p.lengths, &p.ids, &p.costs)
 }
 
@@ -134,9 +134,9 @@ func (p *packedWords) unpack(size int) *Words {
 	m.starts, m.blocks = make([][2]uint32, m.common+1), make([]atomic.Pointer[block], m.common)
 	lengths := cursor(p.lengths)
 	for w := range m.common {
-		for i, plane := range [...][]byte{p.ids, p.costs} {
+		for i, section := range [...][]byte{p.ids, p.costs} {
 			start := m.starts[w][i]
-			m.starts[w+1][i] = start + uint32(min(lengths.number(), uint64(len(plane))-uint64(start)))
+			m.starts[w+1][i] = start + uint32(min(lengths.number(), uint64(len(section))-uint64(start)))
 		}
 	}
 	return m
@@ -154,27 +154,28 @@ func (m *Words) block(w Word) *block {
 		b.starts[i] = [2]uint32{uint32(len(b.rest.ids) - len(r.ids)), uint32(len(b.rest.costs) - len(r.costs))}
 		r.skipFollowers()
 	}
-	return first(&m.blocks[w], b)
+	return storeOnce(&m.blocks[w], b)
 }
 
-// followers returns those of the block's word and its second i.
+// followers returns the third words of the trigrams that start with the block's word and seconds[i].
 func (b *block) followers(i int) *followers {
 	if f := b.trigrams[i].Load(); f != nil {
 		return f
 	}
 	r := blockReader{ids: b.rest.ids[b.starts[i][0]:], costs: b.rest.costs[b.starts[i][1]:]}
-	return first(&b.trigrams[i], new(r.followers()))
+	return storeOnce(&b.trigrams[i], new(r.followers()))
 }
 
-// first returns whichever value was stored first. Contexts are compared by address, so all callers must get the same.
-func first[T any](stored *atomic.Pointer[T], value *T) *T {
+// storeOnce returns whichever value was stored first. Contexts are compared by address, so all callers must get the same.
+func storeOnce[T any](stored *atomic.Pointer[T], value *T) *T {
 	stored.CompareAndSwap(nil, value)
 	return stored.Load()
 }
 
 type blockReader struct{ ids, costs cursor }
 
-// length reads that of a list. Each word has a byte in costs: its cost, or its back-off.
+// length reads the length of a list. Each word takes at least a byte of ids and one
+// of costs, so a damaged file cannot ask for more than those hold.
 func (r *blockReader) length() uint64 {
 	return min(r.ids.number(), uint64(len(r.costs)), uint64(len(r.ids)))
 }
