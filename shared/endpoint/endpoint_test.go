@@ -301,7 +301,7 @@ func TestAuthenticNoiseIsRefused(t *testing.T) {
 			ChunkBytes: 4 << rng.IntN(6), GroupChunks: 1 + rng.IntN(3), DimFixed: 64 + rng.IntN(64), DimPerByte: rng.IntN(4),
 		}
 		if rng.IntN(4) == 0 { // floats of noise include NaN and infinities
-			p.Variant, p.Tune, p.Bits, p.Gain = envelope.Original, envelope.TuneAll, envelope.FloatBits, 0
+			p.Variant, p.Tune, p.Bits, p.Gain = envelope.Original, envelope.TuneAll, 32, 0
 		}
 		expect(t, h, post(forge(t, p, 8+rng.IntN(16), random)), "400 digest")
 	}

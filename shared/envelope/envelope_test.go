@@ -11,7 +11,6 @@ import (
 	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
-	"pgregory.net/rapid"
 
 	"lmcipher/shared/envelope"
 )
@@ -199,17 +198,6 @@ func TestEndlessInputIsRefused(t *testing.T) {
 		}
 		if _, err := envelope.ReadKey(b); err == nil {
 			t.Errorf("%q is a key", b)
-		}
-	}
-}
-
-func TestUnpackUndoesPack(t *testing.T) {
-	for seed := range 200 {
-		bits := 1 + seed%8
-		levels := rapid.SliceOf(rapid.Uint8Max(uint8(1<<bits - 1))).Example(seed)
-		packed := envelope.Pack(levels, bits)
-		if got := envelope.Unpack(packed, len(levels), bits); !slices.Equal(got, levels) || len(packed) != (len(levels)*bits+7)/8 {
-			t.Fatalf("%d bits: %v came back as %v through %d bytes", bits, levels, got, len(packed))
 		}
 	}
 }

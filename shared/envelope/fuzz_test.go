@@ -34,7 +34,7 @@ func FuzzReader(f *testing.F) {
 			return
 		}
 		var visited int64
-		length, skimErr := r.Skim(func(n int, _ envelope.Record) { visited += int64(n) })
+		length, skimErr := r.Skim(func(r envelope.Record) { visited += int64(r.Length) })
 		if skimErr == nil && length != visited || skimErr != nil && err == nil {
 			t.Fatalf("skimmed %d bytes in chunks of %d, with the error %v", length, visited, skimErr)
 		}

@@ -2,19 +2,17 @@ package envelope
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"encoding/binary"
 	"io"
 )
-
-// Version is the version of the format.
-const Version = 1
 
 // magic is not valid text, and breaks if line ends are converted.
 const magic = "\x89LMC\r\n\x1a\n"
 
 // A Header is the public start of a ciphertext.
 type Header struct {
+	// Version is that of the format.
+	Version int
 	Params
 	// Argon2 is the cost of the passphrase, or zero if a key was used.
 	Argon2 Argon2
@@ -35,10 +33,10 @@ type wireHeader struct {
 	NameLength              uint8
 }
 
-// marshal returns the bytes that the MAC covers. A header has only one encoding.
+// marshal returns the bytes that the MAC covers.
 func (h Header) marshal() []byte {
 	b := bytes.NewBufferString(magic)
-	b.WriteByte(Version)
+	b.WriteByte(byte(h.Version))
 	_ = binary.Write(b, binary.BigEndian, wireHeader{ // cannot fail on a buffer
 		Variant: uint8(h.Variant), Tune: uint8(h.Tune), Bits: uint8(h.Bits),
 		ChunkBytes: uint16(h.ChunkBytes), GroupChunks: uint16(h.GroupChunks),
@@ -49,37 +47,37 @@ func (h Header) marshal() []byte {
 	return b.Bytes()
 }
 
-// readHeader reads and checks a header, but cannot authenticate it.
-func readHeader(r io.Reader) (h Header, mac []byte, err error) {
+// readHeader reads and checks a header up to its MAC, but cannot authenticate it.
+func readHeader(r io.Reader) (h Header, err error) {
 	start := make([]byte, len(magic)+1)
 	if _, err := io.ReadFull(r, start); err != nil {
-		return h, nil, cut(err)
+		return h, cut(err)
 	}
 	if string(start[:len(magic)]) != magic {
-		return h, nil, errForeign
+		return h, errForeign
 	}
-	if v := start[len(magic)]; v != Version {
-		return h, nil, invalid("it has format version %d, and this lmcipher reads version %d", v, Version)
+	if v := start[len(magic)]; v != 1 {
+		return h, invalid("it has format version %d, and this lmcipher reads version 1", v)
 	}
 	var w wireHeader
 	if err := binary.Read(r, binary.BigEndian, &w); err != nil {
-		return h, nil, cut(err)
+		return h, cut(err)
 	}
-	rest := make([]byte, int(w.NameLength)+sha256.Size)
-	if _, err := io.ReadFull(r, rest); err != nil {
-		return h, nil, cut(err)
+	name := make([]byte, w.NameLength)
+	if _, err := io.ReadFull(r, name); err != nil {
+		return h, cut(err)
 	}
-	h = Header{Argon2: w.Argon2, Salt: w.Salt, Params: Params{
+	h = Header{Version: 1, Argon2: w.Argon2, Salt: w.Salt, Params: Params{
 		Variant: Variant(w.Variant), Tune: Tune(w.Tune), Bits: int(w.Bits),
 		ChunkBytes: int(w.ChunkBytes), GroupChunks: int(w.GroupChunks),
 		DimFixed: int(w.DimFixed), DimPerByte: int(w.DimPerByte), Gain: int(w.Gain),
-		ModelID: w.ModelID, ModelName: string(rest[:w.NameLength]),
+		ModelID: w.ModelID, ModelName: string(name),
 	}}
 	if err = h.Check(); err == nil && h.HasPassphrase() {
 		err = h.Argon2.check()
 	}
 	if err != nil {
-		return h, nil, invalid("%v", err)
+		return h, invalid("%v", err)
 	}
-	return h, rest[w.NameLength:], nil
+	return h, nil
 }

@@ -5,41 +5,6 @@ import (
 	"regexp"
 )
 
-// A Variant is a way of finding and storing θ.
-type Variant uint8
-
-// Sealed is quantised θ under ChaCha20-Poly1305. The others are the SELM
-// paper's, which store θ as float32 in the clear. They are not safe.
-const (
-	Sealed Variant = iota
-	Original
-	L2
-	Dist
-)
-
-// Variants lists them all, Sealed first.
-func Variants() []Variant { return []Variant{Sealed, Original, L2, Dist} }
-
-func (v Variant) String() string {
-	if v > Dist {
-		return fmt.Sprintf("variant %d", uint8(v))
-	}
-	return [...]string{"sealed", "original", "l2", "dist"}[v]
-}
-
-// ParseVariant returns the variant with this name.
-func ParseVariant(name string) (v Variant, ok bool) {
-	for _, v := range Variants() {
-		if v.String() == name {
-			return v, true
-		}
-	}
-	return Sealed, false
-}
-
-// FloatBits is the Bits of the paper's variants.
-const FloatBits = 32
-
 // Tune says which weights θ changes.
 type Tune uint8
 
@@ -89,38 +54,27 @@ var modelName = regexp.MustCompile(`^(\w[\w./@-]*)?$`)
 
 // Check reports parameters that the format does not allow.
 func (p Params) Check() error {
-	type limit struct {
-		name               string
-		value, least, most int
-	}
-	var limits []limit
-	switch p.Variant {
-	case Sealed:
-		limits = []limit{
-			{"tuning mode", int(p.Tune), int(TuneHead), int(TuneAll)},
-			{"number of bits per coordinate", p.Bits, 1, 8},
-			{"chunk length", p.ChunkBytes, 1, 1 << 10},
-			{"gain", p.Gain, 1, 1<<16 - 1},
-		}
-	case Original, L2, Dist:
-		limits = []limit{
-			{"tuning mode", int(p.Tune), int(TuneAll), int(TuneAll)},
-			{"number of bits per coordinate", p.Bits, FloatBits, FloatBits},
-			{"chunk length", p.ChunkBytes, 1, 1 << 14},
-			{"gain", p.Gain, 0, 0},
-		}
-	default:
+	format := p.Variant.format()
+	if format.version == 0 {
 		return fmt.Errorf("%v is not one that this version knows", p.Variant)
 	}
-	for _, f := range append(limits,
-		limit{"number of chunks in a group", p.GroupChunks, 1, maxGroupChunks},
-		limit{"fixed dimension", p.DimFixed, MinDim, MaxDim},
-		limit{"dimension per byte", p.DimPerByte, 0, 1<<16 - 1},
-		limit{"dimension of a chunk", p.Dim(p.ChunkBytes), MinDim, MaxDim},
-		limit{"dimension of a group", p.Dim(p.ChunkBytes) * p.GroupChunks, MinDim, maxGroupDim},
-	) {
-		if f.value < f.least || f.value > f.most {
-			return fmt.Errorf("the %s is %d, outside %d to %d", f.name, f.value, f.least, f.most)
+	for _, field := range []struct {
+		name    string
+		value   int
+		allowed span
+	}{
+		{"tuning mode", int(p.Tune), format.tune},
+		{"number of bits per coordinate", p.Bits, format.bits},
+		{"chunk length", p.ChunkBytes, format.chunkBytes},
+		{"gain", p.Gain, format.gain},
+		{"number of chunks in a group", p.GroupChunks, span{1, maxGroupChunks}},
+		{"fixed dimension", p.DimFixed, span{MinDim, MaxDim}},
+		{"dimension per byte", p.DimPerByte, span{0, 1<<16 - 1}},
+		{"dimension of a chunk", p.Dim(p.ChunkBytes), span{MinDim, MaxDim}},
+		{"dimension of a group", p.Dim(p.ChunkBytes) * p.GroupChunks, span{MinDim, maxGroupDim}},
+	} {
+		if !field.allowed.holds(field.value) {
+			return fmt.Errorf("the %s is %d, outside %d to %d", field.name, field.value, field.allowed.least, field.allowed.most)
 		}
 	}
 	if len(p.ModelName) > 255 || !modelName.MatchString(p.ModelName) {

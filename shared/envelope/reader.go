@@ -2,7 +2,9 @@ package envelope
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -25,10 +27,11 @@ type Reader struct {
 	Armored bool
 
 	*fileKeys
-	src   io.Reader
-	mac   []byte
-	group uint64
-	ended bool
+	src io.Reader
+	// headerBytes are the header as it was read, and mac what followed it.
+	headerBytes, mac []byte
+	group            uint64
+	ended            bool
 }
 
 // NewReader reads the header, and checks it against the format's limits.
@@ -46,8 +49,13 @@ func NewReader(src io.Reader) (*Reader, error) {
 			return nil, err
 		}
 	}
-	if r.Header, r.mac, err = readHeader(r.src); err != nil {
+	var read bytes.Buffer
+	if r.Header, err = readHeader(io.TeeReader(r.src, &read)); err != nil {
 		return nil, err
+	}
+	r.headerBytes, r.mac = read.Bytes(), make([]byte, sha256.Size)
+	if _, err := io.ReadFull(r.src, r.mac); err != nil {
+		return nil, cut(err)
 	}
 	return r, nil
 }
@@ -64,7 +72,7 @@ func (r *Reader) Unlock(secret Secret) error {
 	if err != nil {
 		return err
 	}
-	if !hmac.Equal(r.mac, mac(keys.header, r.Header.marshal())) {
+	if !hmac.Equal(r.mac, mac(keys.header, r.headerBytes)) {
 		return ErrKey
 	}
 	r.fileKeys = keys
@@ -106,9 +114,9 @@ func (r *Reader) Next() (*Group, error) {
 }
 
 // Skim reads to the end with no secret, and returns the message's length as the
-// framing claims it. If visit is not nil it is given each chunk's length and its
-// record as stored, which is still encrypted if the variant is Sealed.
-func (r *Reader) Skim(visit func(n int, stored Record)) (length int64, err error) {
+// framing claims it. If visit is not nil it is given each chunk's record as
+// stored, which is still encrypted unless the variant is InClear.
+func (r *Reader) Skim(visit func(stored Record)) (length int64, err error) {
 	for !r.ended {
 		f, stored, err := r.read()
 		if err != nil {
@@ -116,9 +124,8 @@ func (r *Reader) Skim(visit func(n int, stored Record)) (length int64, err error
 		}
 		length += int64(f.length)
 		if visit != nil {
-			lengths := f.Chunks(f.length)
-			for i, record := range f.records(stored) {
-				visit(lengths[i], record)
+			for _, record := range f.records(stored) {
+				visit(record)
 			}
 		}
 	}

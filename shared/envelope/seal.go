@@ -36,10 +36,9 @@ func (f frame) size() int {
 	return size
 }
 
-// seal returns the group as it is stored. The paper's variants leave θ in the
-// clear, since that is what they are there to study, and only authenticate it.
+// seal returns the group as it is stored.
 func (k *fileKeys) seal(f frame, body []byte) []byte {
-	if f.Variant == Sealed {
+	if !f.Variant.InClear() {
 		return k.stream.Seal(f.prefix(), f.nonce(), body, f.prefix())
 	}
 	plain := append(f.prefix(), body...)
@@ -48,7 +47,7 @@ func (k *fileKeys) seal(f frame, body []byte) []byte {
 
 // open returns the body of what followed the prefix.
 func (k *fileKeys) open(f frame, stored []byte) (body []byte, err error) {
-	if f.Variant == Sealed {
+	if !f.Variant.InClear() {
 		return k.stream.Open(stored[:0], f.nonce(), stored, f.prefix())
 	}
 	body = stored[:len(stored)-chacha20poly1305.Overhead]
@@ -61,7 +60,7 @@ func (f frame) records(body []byte) (records []Record) {
 	body = body[digestSize:]
 	for _, n := range f.Chunks(f.length) {
 		size := 1 + f.thetaSize(n)
-		records, body = append(records, Record{body[0], body[1:size]}), body[size:]
+		records, body = append(records, Record{Length: n, Attempt: body[0], Theta: body[1:size]}), body[size:]
 	}
 	return records
 }

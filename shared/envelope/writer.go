@@ -22,7 +22,7 @@ func NewWriter(dst io.Writer, secret Secret, p Params, random io.Reader) (*Write
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
-	h := Header{Params: p, Argon2: secret.cost()}
+	h := Header{Version: p.Variant.Version(), Params: p, Argon2: secret.cost()}
 	if _, err := io.ReadFull(random, h.Salt[:]); err != nil {
 		return nil, err
 	}

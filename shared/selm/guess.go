@@ -7,6 +7,7 @@ import (
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
+	"lmcipher/shared/selm/internal/construction"
 )
 
 // Guess shows what a wrong key would give if it were not refused. It takes the
@@ -18,19 +19,18 @@ func Guess(ctx context.Context, src *envelope.Reader, b backend.Backend, seed fu
 	if err := d.open(Using(b)); err != nil {
 		return nil, err
 	}
-	var recitals []backend.Recital
+	var chunks []construction.Chunk
 	left := limit
-	_, err := src.Skim(func(n int, stored envelope.Record) {
+	_, err := src.Skim(func(stored envelope.Record) {
 		if left > 0 {
-			r := d.recital(seed(uint64(len(recitals))), stored, n)
-			r.Length = min(n, left)
-			recitals, left = append(recitals, r), left-n
+			chunks = append(chunks, construction.Chunk{Record: stored, Seed: seed(uint64(len(chunks))), MaxBytes: left})
+			left -= stored.Length
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	chunks, err := d.decode(ctx, recitals)
-	text := slices.Concat(chunks...)
+	texts, err := d.recite(ctx, chunks)
+	text := slices.Concat(texts...)
 	return text[:min(len(text), limit)], err
 }

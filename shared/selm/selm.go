@@ -13,14 +13,31 @@ import (
 	"io"
 
 	"lmcipher/shared/backend"
-	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
+	"lmcipher/shared/selm/internal/construction"
+	"lmcipher/shared/selm/internal/paper"
+	"lmcipher/shared/selm/internal/sealed"
+)
+
+// constructions has an entry for each of envelope.Variants.
+var constructions = map[envelope.Variant]construction.Construction{
+	envelope.Sealed:   sealed.Construction{},
+	envelope.Original: paper.Original,
+	envelope.L2:       paper.L2,
+	envelope.Dist:     paper.Dist,
+}
+
+const (
+	// PaperDim is the paper's usual number of coordinates.
+	PaperDim = paper.DefaultDim
+	// PaperLimit is the length in bytes of the longest message for the paper's variants.
+	PaperLimit = paper.MaxMessage
 )
 
 var (
 	// ErrNoFit is a chunk that no attempt could memorise.
-	ErrNoFit = errors.New("the message does not fit")
+	ErrNoFit = construction.ErrNoFit
 	// ErrModel is a model other than the one that encrypted the message.
 	ErrModel = errors.New("wrong model")
 )
@@ -59,64 +76,60 @@ type Stats struct {
 	Steps, Retries int64
 }
 
-// A method is how a variant encrypts with a given model and options.
-type method struct {
-	envelope.Params
-	optimiser backend.Optimiser
-	hinge     float32
-	// attempts subspaces are tried for a chunk before the message is refused.
-	attempts int
+// construction returns the variant's, or what is wrong with the options whatever the model.
+func (o Options) construction() (construction.Construction, error) {
+	c, known := constructions[o.Variant]
+	if !known {
+		return nil, fmt.Errorf("%v is not one that this version knows", o.Variant)
+	}
+	traits := c.Traits()
+	switch {
+	case o.Dim != 0 && !traits.TakesDim:
+		return nil, fmt.Errorf("the variant %v chooses its own dimensions", o.Variant)
+	case o.Dim != 0 && (o.Dim < envelope.MinDim || o.Dim > envelope.MaxDim):
+		return nil, fmt.Errorf("the dimension is %d, outside %d to %d", o.Dim, envelope.MinDim, envelope.MaxDim)
+	case o.Regulariser != nil && !traits.TakesRegulariser:
+		return nil, fmt.Errorf("the variant %v takes no regulariser", o.Variant)
+	case o.Tune == envelope.TuneAll && !o.Variant.CanTune(o.Tune):
+		return nil, fmt.Errorf("the variant %v tunes only the output layer", o.Variant)
+	}
+	return c, checkSettings(o.Variant, traits.Settings, o.Set)
 }
 
 // Check reports options that are wrong whatever the model.
 func (o Options) Check() error {
-	if o.Dim != 0 && (o.Dim < envelope.MinDim || o.Dim > envelope.MaxDim) {
-		return fmt.Errorf("the dimension is %d, outside %d to %d", o.Dim, envelope.MinDim, envelope.MaxDim)
-	}
-	if o.Regulariser != nil && o.Variant != envelope.L2 && o.Variant != envelope.Dist {
-		return fmt.Errorf("the variant %v takes no regulariser", o.Variant)
-	}
-	return checkSettings(o.Variant, o.Set)
+	_, err := o.construction()
+	return err
+}
+
+// Streams reports whether the variant takes messages of any length, a chunk at
+// a time. The others fit a whole message with one θ.
+func (o Options) Streams() bool {
+	c, known := constructions[o.Variant]
+	return known && c.Traits().MaxMessage == 0
 }
 
 // LeastSteps returns the fewest steps in which a chunk that the model does not
 // already recite can be memorised, or the reason why the options do not suit the model.
 func (o Options) LeastSteps(model *gpt.Model) (int, error) {
-	m, err := o.method(model)
-	if a, ok := m.optimiser.(backend.Adam); ok {
-		return min((max(a.Warmup, 1)+a.CheckEvery-1)/a.CheckEvery*a.CheckEvery, a.MaxEpochs), err
-	}
-	return 1, err
-}
-
-func (o Options) method(model *gpt.Model) (m method, err error) {
-	if err := o.Check(); err != nil {
-		return m, err
-	}
-	if o.Variant == envelope.Sealed {
-		m, err = o.sealedMethod(model)
-	} else {
-		m, err = o.paperMethod(model)
-	}
+	encoder, _, err := o.encoder(model)
 	if err != nil {
-		return m, err
+		return 0, err
 	}
-	m.Variant, m.ModelID, m.ModelName = o.Variant, model.ID(), o.ModelName
-	return m, m.Check()
+	return encoder.LeastSteps(), nil
 }
 
-// space returns the projection for a chunk of n bytes.
-func space(p envelope.Params, model *gpt.Model, seed subspace.Seed, n int) subspace.Space {
-	s := subspace.Space{Dim: p.Dim(n)}
-	if p.Variant != envelope.Sealed {
-		s.Trunk = &subspace.Fastfood{Seed: seed}
-		return s
+// encoder sets the variant up for a model, and returns the parameters of its header too.
+func (o Options) encoder(model *gpt.Model) (encoder construction.Encoder, p envelope.Params, err error) {
+	c, err := o.construction()
+	if err != nil {
+		return nil, p, err
 	}
-	rank := subspace.Rank(model.Vocab)
-	s.Head = subspace.Head{Seed: seed, Rank: rank, Features: s.Dim / rank, Gain: float32(p.Gain)}
-	if p.Tune == envelope.TuneAll {
-		s.Head.Features /= 2
-		s.Trunk = subspace.Sparse{Seed: seed}
+	encoder, err = c.NewEncoder(model, construction.Options{Tune: o.Tune, Dim: o.Dim, Set: o.Set, Regulariser: o.Regulariser})
+	if err != nil {
+		return nil, p, err
 	}
-	return s
+	p = encoder.Params()
+	p.Variant, p.ModelID, p.ModelName = o.Variant, model.ID(), o.ModelName
+	return encoder, p, p.Check()
 }

@@ -163,16 +163,16 @@ func TestAddVectors(t *testing.T) {
 
 	// These two need the key to make: the seal is sound, and what it holds is not.
 	forge := func(name string, change func(*envelope.Params, []byte)) []byte {
-		m, _ := usual.method(b.Model())
+		encoder, p, _ := usual.encoder(b.Model())
 		claimed := []byte(sentence)
-		change(&m.Params, claimed)
+		change(&p, claimed)
 		var out bytes.Buffer
-		w, err := envelope.NewWriter(&out, testKey, m.Params, rand.NewChaCha8(sha256.Sum256([]byte(name))))
+		w, err := envelope.NewWriter(&out, testKey, p, rand.NewChaCha8(sha256.Sum256([]byte(name))))
 		if err != nil {
 			t.Fatal(err)
 		}
-		records, err := (&encrypter{backend: b, method: m, writer: w}).memorise(t.Context(), []byte(sentence))
-		if err := errors.Join(err, w.WriteGroup(claimed, records)); err != nil {
+		records, err := encoder.Memorise(t.Context(), newJob(b, w, usual, new(Stats)), [][]byte{[]byte(sentence)})
+		if err := errors.Join(err, w.WriteGroup(claimed, records[0])); err != nil {
 			t.Fatal(err)
 		}
 		return out.Bytes()

@@ -57,7 +57,7 @@ func ciphers(names []string, defaults, set map[string]float64) ([]cipher, error)
 			if !known || !slices.Contains(s.Variants, variant) {
 				continue
 			}
-			if value, ok := defaults[s.Name]; ok && variant != envelope.Sealed {
+			if value, ok := defaults[s.Name]; ok && c.isPaper() {
 				c.options.Set[s.Name] = value
 			}
 			for _, key := range []string{s.Name, name + "." + s.Name} {
@@ -78,7 +78,7 @@ func ciphers(names []string, defaults, set map[string]float64) ([]cipher, error)
 	return list, distinct("variant", names)
 }
 
-func (c cipher) isPaper() bool { return c.options.Variant != envelope.Sealed }
+func (c cipher) isPaper() bool { return c.options.Variant.InClear() }
 
 // distinct refuses a list in which something would be counted twice.
 func distinct[T comparable](what string, list []T) error {

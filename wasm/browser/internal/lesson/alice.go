@@ -45,7 +45,7 @@ func (a Alice) Encrypt(ctx context.Context, message string) (Intercept, error) {
 		return Intercept{}, fmt.Errorf("there is no cipher %q", a.Cipher)
 	}
 	o := selm.Options{Variant: variant}
-	if variant != envelope.Sealed {
+	if variant.InClear() {
 		o.Set = map[string]float64{"check-every": 50, "max-steps": 2000}
 	}
 	_, ciphertext, _, err := encrypt(ctx, a.Rand, a.Backend, message, o, a.OnStep)

@@ -1,46 +1,46 @@
-package selm
+package paper
 
 import (
 	"math"
 	"slices"
 )
 
-// NormTarget is the regulariser of the variant l2: the distance of θ's
-// Euclidean norm from Alpha.
-type NormTarget struct{ Alpha float64 }
+// normTarget is the regulariser of the variant l2: the distance of θ's
+// Euclidean norm from alpha.
+type normTarget struct{ alpha float64 }
 
 // Penalty implements backend.Regulariser.
-func (r NormTarget) Penalty(theta, gradient []float64) float64 {
+func (r normTarget) Penalty(theta, gradient []float64) float64 {
 	var square float64
 	for _, x := range theta {
 		square += x * x
 	}
 	norm, slope := math.Sqrt(square), 0.0
 	if norm > 0 {
-		slope = sign(norm-r.Alpha) / norm
+		slope = sign(norm-r.alpha) / norm
 	}
 	for i, x := range theta {
 		gradient[i] = slope * x
 	}
-	return math.Abs(norm - r.Alpha)
+	return math.Abs(norm - r.alpha)
 }
 
-// NormalShape is the regulariser of the variant dist: the area between the
-// distribution function of θ's entries and that of N(0, Sigma²), by trapezoids
+// normalShape is the regulariser of the variant dist: the area between the
+// distribution function of θ's entries and that of N(0, sigma²), by trapezoids
 // between the sorted entries.
-type NormalShape struct{ Sigma float64 }
+type normalShape struct{ sigma float64 }
 
 // Penalty implements backend.Regulariser.
-func (r NormalShape) Penalty(theta, gradient []float64) float64 {
+func (r normalShape) Penalty(theta, gradient []float64) float64 {
 	order, d := ascending(theta), len(theta)
 	z := func(i int) float64 { return theta[order[min(max(i, 0), d-1)]] }
 	// gap[i+1] is the distance between the two functions at z(i). The mirrored
 	// ends let one formula give every entry's gradient.
 	gap := make([]float64, d+2)
 	for i, at := range order {
-		x := z(i) / r.Sigma
+		x := z(i) / r.sigma
 		above := (1+math.Erf(x/math.Sqrt2))/2 - float64(i)/float64(d)
-		density := math.Exp(-x*x/2) / (math.Sqrt2 * math.SqrtPi * r.Sigma)
+		density := math.Exp(-x*x/2) / (math.Sqrt2 * math.SqrtPi * r.sigma)
 		gap[i+1], gradient[at] = math.Abs(above), (z(i+1)-z(i-1))/2*sign(above)*density
 	}
 	gap[0], gap[d+1] = -gap[1], -gap[d]
