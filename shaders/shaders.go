@@ -19,19 +19,23 @@ var files embed.FS
 // Source returns a kernel, with the constant SIZE defined and each line
 // "// include NAME" replaced by that file.
 func Source(name string, size int) (string, error) {
-	text, err := files.ReadFile(name + ".wgsl")
+	source, err := expand(name + ".wgsl")
+	return fmt.Sprintf("const SIZE = %du;\n%s", size, source), err
+}
+
+func expand(path string) (string, error) {
+	text, err := files.ReadFile(path)
 	if err != nil {
 		return "", err
 	}
-	source := fmt.Appendf(nil, "const SIZE = %du;\n", size)
+	var source strings.Builder
 	for line := range strings.Lines(string(text)) {
-		part := []byte(line)
 		if included, ok := strings.CutPrefix(line, "// include "); ok {
-			if part, err = files.ReadFile("include/" + strings.TrimSpace(included)); err != nil {
+			if line, err = expand("include/" + strings.TrimSpace(included)); err != nil {
 				return "", err
 			}
 		}
-		source = append(source, part...)
+		source.WriteString(line)
 	}
-	return string(source), nil
+	return source.String(), nil
 }

@@ -1,4 +1,4 @@
-//go:build cgo && unix
+//go:build cgo && (linux || darwin) && (amd64 || arm64)
 
 package webgpu
 
@@ -23,8 +23,7 @@ func TestAnAbortBecomesAnError(t *testing.T) {
 		return
 	}
 	err := g.do(func() error {
-		p := &program{arena: arena{gpu: g}, tuning: tuning{window: 1 << 20}}
-		p.none = p.alloc()
+		p := newProgram(g, tuning{window: 1 << 20})
 		x := p.alloc(100)
 		p.zero(x)
 		p.bind()

@@ -1,4 +1,4 @@
-//go:build cgo && unix
+//go:build cgo && (linux || darwin) && (amd64 || arm64)
 
 package webgpu
 

@@ -1,4 +1,4 @@
-//go:build !cgo
+//go:build !(cgo && (linux || darwin || windows) && (amd64 || arm64))
 
 package webgpu
 
@@ -9,7 +9,7 @@ import (
 	"lmcipher/shared/gpt"
 )
 
-var errAbsent = errors.New("this lmcipher was built without cgo, which WebGPU needs; build it with a C compiler installed")
+var errAbsent = errors.New("this lmcipher was built without WebGPU, which needs a C compiler at build time, and Linux, macOS or Windows on amd64 or arm64")
 
 // Probe names the device that New would use, and says whether it is a real GPU.
 func Probe() (device string, gpu bool, err error) { return "", false, errAbsent }

@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
 
 package webgpu
 
@@ -40,17 +40,27 @@ func New(model *gpt.Model) (backend.Backend, error) {
 
 func newTuned(g *gpu, model *gpt.Model, t tuning) (backend.Backend, error) {
 	b := &Backend{arena: arena{gpu: g}, tuning: t, model: model, base: map[string]buffer{}}
-	err := g.do(func() error {
-		for _, tensor := range model.Tensors {
-			b.base[tensor.Name] = b.constant(tensor.Data)
-		}
-		return b.err
-	})
-	if err != nil {
+	if err := g.do(b.uploadWeights); err != nil {
 		b.Close()
 		return nil, err
 	}
 	return b, nil
+}
+
+// uploadWeights gives each tensor a submission of its own, which frees the
+// upload's staging memory, and whose checksum shows that the upload took place.
+func (b *Backend) uploadWeights() error {
+	p := newProgram(b.gpu, b.tuning)
+	defer p.release()
+	nothing := p.readback(p.none)
+	p.bind()
+	for _, tensor := range b.model.Tensors {
+		b.base[tensor.Name] = b.constant(tensor.Data)
+		if _, err := p.submit(nil, nothing); cmp.Or(b.err, err) != nil {
+			return cmp.Or(b.err, err)
+		}
+	}
+	return nil
 }
 
 // Model implements backend.Backend.
@@ -79,8 +89,7 @@ func (b *Backend) Close() {
 // newNetwork starts a program for a shape, which takes n tokens of each lane at a time.
 func (b *Backend) newNetwork(s shape, n int, train bool) (*network, *projection) {
 	b.evict(budget / 2)
-	p := &program{arena: arena{gpu: b.gpu}, tuning: b.tuning}
-	p.none = p.alloc()
+	p := newProgram(b.gpu, b.tuning)
 	space := &projection{program: p, shape: s, tensors: b.model.Trunk(), base: b.base}
 	space.allocate()
 	m := &network{program: p, Config: b.model.Config, weights: weights{tensors: b.base}, lanes: s.lanes, n: n, capacity: s.capacity}

@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
 
 package webgpu
 
@@ -27,8 +27,16 @@ type gpu struct {
 	mu        sync.Mutex
 	lost      error
 	device    *wgpu.Device
-	queue     *wgpu.Queue
+	queue     queue
 	pipelines map[kernelName]pipeline
+	// serial is the serial number of the latest submission.
+	serial uint32
+}
+
+// A queue is the part of wgpu.Queue that is used. Tests replace it to inject faults.
+type queue interface {
+	Submit(...*wgpu.CommandBuffer) wgpu.SubmissionIndex
+	WriteBuffer(buffer *wgpu.Buffer, offset uint64, data []byte) error
 }
 
 // A kernelName is a file of package shaders, and its SIZE.

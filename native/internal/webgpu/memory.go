@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
 
 package webgpu
 
@@ -57,13 +57,10 @@ func write[T float32 | int32 | uint32](a *arena, b buffer, values []T) {
 	}
 }
 
-// constant uploads values at once, so that their staging memory is freed.
+// constant returns a new buffer that the next submission will fill with values.
 func (a *arena) constant(values []float32) buffer {
 	b := a.alloc(len(values))
-	if write(a, b, values); a.err == nil {
-		a.queue.Submit()
-		a.wait()
-	}
+	write(a, b, values)
 	return b
 }
 

@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
 
 package webgpu
 
@@ -38,6 +38,14 @@ type program struct {
 	params   []uint32 // each launch's, alignment apart
 	uniforms buffer
 	staging  buffer
+	// checksum holds a submission's serial number, and then the sum that checksum.wgsl computes.
+	checksum buffer
+}
+
+func newProgram(g *gpu, t tuning) *program {
+	p := &program{arena: arena{gpu: g}, tuning: t}
+	p.none, p.checksum = p.alloc(), p.alloc(2)
+	return p
 }
 
 type launch struct {
@@ -200,59 +208,4 @@ func (p *program) forget() {
 func (p *program) release() {
 	p.forget()
 	p.free()
-}
-
-// submit runs launches in one submission, and returns the contents of the results.
-func (p *program) submit(launches []launch, results ...buffer) ([][]float32, error) {
-	total := 0
-	for _, r := range results {
-		total += r.size
-	}
-	if p.staging.size < total {
-		p.staging = p.allocFor(wgpu.BufferUsageMapRead|wgpu.BufferUsageCopyDst, total)
-	}
-	if p.err != nil {
-		return nil, p.err
-	}
-	commands, err := p.encode(launches, results)
-	if err != nil {
-		return nil, err
-	}
-	defer commands.Release()
-	p.queue.Submit(commands)
-	p.wait()
-	all, err := p.read(p.staging.handle, total)
-	if err != nil {
-		return nil, err
-	}
-	out := make([][]float32, len(results))
-	for i, r := range results {
-		out[i], all = all[:r.size], all[r.size:]
-	}
-	return out, nil
-}
-
-func (p *program) encode(launches []launch, results []buffer) (*wgpu.CommandBuffer, error) {
-	encoder, err := p.device.CreateCommandEncoder(nil)
-	if err != nil {
-		return nil, err
-	}
-	defer encoder.Release()
-	pass := encoder.BeginComputePass(nil)
-	for _, l := range launches {
-		pass.SetPipeline(l.pipeline.ComputePipeline)
-		pass.SetBindGroup(0, l.bound, nil)
-		pass.DispatchWorkgroups(uint32(l.groups[0]), uint32(l.groups[1]), uint32(l.groups[2]))
-	}
-	err = pass.End()
-	pass.Release()
-	at := 0
-	for _, r := range results {
-		err = cmp.Or(err, encoder.CopyBufferToBuffer(r.handle, 0, p.staging.handle, uint64(4*at), uint64(4*r.size)))
-		at += r.size
-	}
-	if err != nil {
-		return nil, err
-	}
-	return encoder.Finish(nil)
 }

@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
 
 package webgpu
 
@@ -44,8 +44,9 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 		}
 		m.eachRow("winner", s.lanes, 1, m.Vocab, params{m.Vocab, pitch(m.Config), s.head.Rank, votes.at, votes.outer},
 			whole(winners), byItem(m.logits, pitch(m.Config), 0), whole(v.votes))
+		launches, result := m.mark(), m.readback(winners)
 		m.bind()
-		read, err := m.submit(m.launches, winners)
+		read, err := m.submit(m.launches[:launches], result)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
 
 package webgpu
 
@@ -31,7 +31,9 @@ type stepper struct {
 	gradient        buffer // S×dim
 	// An evaluation is the launches before evaluated. With a frozen trunk, those
 	// from observed on are all that depend on θ.
-	observed, evaluated int
+	observed, evaluated, updated int
+
+	readEvaluations, readSearches, readThetas, readObservations readback
 
 	searches buffer // S×3: verdict, steps, unsettled rows
 	state    buffer // S×dim×2, for the optimiser on the device
@@ -67,6 +69,9 @@ func (b *Backend) newStepper(s shape) *stepper {
 	if s.optimiser.Grid > 0 {
 		st.update()
 	}
+	st.updated = m.mark()
+	st.readEvaluations, st.readSearches, st.readThetas = m.readback(st.scores, st.gradient), m.readback(st.searches), m.readback(space.theta)
+	st.readObservations = m.readback(st.scores, st.gradient, space.theta, st.searches)
 	m.bind()
 	return st
 }
@@ -127,7 +132,7 @@ func (st *stepper) load(jobs []job) {
 
 func (st *stepper) evaluate(jobs []job) ([]backend.Evaluation, error) {
 	st.load(jobs)
-	read, err := st.submit(st.launches[:st.evaluated], st.scores, st.gradient)
+	read, err := st.submit(st.launches[:st.evaluated], st.readEvaluations)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +171,7 @@ func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error
 		if observed {
 			read, err = st.observedStep(jobs, from)
 		} else {
-			read, err = st.submit(slices.Concat(st.launches[from:st.observed], slices.Repeat(st.launches[st.observed:], stepsAtOnce)), st.searches)
+			read, err = st.submit(slices.Concat(st.launches[from:st.observed], slices.Repeat(st.launches[st.observed:st.updated], stepsAtOnce)), st.readSearches)
 		}
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
@@ -176,7 +181,7 @@ func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error
 			running = running || backend.Verdict(searches[3*i]) == backend.Continue
 		}
 	}
-	read, err := st.submit(nil, st.space.theta)
+	read, err := st.submit(nil, st.readThetas)
 	if err != nil {
 		return nil, err
 	}
@@ -196,11 +201,11 @@ func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error
 // observedStep runs one step of the optimiser on the device, from the given
 // launch on, and tells the jobs' observers of it. It reads back st.searches.
 func (st *stepper) observedStep(jobs []job, from int) ([][]float32, error) {
-	before, err := st.submit(st.launches[from:st.evaluated], st.scores, st.gradient, st.space.theta, st.searches)
+	before, err := st.submit(st.launches[from:st.evaluated], st.readObservations)
 	if err != nil {
 		return nil, err
 	}
-	after, err := st.submit(st.launches[st.evaluated:], st.searches)
+	after, err := st.submit(st.launches[st.evaluated:st.updated], st.readSearches)
 	if err != nil {
 		return nil, err
 	}

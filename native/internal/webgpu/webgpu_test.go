@@ -1,4 +1,4 @@
-//go:build cgo
+//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
 
 package webgpu
 
@@ -84,14 +84,14 @@ func TestTheTiledProductsMatchTheDirectOne(t *testing.T) {
 		var results [2][][]float32
 		for i := range results {
 			err := g.do(func() (err error) {
-				p := &program{arena: arena{gpu: g}, tuning: tuning{1 << 25, i == 1}}
+				p := newProgram(g, tuning{1 << 25, i == 1})
 				defer p.release()
-				p.none = p.alloc()
 				x, plain, turned := p.constant(values), p.alloc(batch, m, n), p.alloc(batch, m, n)
 				p.matmul(product{c: matrices(plain, m, n), a: matrices(x, m, k), b: matrices(x, k, n), m: m, n: n, k: k, outers: batch})
 				p.matmul(product{c: matrices(turned, m, n), a: matrices(x, k, m).t(), b: matrices(x, n, k).t(), m: m, n: n, k: k, outers: batch})
+				products, both := p.mark(), p.readback(plain, turned)
 				p.bind()
-				results[i], err = p.submit(p.launches, plain, turned)
+				results[i], err = p.submit(p.launches[:products], both)
 				return err
 			})
 			if err != nil {
