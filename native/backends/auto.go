@@ -3,7 +3,6 @@ package backends
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/golang/glog"
@@ -25,6 +24,7 @@ const fitPasses, stepPasses = 100, 3
 // Open returns the named back end. Auto's starts on the CPU and moves to a real
 // GPU, if there is one, as soon as the job proves large enough; tokens is its
 // size, as far as that is known beforehand. It moves back if the GPU fails.
+// The CPU confirms the work of any other device, as docs/security.md describes.
 func Open(ctx context.Context, name string, model *gpt.Model, tokens int64) (backend.Backend, error) {
 	open := func(ctx context.Context) (backend.Backend, error) {
 		p, err := Choose(ctx, name)
@@ -50,13 +50,10 @@ type auto struct {
 	// returns nil if there is no GPU.
 	left float64
 	find func(context.Context) (backend.Backend, error)
-	// trusted says that the CPU has agreed with the GPU about a tuned trunk.
-	trusted bool
 }
 
 func newAuto(model *gpt.Model, find func(context.Context) (backend.Backend, error)) *auto {
-	cpu, _ := CPU.New(model)
-	return &auto{cpu: cpu, find: find, left: worthAGPU * float64(kernel.AllThreads()) / float64(len(model.Data))}
+	return &auto{cpu: newCPU(model), find: find, left: worthAGPU * float64(kernel.AllThreads()) / float64(len(model.Data))}
 }
 
 // charge counts work that is about to be done.
@@ -80,7 +77,7 @@ func try[T any](ctx context.Context, a *auto, tokens int64, call func(backend.Ba
 	a.charge(ctx, tokens)
 	if a.gpu != nil {
 		result, err := call(a.gpu)
-		if err == nil || ctx.Err() != nil {
+		if err == nil || ctx.Err() != nil || errors.Is(err, errUntrusted) {
 			return result, err
 		}
 		glog.V(1).Infof("going back to the CPU: %v", err)
@@ -124,36 +121,7 @@ func (a *auto) Step(ctx context.Context, tasks []backend.Task, thetas [][]float3
 }
 
 func (a *auto) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
-	return try(ctx, a, costOf(tasks, fitPasses), func(b backend.Backend) ([]backend.Result, error) {
-		results, err := b.Fit(ctx, tasks, optimiser)
-		if err == nil && b == a.gpu {
-			err = a.confirm(ctx, tasks, results)
-		}
-		return results, err
-	})
-}
-
-// confirm has the CPU check the last θ that the GPU accepted, since a faulty
-// driver could otherwise make a ciphertext that opens nowhere else. A tuned
-// trunk is dear to check, so only the first is.
-func (a *auto) confirm(ctx context.Context, tasks []backend.Task, results []backend.Result) error {
-	for i, r := range slices.Backward(results) {
-		if r.Theta == nil {
-			continue
-		}
-		if tasks[i].Space.Trunk != nil {
-			if a.trusted {
-				return nil
-			}
-			a.trusted = true
-		}
-		evaluations, err := a.cpu.Step(ctx, tasks[i:i+1], [][]float32{r.Theta})
-		if err == nil && !(evaluations[0].LeastMargin() > 0) {
-			err = errors.New("the GPU accepted a θ that the CPU does not")
-		}
-		return err
-	}
-	return nil
+	return try(ctx, a, costOf(tasks, fitPasses), func(b backend.Backend) ([]backend.Result, error) { return b.Fit(ctx, tasks, optimiser) })
 }
 
 func (a *auto) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {

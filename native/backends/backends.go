@@ -21,19 +21,34 @@ const Auto = "auto"
 
 // A Provider is one kind of back end.
 type Provider struct {
-	Name string
-	// New must follow a successful Probe.
-	New   func(*gpt.Model) (backend.Backend, error)
+	Name  string
+	open  func(*gpt.Model) (backend.Backend, error)
 	probe func() (device string, gpu bool, err error)
 }
 
 // CPU is always there.
 var CPU = Provider{
 	Name: "cpu",
-	New:  func(m *gpt.Model) (backend.Backend, error) { return cpu.New(m, kernel.AllThreads()), nil },
+	open: func(m *gpt.Model) (backend.Backend, error) { return newCPU(m), nil },
 	probe: func() (string, bool, error) {
 		return fmt.Sprintf("%s kernels on %d threads", kernel.Name(), kernel.AllThreads()), false, nil
 	},
+}
+
+func newCPU(model *gpt.Model) backend.Backend { return cpu.New(model, kernel.AllThreads()) }
+
+// New returns a back end that runs model. It must follow a successful Probe. The
+// CPU confirms the work of any other device, as docs/security.md describes.
+func (p Provider) New(model *gpt.Model) (backend.Backend, error) {
+	_, gpu, err := p.probe()
+	if err != nil {
+		return nil, err
+	}
+	b, err := p.open(model)
+	if err != nil || p.Name == CPU.Name {
+		return b, err
+	}
+	return newConfirmed(b, gpu), nil
 }
 
 // All lists the providers, in the order that Auto tries them after the CPU.
@@ -91,5 +106,6 @@ func (p Provider) Pool(model *gpt.Model) ([]backend.Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Repeat([]backend.Backend{b}, b.Batch(true)), nil
+	// Only as many jobs run at once as the device itself has room for.
+	return slices.Repeat([]backend.Backend{b}, b.(*confirmed).Backend.Batch(true)), nil
 }

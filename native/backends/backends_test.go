@@ -54,7 +54,7 @@ func (c *card) Fit(ctx context.Context, tasks []backend.Task, o backend.Optimise
 func TestAutoMovesToAGPUAndBackIfItFails(t *testing.T) {
 	for _, name := range []string{"sound", "lost", "wrong"} {
 		gpu, calls := &card{cpu.New(tiny.Model(), 3), name}, 0
-		a := newAuto(tiny.Model(), func(context.Context) (backend.Backend, error) { calls++; return gpu, nil })
+		a := newAuto(tiny.Model(), func(context.Context) (backend.Backend, error) { calls++; return newConfirmed(gpu, true), nil })
 		if err := conformance.Exchange(t.Context(), a, a, selm.Options{}, []byte("a short note")); err != nil || calls > 0 {
 			t.Fatalf("a small job looked for a GPU %d times (%v)", calls, err)
 		}

@@ -1,0 +1,121 @@
+package backends
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"lmcipher/shared/backend"
+)
+
+const (
+	// alwaysConfirmedBytes is how much of the start of each message the CPU checks
+	// in full. It covers a note or a key, and costs a few seconds with GPT-2.
+	alwaysConfirmedBytes = 4 << 10
+	// deviceTimePerCheckTime is the device's time for a batch over the CPU's time
+	// for checking it, so that checks take a tenth of the whole.
+	deviceTimePerCheckTime = 9
+	// minGPUBatch is the fewest chunks in a real GPU's batch. The CPU checks at least
+	// one chunk of each batch, which must be a small part of it.
+	minGPUBatch = 32
+)
+
+var (
+	errWrongResult = errors.New("the GPU accepted a θ that does not recite the message on the CPU")
+	// errUntrusted is final: redoing one batch would not mend the earlier ones.
+	errUntrusted = fmt.Errorf("%w, so its earlier results may be wrong too; encrypt again with --backend cpu", errWrongResult)
+)
+
+// A confirmed back end has the CPU check each θ that a device accepts, or a random
+// sample of them. A faulty driver could otherwise write a ciphertext that does not open.
+type confirmed struct {
+	backend.Backend
+	cpu      backend.Backend
+	minBatch int
+	// skipped is set once a θ has been returned unchecked, and failed once a check has failed.
+	skipped, failed atomic.Bool
+}
+
+func newConfirmed(device backend.Backend, gpu bool) *confirmed {
+	c := &confirmed{Backend: device, cpu: newCPU(device.Model())}
+	if gpu {
+		c.minBatch = minGPUBatch
+	}
+	return c
+}
+
+// Batch implements backend.Backend.
+func (c *confirmed) Batch(trunk bool) int { return max(c.Backend.Batch(trunk), c.minBatch) }
+
+// Fit implements backend.Backend.
+func (c *confirmed) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
+	start := time.Now()
+	results, err := c.Backend.Fit(ctx, tasks, optimiser)
+	if err == nil {
+		err = c.confirmSample(ctx, tasks, results, time.Since(start)/deviceTimePerCheckTime)
+	}
+	if c.failed.Load() && c.skipped.Load() {
+		err = errUntrusted
+	}
+	if err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+// confirmSample checks the results at the start of a message, one of the others
+// at random, and then as many more as fit in the budget.
+func (c *confirmed) confirmSample(ctx context.Context, tasks []backend.Task, results []backend.Result, budget time.Duration) error {
+	var required, others []int
+	for _, i := range rand.Perm(len(tasks)) {
+		switch {
+		case results[i].Theta == nil:
+		case tasks[i].Offset < alwaysConfirmedBytes:
+			required = append(required, i)
+		default:
+			others = append(others, i)
+		}
+	}
+	queue, start := slices.Concat(required, others), time.Now()
+	done := 0
+	for n := min(len(required)+1, len(queue)); n > 0; {
+		if err := c.confirm(ctx, tasks, results, queue[done:][:n]); err != nil {
+			return err
+		}
+		done += n
+		// Rounds at most double the count, so that the cost of a check is well known before much is spent.
+		spent := max(time.Since(start), 1)
+		affordable := float64(done) * float64(budget-spent) / float64(spent)
+		n = int(min(affordable, float64(done), float64(len(queue)-done)))
+	}
+	if done < len(queue) {
+		c.skipped.Store(true)
+	}
+	return nil
+}
+
+// confirm checks that every token of the chosen tasks leads on the CPU.
+func (c *confirmed) confirm(ctx context.Context, tasks []backend.Task, results []backend.Result, chosen []int) error {
+	var checks []backend.Task
+	var thetas [][]float32
+	for _, i := range chosen {
+		for text := range tasks[i].Texts {
+			check := tasks[i]
+			check.Texts = check.Texts[text:][:1] // Step evaluates only the first
+			checks, thetas = append(checks, check), append(thetas, results[i].Theta)
+		}
+	}
+	evaluations, err := c.cpu.Step(ctx, checks, thetas)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(evaluations, func(e backend.Evaluation) bool { return !(e.LeastMargin() > 0) }) {
+		c.failed.Store(true)
+		return fmt.Errorf("%w; try --backend cpu", errWrongResult)
+	}
+	return nil
+}
