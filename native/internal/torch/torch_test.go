@@ -102,13 +102,16 @@ func TestProbe(t *testing.T) {
 		t.Fatalf("got %q, %v, %v", name, gpu, err)
 	}
 	t.Log(name)
+	if value := os.Getenv("NVIDIA_TF32_OVERRIDE"); value != "0" {
+		t.Errorf("NVIDIA_TF32_OVERRIDE is %q", value)
+	}
 }
 
 func TestAFreshProcessPrintsAndCreatesNothing(t *testing.T) {
 	home := t.TempDir()
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestProbe$")
-	// The override would turn TF32 on, which Probe reports if it cannot undo it.
-	child.Env = append(os.Environ(), "HOME="+home, "CUDA_CACHE_DISABLE=1", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1")
+	// Each override would turn TF32 on, which Probe reports if it cannot undo it.
+	child.Env = append(os.Environ(), "HOME="+home, "CUDA_CACHE_DISABLE=1", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1", "NVIDIA_TF32_OVERRIDE=1")
 	out, err := child.CombinedOutput()
 	if rest, _, _ := strings.Cut(string(out), "coverage:"); err != nil || rest != "PASS\n" {
 		t.Errorf("%v: %s", err, out)

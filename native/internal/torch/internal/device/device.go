@@ -10,11 +10,18 @@ package device
 */
 import "C"
 
-import "errors"
+import (
+	"errors"
+	"os"
+)
 
 // Prepare turns off reduced precision, and silences libtorch's warnings on the
-// calling thread.
+// calling thread. It must come before any use of CUDA.
 func Prepare() error {
+	// NVIDIA's libraries let this variable overrule what the program asks for, and 0 forbids TF32.
+	if err := os.Setenv("NVIDIA_TF32_OVERRIDE", "0"); err != nil {
+		return err
+	}
 	if C.lmcipher_prepare() != 0 {
 		return errors.New("libtorch could not be held to float32")
 	}

@@ -12,8 +12,10 @@ import "C"
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -89,8 +91,20 @@ var prepare = sync.OnceValue(func() error {
 	if gpus > 0 {
 		home = firstGPU
 	}
-	return nil
+	return checkFloat32(Tensor.MatMul)
 })
+
+// checkFloat32 returns an error if a matrix product rounds its inputs, whichever
+// setting or variable caused that. TF32 keeps 10 bits of a fraction, and float32 23.
+func checkFloat32(multiply func(a, b Tensor) Tensor) error {
+	// The size is large enough for tensor cores, and every partial sum is exact in float32.
+	const size, value = 256, 1 + 1.0/(1<<12)
+	product := Download[float32](multiply(Full(value, size, size), Full(1, size, size)))
+	if slices.ContainsFunc(product, func(x float32) bool { return x != size*value }) {
+		return errors.New("libtorch multiplies matrices in less than float32 precision; set NVIDIA_TF32_OVERRIDE=0")
+	}
+	return nil
+}
 
 // OnGPU reports whether tensors live on a CUDA device.
 func OnGPU() bool { return home != cpu }
