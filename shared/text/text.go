@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -16,18 +17,21 @@ var errBinary = errors.New("the input is binary data, not text (or UTF-16 that l
 
 // Decode reads UTF-8, or UTF-16 that starts with a byte-order mark.
 func Decode(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	var decoded strings.Builder // unlike a slice, it becomes a string with no further copy
+	decoded.Grow(len(data))
+	_, err := io.Copy(&decoded, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	s := decoded.String()
 	switch {
 	case err != nil:
 		return "", err
-	case bytes.IndexByte(data, 0) >= 0:
+	case strings.IndexByte(s, 0) >= 0:
 		return "", errBinary
-	case utf8.Valid(data):
-		return string(data), nil
+	case utf8.ValidString(s):
+		return s, nil
 	}
 	line := 1
-	for text := range bytes.Lines(data) {
-		if !utf8.Valid(text) {
+	for text := range strings.Lines(s) {
+		if !utf8.ValidString(text) {
 			break
 		}
 		line++

@@ -1,12 +1,5 @@
 package main
 
-import (
-	"os"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
-
-func echoIsOff(terminal *os.File) bool {
-	state, err := unix.IoctlGetTermios(int(terminal.Fd()), unix.TCGETS)
-	return err == nil && state.Lflag&unix.ECHO == 0
-}
+const getTermios, setTermios = unix.TCGETS, unix.TCSETS

@@ -33,6 +33,7 @@ in a results folder: run the same command again to resume it.`,
 
 // experimentFlags are those that every experiment takes.
 type experimentFlags struct {
+	forceFlag
 	run   experiment.Run
 	shard string
 	quick bool
@@ -41,6 +42,7 @@ type experimentFlags struct {
 func (e *experimentFlags) register(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVarP(&e.run.Dir, "output", "o", "", "keep the results in `DIR` (default \"results/"+cmd.Name()+"\")")
+	e.registerForce(cmd)
 	f.Uint64Var(&e.run.Seed, "seed", 1, "seed of the messages, the keys and the attackers")
 	f.StringVar(&e.shard, "shard", "", "run only part `I/N` of the trials, with I from 1 to N")
 	f.BoolVar(&e.quick, "quick", false, "a small version: seconds, or for the game about a minute")
@@ -70,7 +72,7 @@ func (e *experimentFlags) prepare(cmd *cobra.Command, quick map[string]string) e
 			return usagef("--shard must be I/N, with I from 1 to N")
 		}
 	}
-	e.run.Notice, e.run.Progress = notice, stageProgress
+	e.run.MayReplace, e.run.Notice, e.run.Progress = e.mayReplace, notice, stageProgress
 	return nil
 }
 

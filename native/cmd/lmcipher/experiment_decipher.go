@@ -39,15 +39,11 @@ func (s *studyFlags) load(cmd *cobra.Command, files []string, c *experiment.Ciph
 	if len(files) == 0 && !strings.EqualFold(s.language, "en") {
 		return usagef("the built-in text is English; with --lang, name a FILE of text to cut the ciphers from")
 	}
-	source := corpus{limit: maxStudyText}
-	for _, path := range files {
-		decoded, err := source.read(path)
-		if err != nil {
-			return err
-		}
+	corpus, err := readCorpus(files, maxStudyText)
+	for _, decoded := range corpus {
 		c.Text += decoded + "\n"
 	}
-	return nil
+	return err
 }
 
 func accuracyCommand() *cobra.Command {

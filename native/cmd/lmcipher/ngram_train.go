@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,6 +18,7 @@ const maxNgramText = 512 << 20
 func ngramTrainCommand() *cobra.Command {
 	var options ngram.Options
 	var output string
+	var force forceFlag
 	var weights []float64
 	cmd := &cobra.Command{
 		Use:   "train -o MODEL FILE...",
@@ -45,11 +44,12 @@ model. Give it to solve, puzzle, score or sample as --lang MODEL.`,
 			if err := options.Check(); err != nil {
 				return usageError{err}
 			}
-			return runNgramTrain(cmd.Context(), files, weights, output, options)
+			return runNgramTrain(cmd.Context(), files, weights, output, force, options)
 		},
 	}
 	f := cmd.Flags()
-	f.StringVarP(&output, "output", "o", "", "write the model to the file `MODEL`")
+	f.StringVarP(&output, "output", "o", "", "write the model to the new file `MODEL`")
+	force.registerForce(cmd)
 	f.IntVar(&options.Order, "order", ngram.MaxOrder, "the highest order of the letter models")
 	f.StringVar(&options.Letters, "letters", "", "the `ALPHABET`, in order (default a to z, or the letters of a text in another script)")
 	f.StringVar(&options.Name, "name", "", "what results call the language (default from MODEL)")
@@ -58,23 +58,19 @@ model. Give it to solve, puzzle, score or sample as --lang MODEL.`,
 	return cmd
 }
 
-func runNgramTrain(ctx context.Context, files []string, weights []float64, output string, options ngram.Options) error {
-	if holdsOtherThanModel(output) {
-		return fmt.Errorf("%s is not an n-gram model, and will not be written over", output)
-	}
-	out, err := openOutput(output, &input{}, "", "")
+func runNgramTrain(ctx context.Context, files []string, weights []float64, output string, force forceFlag, options ngram.Options) error {
+	out, err := force.openOutput(output, "", files...)
 	if err != nil {
 		return err
 	}
 	defer out.Discard()
-	var texts []ngram.Text
-	source := corpus{limit: maxNgramText}
-	for i, file := range files {
-		decoded, err := source.read(file)
-		if err != nil {
-			return err
-		}
-		texts = append(texts, ngram.Text{Text: decoded, Weight: weights[i]})
+	corpus, err := readCorpus(files, maxNgramText)
+	if err != nil {
+		return err
+	}
+	texts := make([]ngram.Text, len(corpus))
+	for i := range corpus {
+		texts[i] = ngram.Text{Text: corpus[i], Weight: weights[i]}
 	}
 	model, err := ngram.Train(ctx, texts, options)
 	if err != nil {
@@ -88,18 +84,4 @@ func runNgramTrain(ctx context.Context, files []string, weights []float64, outpu
 	}
 	notice(fmt.Sprintf("saved %s: %d bytes, letters %s", output, len(model.File()), model.Alphabet))
 	return nil
-}
-
-// holdsOtherThanModel guards against 'train -o books/*.txt', whose first book would be lost.
-func holdsOtherThanModel(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(len(ngram.Magic))))
-	return string(start) != ngram.Magic
 }

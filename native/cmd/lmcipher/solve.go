@@ -22,6 +22,7 @@ import (
 
 type solveFlags struct {
 	decipher.Options
+	forceFlag
 	rescore, program string
 	timeout          time.Duration
 	lines, json      bool
@@ -64,6 +65,7 @@ the puzzle is solved, 3 if the answer is uncertain, and 1 if nothing reads.`,
 	f.BoolVar(&s.Exact, "exact", false, "find the most probable key under a letter model, with a proof")
 	f.IntVar(&s.Order, "order", 0, "the order `N` of that model, from 1 to 5 (default 3)")
 	f.StringVar(&s.program, "write-lp", "", "also write that problem to `FILE`, as an integer program")
+	s.registerForce(cmd)
 	f.DurationVar(&s.timeout, "timeout", 0, "give the best so far after this long on a puzzle, as in 5s")
 	f.BoolVar(&s.lines, "lines", false, "take each line as a puzzle, and give one line for each")
 	f.BoolVar(&s.json, "json", false, "print JSON")
@@ -119,7 +121,7 @@ func (s *solveFlags) run(ctx context.Context, args []string) error {
 	}
 	var program output
 	if s.program != "" {
-		if program, err = openOutput(s.program, in, "", s.Language); err != nil {
+		if program, err = s.openOutput(s.program, "", in.path); err != nil {
 			return err
 		}
 		defer program.Discard()

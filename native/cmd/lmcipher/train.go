@@ -3,7 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/golang/glog"
@@ -20,6 +21,7 @@ const maxTrainingText = 2 << 30
 func trainCommand() *cobra.Command {
 	recipe := train.Tiny()
 	var output, heldOut string
+	var force forceFlag
 	cmd := &cobra.Command{
 		Use:   "train -o DIR [--heldout FILE] FILE...",
 		Short: "Train a byte-level model on text",
@@ -35,11 +37,12 @@ of the built-in model, tiny.`,
 			if err := recipe.Check(); err != nil {
 				return usageError{err}
 			}
-			return runTrain(cmd.Context(), recipe, files, heldOut, output)
+			return runTrain(cmd.Context(), recipe, files, heldOut, output, force)
 		},
 	}
 	f := cmd.Flags()
 	f.StringVarP(&output, "output", "o", "", "save the model in the new folder `DIR`")
+	force.registerForce(cmd)
 	f.StringVar(&heldOut, "heldout", "", "report the saved model's bits per byte on `FILE`")
 	f.IntVar(&recipe.Layers, "layers", recipe.Layers, "transformer blocks")
 	f.IntVar(&recipe.Width, "width", recipe.Width, "size of a hidden state")
@@ -52,9 +55,10 @@ of the built-in model, tiny.`,
 	return cmd
 }
 
-func runTrain(ctx context.Context, recipe train.Options, files []string, heldOut, output string) error {
+func runTrain(ctx context.Context, recipe train.Options, files []string, heldOut, output string, force forceFlag) error {
 	// All that can be wrong with the arguments is found before the long part.
-	if err := safefile.CheckFolder(output); err != nil {
+	save, err := folderWriter(output, force)
+	if err != nil {
 		return err
 	}
 	training, err := readTrainingText(files...)
@@ -87,7 +91,7 @@ func runTrain(ctx context.Context, recipe train.Options, files []string, heldOut
 	if err != nil {
 		return err
 	}
-	if err := safefile.WriteFolder(output, saved); err != nil {
+	if err := save(output, saved); err != nil {
 		return err
 	}
 	if _, err := fmt.Printf("saved %s: %d parameters\n", output, model.Parameters()); err != nil || heldOut == "" {
@@ -101,17 +105,38 @@ func runTrain(ctx context.Context, recipe train.Options, files []string, heldOut
 	return err
 }
 
+// folderWriter returns the function that saves a model's files at path, unless it is sure to fail.
+func folderWriter(path string, force forceFlag) (func(string, map[string][]byte) error, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return safefile.WriteFolder, safefile.CheckFolder(path)
+	case !info.IsDir():
+		return nil, fmt.Errorf("%s already exists, and is not a folder", path)
+	}
+	if err := force.mayReplace(path); err != nil {
+		return nil, err
+	}
+	trial, err := safefile.Create(filepath.Join(path, "trial")) // never committed
+	if err == nil {
+		trial.Discard()
+	}
+	return safefile.ReplaceFiles, err
+}
+
 // readTrainingText joins files as UTF-8 with line feeds, and one at the end of
 // each, however they were saved.
 func readTrainingText(files ...string) ([]byte, error) {
-	var parts [][]byte
-	source := corpus{limit: maxTrainingText}
-	for _, file := range files {
-		decoded, err := source.read(file)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, []byte(strings.TrimRight(text.LineFeeds(decoded), " \t\n")), []byte("\n"))
+	corpus, err := readCorpus(files, maxTrainingText)
+	if err != nil {
+		return nil, err
 	}
-	return slices.Concat(parts...), nil
+	size := 0
+	for _, decoded := range corpus {
+		size += len(decoded) + 1
+	}
+	joined := make([]byte, 0, size)
+	for _, decoded := range corpus {
+		joined = append(append(joined, strings.TrimRight(text.LineFeeds(decoded), " \t\n")...), '\n')
+	}
+	return joined, nil
 }

@@ -24,6 +24,9 @@ type Run struct {
 	// counted from 1. With no Shards it plays them all.
 	Shard, Shards int
 
+	// MayReplace is asked before a report, table or plot is written over a file
+	// that differs from it, and refuses with an error.
+	MayReplace func(path string) error
 	// Notice is told what the user should know, a line at a time.
 	Notice func(string)
 	// Progress is called as a stage begins. What it returns is told the number of

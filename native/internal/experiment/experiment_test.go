@@ -27,7 +27,7 @@ var study = Memorize{
 
 // quietly returns a run in dir that calls each after every trial.
 func quietly(dir string, each func()) Run {
-	return Run{Dir: dir, Seed: 1, Notice: func(string) {}, Progress: func(string, int) func(int) {
+	return Run{Dir: dir, Seed: 1, MayReplace: func(string) error { return os.ErrExist }, Notice: func(string) {}, Progress: func(string, int) func(int) {
 		return func(done int) {
 			if done > 0 {
 				each()

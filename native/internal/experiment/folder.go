@@ -150,9 +150,23 @@ func (f *folder) close() {
 	}
 }
 
-// write saves a file whole or not at all.
+func (f *folder) path(name string) string { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
+
+// write saves a file whole or not at all. A rerun or another shard writes the same
+// bytes, so a file that differs may hold the user's edits, and needs MayReplace.
 func (f *folder) write(name string, data []byte) error {
-	return safefile.Write(filepath.Join(f.Dir, filepath.FromSlash(name)), bytes.NewReader(data), nil)
+	path := f.path(name)
+	err := safefile.WriteFile(path, data, safefile.Create)
+	if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
+		return nil
+	}
+	if err := f.MayReplace(path); err != nil {
+		return err
+	}
+	return safefile.WriteFile(path, data, safefile.Replace)
 }
 
 // writeLines saves the results of trials as JSON Lines.
@@ -176,11 +190,12 @@ func (f *folder) writeTheta(key string, theta []float32) error {
 	if err != nil {
 		return err
 	}
-	return f.write(thetaFile(key), data)
+	// A file that is already there is from a trial that was cut off before it was logged.
+	return safefile.WriteFile(f.path(thetaFile(key)), data, safefile.Replace)
 }
 
 func (f *folder) readTheta(key string, dim int) ([]float32, error) {
-	path := filepath.Join(f.Dir, filepath.FromSlash(thetaFile(key)))
+	path := f.path(thetaFile(key))
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err

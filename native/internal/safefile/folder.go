@@ -33,7 +33,30 @@ func WriteFolder(path string, files map[string][]byte) error {
 			return describe(p.final, err)
 		}
 	}
-	return p.commit()
+	return p.commit(os.Rename) // which moves a folder onto neither a file nor another folder
+}
+
+// ReplaceFiles puts the given files in a folder that exists, each as Replace
+// does, and leaves its other files alone. All are written before any takes its place.
+func ReplaceFiles(dir string, files map[string][]byte) error {
+	var written []*File
+	for name, data := range files {
+		f, err := Replace(filepath.Join(dir, name))
+		if err != nil {
+			return err
+		}
+		defer f.Discard()
+		if _, err := f.Write(data); err != nil {
+			return err
+		}
+		written = append(written, f)
+	}
+	for _, f := range written {
+		if err := f.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func beginFolder(path string) (pending, error) {

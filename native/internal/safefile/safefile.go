@@ -43,6 +43,7 @@ func Sweep(dir string, idle time.Duration) {
 	}
 }
 
+// A pending file or folder is being built at the temporary path, and is to be moved to the final one.
 type pending struct{ temporary, final string }
 
 func begin(final string, create func(dir string) (string, error)) (pending, error) {
@@ -56,10 +57,10 @@ func begin(final string, create func(dir string) (string, error)) (pending, erro
 	return pending{temporary, final}, nil
 }
 
-func (p pending) commit() error {
+func (p pending) commit(move func(from, to string) error) error {
 	unfinished.Lock()
 	defer unfinished.Unlock()
-	if err := os.Rename(p.temporary, p.final); err != nil {
+	if err := move(p.temporary, p.final); err != nil {
 		return describe(p.final, err)
 	}
 	delete(unfinished.paths, p.temporary)

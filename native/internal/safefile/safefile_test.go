@@ -1,6 +1,8 @@
 package safefile
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,8 +26,34 @@ func holds(t *testing.T, dir string, want ...string) {
 	}
 }
 
-func TestOnlyCommitReplaces(t *testing.T) {
+func replaceNamed(path string) (*File, error) {
+	f, err := createNamed(path)
+	if err == nil {
+		f.replace = true
+	}
+	return f, err
+}
+
+func TestCreateKeepsAFileThatAppearsMeanwhile(t *testing.T) {
 	for _, create := range []func(string) (*File, error){Create, createNamed} {
+		dir := t.TempDir()
+		path := filepath.Join(dir, "out")
+		f, err := create(path)
+		must(t, err)
+		must(t, os.WriteFile(path, []byte("theirs"), 0o600))
+		if err := f.Commit(); !errors.Is(err, fs.ErrExist) {
+			t.Errorf("Commit gave %v", err)
+		}
+		f.Discard()
+		if got, _ := os.ReadFile(path); string(got) != "theirs" {
+			t.Errorf("the file holds %q", got)
+		}
+		holds(t, dir, "out")
+	}
+}
+
+func TestOnlyCommitReplaces(t *testing.T) {
+	for _, create := range []func(string) (*File, error){Replace, replaceNamed} {
 		dir := t.TempDir()
 		path := filepath.Join(dir, "out")
 		must(t, os.WriteFile(path, []byte("old"), 0o600))

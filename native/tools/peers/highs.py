@@ -96,7 +96,7 @@ def solve(lmcipher: Path, ciphers: list[str], options: list[str]) -> tuple[list[
 def check(lmcipher: Path, program: Path, *, with_cbc: bool) -> None:
     """Exit with an error unless every solver agrees on every case."""
     for cipher, options in CASES:
-        (ours,), _ = solve(lmcipher, [cipher], [*options.split(), "--write-lp", str(program)])
+        (ours,), _ = solve(lmcipher, [cipher], [*options.split(), "--force", "--write-lp", str(program)])
         theirs = highs(program, exact=True)
         optima = {"HiGHS": theirs.bits} | ({"CBC": cbc(program)} if with_cbc else {})
         others = ", ".join(f"{name} {bits:.6f}" for name, bits in optima.items())
@@ -125,7 +125,7 @@ def race(lmcipher: Path, program: Path, cipher: str) -> tuple[float, float]:
     """Return lmcipher's seconds on a 2-gram cipher, as a median of five processes, and HiGHS's."""
     options = ["--lang", "en", "--order", "2"]
     ours = statistics.median(solve(lmcipher, [cipher], options)[0][0]["searchSeconds"] for _ in range(5))
-    (result,), _ = solve(lmcipher, [cipher], [*options, "--write-lp", str(program)])
+    (result,), _ = solve(lmcipher, [cipher], [*options, "--force", "--write-lp", str(program)])
     theirs = highs(program, exact=False)
     if not -TOLERANCE < theirs.bits + result["score"] < 1e-4 * theirs.bits + TOLERANCE:
         sys.exit(f"on {cipher}, HiGHS reached {theirs.bits} bits and lmcipher {-result['score']}")

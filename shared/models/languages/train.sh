@@ -35,7 +35,7 @@ english() {
 }
 
 for language in "$@"; do
-  train=("$lmcipher" ngram train --name "$language" -o "$models/$language/$language.ngram")
+  train=("$lmcipher" ngram train --force --name "$language" -o "$models/$language/$language.ngram")
   case $language in
     en)
       english

@@ -31,3 +31,14 @@ func giveName(file *os.File, dir string) (string, error) {
 }
 
 func procPath(file *os.File) string { return fmt.Sprint("/proc/self/fd/", file.Fd()) }
+
+// copyAccessList gives file the access control list of the one at path, if it has
+// one. The mode of such a file shows the list's mask as the group's rights, so the
+// mode alone could give the group more than it had.
+func copyAccessList(file *os.File, path string) {
+	const name, maxAttributeBytes = "system.posix_acl_access", 64 << 10
+	list := make([]byte, maxAttributeBytes)
+	if n, err := unix.Getxattr(path, name, list); err == nil {
+		_ = unix.Fsetxattr(int(file.Fd()), name, list[:n], 0)
+	}
+}
