@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -58,7 +59,7 @@ func (h *handler) vet(ciphertext []byte) (key envelope.Key, model Model, refused
 	}
 	model, ok := h.models[src.Header.ModelID]
 	if !ok {
-		return key, model, refuse(http.StatusUnprocessableEntity, "model", "the ciphertext needs model %x %q, which is not loaded", src.Header.ModelID[:8], src.Header.ModelName)
+		return key, model, refusalFor(fmt.Errorf("%w: the ciphertext needs model %x %q, which is not loaded", selm.ErrModel, src.Header.ModelID[:8], src.Header.ModelName))
 	}
 	return h.keys[i], model, vetGroups(src, model.MaxMessage)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 
-	"lmcipher/shared/envelope"
 	"lmcipher/shared/selm"
 )
 
@@ -28,20 +27,13 @@ func wrongMethod(w http.ResponseWriter, allowed string) *refusal {
 	return refuse(http.StatusMethodNotAllowed, "method", "the method must be %s", allowed)
 }
 
-// refusalFor sorts the errors of decryption, under the names that the format's
-// test vectors give them.
+// refusalFor gives an error of decryption its status.
 func refusalFor(err error) *refusal {
-	switch {
-	case errors.Is(err, envelope.ErrFormat):
-		return refuse(http.StatusBadRequest, "format", "%v", err)
-	case errors.Is(err, envelope.ErrKey):
-		return refuse(http.StatusBadRequest, "key", "wrong key, or a damaged header")
-	case errors.Is(err, envelope.ErrDamaged):
-		return refuse(http.StatusBadRequest, "damaged", "%v", err)
-	case errors.Is(err, envelope.ErrDigest):
-		return refuse(http.StatusBadRequest, "digest", "%v", err)
-	case errors.Is(err, selm.ErrModel):
-		return refuse(http.StatusUnprocessableEntity, "model", "%v", err)
+	switch code := selm.ErrorCode(err); {
+	case code == "model":
+		return refuse(http.StatusUnprocessableEntity, code, "%v", err)
+	case code != "":
+		return refuse(http.StatusBadRequest, code, "%v", err)
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return refuse(http.StatusServiceUnavailable, "timeout", "the request ran out of time; try again, or send a shorter message")
 	}

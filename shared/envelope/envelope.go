@@ -20,6 +20,8 @@ var (
 	ErrDamaged = errors.New("the ciphertext is damaged")
 	// ErrDigest is recited text that is not what was encrypted.
 	ErrDigest = errors.New("the model's recital does not match the message's digest")
+	// ErrNoKey is a key file with no key in it, not even a mistyped one.
+	ErrNoKey = errors.New("it holds no lmcipher key")
 )
 
 // A rewordedError is of one of those kinds, whose own words would mislead.

@@ -13,8 +13,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"lmcipher/shared/text"
 )
 
 // A Key is 256 secret bits.
@@ -43,9 +41,6 @@ func (k Key) line() string {
 func (k Key) File() []byte {
 	return []byte(keyComment + "\n" + k.line() + "\n")
 }
-
-// ErrNoKey is a key file with no key in it, not even a mistyped one.
-var ErrNoKey = errors.New("it holds no lmcipher key")
 
 var keyStart = regexp.MustCompile(`(?i)` + keyPrefix + `\w`)
 
@@ -95,7 +90,7 @@ func ReadKeys(r io.Reader) (Keys, error) {
 	}
 	var keys Keys
 	var commented []string // the comments that hold a key
-	for i, line := range strings.Split(text.LineFeeds(string(data)), "\n") {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
 		entries, comment := splitKeyLine(line)
 		for _, entry := range entries {
 			key, ok := parseKey(entry)

@@ -111,9 +111,9 @@ func decrypt(c *call, s secret) (cipherResult, error) {
 	}
 	switch wanted := src.Header.HasPassphrase(); {
 	case wanted && s.Passphrase == "":
-		return cipherResult{}, errors.New("this was encrypted with a passphrase; choose Passphrase, and type it")
+		return cipherResult{}, fmt.Errorf("%w; choose Passphrase, and type it", src.Header.CheckSecretKind(false))
 	case !wanted && s.Key == "":
-		return cipherResult{}, errors.New("this was encrypted with a key; load its key file")
+		return cipherResult{}, fmt.Errorf("%w; load its key file", src.Header.CheckSecretKind(true))
 	}
 	key, err := s.parse()
 	if err != nil {

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -177,13 +178,8 @@ func Vectors(ctx context.Context, b backend.Backend, model string) error {
 }
 
 func outcome(err error) string {
-	for name, kind := range map[string]error{
-		"success": nil, "format": envelope.ErrFormat, "key": envelope.ErrKey,
-		"damaged": envelope.ErrDamaged, "digest": envelope.ErrDigest, "model": selm.ErrModel,
-	} {
-		if errors.Is(err, kind) {
-			return name
-		}
+	if err == nil {
+		return "success"
 	}
-	return err.Error()
+	return cmp.Or(selm.ErrorCode(err), err.Error())
 }

@@ -2,7 +2,6 @@ package safefile
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -146,26 +145,6 @@ func WriteFile(path string, data []byte, start func(path string) (*File, error))
 	}
 	defer f.Discard()
 	if _, err := f.Write(data); err != nil {
-		return err
-	}
-	return f.Commit()
-}
-
-// Write puts content at path, making its folder if need be. If check is not nil
-// it is called once all has been read, and can still refuse.
-func Write(path string, content io.Reader, check func() error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	f, err := Replace(path)
-	if err != nil {
-		return err
-	}
-	defer f.Discard()
-	if _, err = io.Copy(f, content); err == nil && check != nil {
-		err = check()
-	}
-	if err != nil {
 		return err
 	}
 	return f.Commit()

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 )
 
 const temporaryName = ".lmcipher-*.tmp"
@@ -27,19 +26,6 @@ func Abandon() {
 	unfinished.Lock()
 	for path := range unfinished.paths {
 		_ = os.RemoveAll(path)
-	}
-}
-
-// Sweep removes the temporary files that killed programs left in dir: those
-// that nobody has written to for the given time.
-func Sweep(dir string, idle time.Duration) {
-	entries, _ := os.ReadDir(dir)
-	for _, e := range entries {
-		if ours, _ := filepath.Match(temporaryName, e.Name()); ours {
-			if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > idle {
-				_ = os.Remove(filepath.Join(dir, e.Name()))
-			}
-		}
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 )
 
 func must(t *testing.T, err error) {
@@ -84,14 +83,4 @@ func TestAFolderNeverReplaces(t *testing.T) {
 	}
 	holds(t, dir, "model")
 	holds(t, path, "a")
-}
-
-func TestSweepTakesOnlyIdleTemporaryFiles(t *testing.T) {
-	dir := t.TempDir()
-	for name, age := range map[string]time.Duration{".lmcipher-1.tmp": time.Hour, ".lmcipher-2.tmp": 0, "blob": time.Hour} {
-		must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
-		must(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Now().Add(-age)))
-	}
-	Sweep(dir, time.Minute)
-	holds(t, dir, ".lmcipher-2.tmp", "blob")
 }
