@@ -110,7 +110,7 @@ func judge(matches []match) (verdict []string, rows table) {
 			if corrected[0] < level {
 				survivors, mark = survivors+1, "‡"
 			}
-			row = append(row, fmt.Sprintf("%.2f%s", o.Accuracy(), mark))
+			row = append(row, fmt.Sprintf("%.3f%s", o.Accuracy(), mark))
 			corrected = corrected[1:]
 		}
 		rows = append(rows, append(row, slices.Repeat([]string{"–"}, len(game.Attacks())-len(m.Outcomes))...))
