@@ -103,7 +103,6 @@ def game(folder: Path) -> Json:
         matches.append({
             "variant": variant, "first": first, "second": second, "total": match["outcomes"][0]["total"],
             "right": [outcome["right"] for outcome in match["outcomes"]],
-            "accuracy": [float(cell.rstrip("†‡")) for cell in cells],
             "verdicts": [{"†": "win", "‡": "corrected"}.get(cell[-1], "") for cell in cells],
             "histograms": {n: histogram(norms[variant, first, n], norms[variant, second, n]) for n in ("L2", "L1")},
         })  # fmt: skip

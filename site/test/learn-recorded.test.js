@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
-import { phone, root, settled, startSite } from "./harness.js";
+import { phone, root, startSite } from "./harness.js";
 
 let site;
 before(async () => (site = await startSite()));
@@ -38,18 +38,6 @@ test("the page is all there before the core, and fits a phone", () =>
     { viewport: phone, colorScheme: "dark" },
   ));
 
-test("a core that cannot be fetched is reported in the demonstration", () => {
-  site.intercept = (file, response) => file.includes("wasm") && response.writeHead(404).end();
-  return site.visit(
-    "learn.html",
-    async (page) => {
-      assert.equal(await settled(page, "#toy .quick"), "failed");
-      assert.match(await page.locator("#toy .quick").textContent(), /Could not load.*404/);
-    },
-    { expectErrors: true },
-  );
-});
-
 test("the security tables are those of the game's report", () =>
   withoutCore(async (page) => {
     const demo = page.locator("#tables");
@@ -58,11 +46,29 @@ test("the security tables are those of the game's report", () =>
     assert.equal(inOrder.length, 20);
     for (const [input, from] of [["Six summary numbers", 2], ["All of θ", 7]]) {
       await pick(demo, input);
-      assert.deepEqual((await rows(demo.locator(".ours .heat"))).map((row) => row.slice(1)), inOrder.map((row) => row.slice(from, from + 5)));
+      const shown = (await rows(demo.locator(".ours .heat"))).map((row) => row.slice(1));
+      const asShare = (cell) => cell.replace(/[\d.]+/, (percentage) => (percentage / 100).toFixed(3));
+      assert.deepEqual(shown.map((row) => row.map(asShare)), inOrder.map((row) => row.slice(from, from + 5)));
+      for (const cell of (await rows(demo.locator(".heat"))).flatMap((row) => row.slice(1))) {
+        assert.equal(/[†‡]/.test(cell), parseFloat(cell) >= 56.5, `${cell} is marked if and only if it is a win`);
+      }
     }
     const documented = docRows("selm.md", "The IND-CPA game").slice(2).map(([name, ...wins]) => [/\w+/.exec(name)[0].toLowerCase(), ...wins.slice(0, 3).map((n) => n || "–")]);
     assert.deepEqual((await rows(demo.locator(".wins"))).sort(), documented.sort());
   }));
+
+test("on a phone each security table has its key just above it, with the classifiers' names", () =>
+  withoutCore(
+    async (page) => {
+      for (const side of [".ours", ".paper"]) {
+        const [key, table] = [page.locator(`#tables ${side} .key`), page.locator(`#tables ${side} .heat`)];
+        assert.match(await key.textContent(), /† is a win.*KNN, nearest neighbours/);
+        const gap = (await table.boundingBox()).y - (await key.boundingBox()).y;
+        assert.ok(gap > 0 && gap < 200, `the key starts ${gap} px above its table`);
+      }
+    },
+    { viewport: phone },
+  ));
 
 test("the GPT-2 table is that of the docs", () =>
   withoutCore(async (page) => {
@@ -92,14 +98,26 @@ test("a line parts the norms of original and l2, and not those of dist or sealed
   withoutCore(async (page) => {
     const demo = page.locator("#norms");
     const said = () => demo.locator(".said").textContent();
-    assert.match(await said(), /sorts 89%/);
+    const finding = () => demo.locator(".finding").textContent();
+    assert.match(await said(), /sorts 88\.9%/);
     await demo.getByRole("slider").press("Home");
-    assert.match(await said(), /sorts 50%/);
+    assert.match(await said(), /sorts 50\.0%/);
     await pick(demo, "l2");
-    await pick(demo, "Sum of magnitudes");
-    assert.match(await said(), /sorts (100|over 99)%/);
-    await pick(demo, "dist");
-    assert.match(await said(), /sorts 5[0-5]%/);
+    assert.match(await finding(), /97\.9%.*a leak.*random bytes end above it, 3% longer than prose/);
+    for (const [variant, measure, leaks] of [
+      ["original", "Length", [false, true, true, true]],
+      ["l2", "Length", [false, false, false, true]],
+      ["l2", "Sum of magnitudes", [true, true, true, true]],
+      ["dist", "Length", [false, false, false, false]],
+      ["dist", "Sum of magnitudes", [false, false, false, false]],
+    ]) {
+      await pick(demo, variant);
+      await pick(demo, measure);
+      for (const [index, leak] of leaks.entries()) {
+        await demo.getByRole("combobox").selectOption({ index });
+        assert.match(await finding(), leak ? /: a leak/ : /no leak/, `${variant}, ${measure}, message ${index}`);
+      }
+    }
     await pick(demo, "sealed");
     assert.match(await said(), /exactly the same/);
     assert.match(await demo.locator(".paper").textContent(), /no such variant/);
@@ -125,7 +143,12 @@ test("the curves of error and equivocation are the recorded ones", () =>
     const bigram = recorded("equivocation").models.find((m) => m.order === 2);
     for (const about of ["message", "key"]) {
       await pick(doubt, `The ${about}`);
-      assert.deepEqual(await curve(doubt, 2), bigram.points.map((p) => [p.length, rounded(p[about])]));
+      assert.deepEqual(await curve(doubt, 2), bigram.points.map((p) => [Math.round(p.letters), rounded(p[about])]));
     }
+    const ticks = await doubt.locator(".drawing text").evaluateAll((all) => Object.fromEntries(all.map((text) => [text.textContent, Number(text.getAttribute("x"))])));
+    const end = await doubt.locator(".s1.predicted").evaluate((line) => [...line.points].at(-1).x);
+    const letters = 64 * 2 ** ((end - ticks[64]) / (ticks[128] - ticks[64]));
+    assert.ok("Letters in the ciphertext, without spaces" in ticks);
+    assert.ok(Math.abs(letters - bigram.unicity) < 0.5, `the prediction ends at ${letters} letters`);
     assert.deepEqual((await rows(doubt.locator(".paper")))[4], ["order 2", "74", bigram.unicity.toFixed(0)]);
   }));

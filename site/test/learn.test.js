@@ -1,7 +1,7 @@
 // The Learn page's live demonstrations.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { settled, startSite } from "./harness.js";
+import { phone, settled, startSite } from "./harness.js";
 
 let site;
 before(async () => (site = await startSite()));
@@ -25,7 +25,7 @@ const visit = (id, use, options) =>
         slider: (name) => demo.getByRole("slider", { name }),
         type: (name, text) => demo.getByRole("textbox", { name }).fill(text),
         quick: () => settled(page, `#${id} .quick`),
-        task: () => settled(page, `#${id} .task`),
+        task: (which = ".task") => settled(page, `#${id} ${which}`),
       });
     },
     options,
@@ -51,6 +51,8 @@ test("Caesar shifts by the key, and one of Eve's 26 readings is the message", ()
     await slider("Key").press("ArrowRight");
     await quick();
     assert.equal(await text("output"), "Difve, gejé!");
+    const caution = demo.getByText("slides only a to z");
+    assert.equal(await caution.isVisible(), true);
     const readings = await texts(".readings li");
     assert.deepEqual([readings.length, readings.indexOf("Zebra, café!")], [26, 4]);
 
@@ -59,6 +61,10 @@ test("Caesar shifts by the key, and one of Eve's 26 readings is the message", ()
     await quick();
     assert.equal(await text("output"), markup);
     assert.equal(await demo.locator("img").count(), 0);
+
+    await type("message", "only letters, and stops.");
+    await quick();
+    assert.equal(await caution.isVisible(), false);
 
     await type("message", "a".repeat(1001));
     assert.equal(await quick(), "failed");
@@ -71,7 +77,7 @@ test("a ciphertext shifts the odds, unless the cipher is a one-time pad", () =>
     for (const [cipher, word, odds] of [
       ["Caesar", "ingot", "80% 0% 0% 20%"],
       ["Caesar", "pearl", "0% 100% 0% 0%"],
-      ["Shuffled", "chain", "50% 38% 0% 13%"],
+      ["Shuffled", "chain", "50% 37.5% 0% 12.5%"],
       ["Shuffled", "skull", "0% 0% 100% 0%"],
       ["One-time pad", "skull", "40% 30% 20% 10%"],
     ]) {
@@ -116,6 +122,13 @@ test("Bob reads θ and Eve does not, but she reads the whole change", () =>
     await press("Encrypt");
     assert.equal(await task(), "failed");
     assert.match(await text(".task"), /65 bytes.*at most 64/);
+    assert.equal(await text(".bob .says"), "…", "the last message's journey is gone");
+    assert.match(await text(".said"), /^Encrypt a message/);
+
+    await type("message", "at noon");
+    await press("Play");
+    assert.equal(await task(), "done");
+    assert.equal(await text(".bob .says"), "at noon", "Play follows the message in the box");
   }));
 
 test("the overview plays when it comes into view, and can be paused", () =>
@@ -195,8 +208,38 @@ test("the toy's point is Pθ, descent finds the message, and Eve sees only a clo
     assert.ok(Math.abs((await cloud("1.5")) / (await cloud("0.5")) - 3) < 0.01, "the cloud grows with θ");
   }));
 
-test("a live trial lands on the chart, and can be cancelled", () =>
-  visit("memorise", async ({ demo, text, press, type, task }) => {
+test("the toy's training fails on a line that misses the rod, and succeeds in a plane and in the whole room", () => {
+  seedTheCore();
+  return visit("toy", async ({ demo, text, texts, press, pick, quick }) => {
+    const entries = async (kind) => (await texts(`.matrix.is-${kind} .mono span`)).map(number);
+    await quick();
+    await pick("1: line");
+    await press("Descend");
+    for (let key = 0; /lucky key/.test(await text(".said")); key++) {
+      assert.ok(key < 5, "most lines miss");
+      await press("Draw a new key");
+      await quick();
+      await press("Descend");
+    }
+    for (const [d, name, shape, outcome] of [
+      [1, "line", "line", /^Training fails.*never comes nearer to the rod than/],
+      [2, "plane", "plane", /^On the rod after/],
+      [3, "whole room", "wall", /^On the rod after/],
+    ]) {
+      await pick(`${d}: ${name}`);
+      await press("Descend");
+      assert.match(await text(".said"), outcome);
+      assert.equal(await demo.locator(`.subspace.${shape}`).count(), await demo.locator(".subspace").count());
+      assert.equal(await demo.getByRole("slider", { name: "θ" }).count(), d);
+      const [p, theta, weights] = [await entries("key"), await entries("cipher"), await entries("plain")];
+      assert.deepEqual([p.length, theta.length], [3 * d, d]);
+      weights.forEach((w, i) => assert.ok(Math.abs(theta.reduce((sum, t, j) => sum + t * p[3 * j + i], 0) - w) < 0.03, `${p} × ${theta} is not ${weights}`));
+    }
+  });
+});
+
+test("a live trial is ringed on one chart until the next, and can be cancelled", () =>
+  visit("memorise", async ({ demo, text, press, pick, type, task }) => {
     // The page itself presses Cancel at the first step, so that the trial cannot end first.
     await demo.locator(".task-busy").evaluate((busy) => {
       const observer = new MutationObserver(() => {
@@ -215,17 +258,35 @@ test("a live trial lands on the chart, and can be cancelled", () =>
     await press("Run a live trial");
     assert.equal(await task(), "done");
     assert.match(await text(".task-outcome"), /Memorised in [1-4]0 steps/);
-    assert.equal(await demo.locator(".ours .yours").count(), 1);
+    const rings = async () => {
+      await demo.locator(".ours .drawing .marker").first().waitFor();
+      return demo.locator(".yours").count();
+    };
+    assert.equal(await rings(), 1);
+    await pick("Length");
+    assert.equal(await rings(), 0);
+
+    await demo.getByRole("combobox", { name: "Model" }).selectOption("untrained");
+    await press("Run a live trial");
+    assert.equal(await task(), "done");
+    assert.match(await text(".task-outcome"), /7 bytes at d = 10,000.*under “Model”/);
+    assert.match(await text(".ours .legend"), /untrained/);
+    assert.equal(await rings(), 1);
+
+    await type("message", "");
+    await press("Run a live trial");
+    assert.equal(await task(), "failed");
+    assert.equal(await rings(), 0);
   }));
 
 test("Eve beats Caesar five times in a row, and a wrong guess ends the streak", () =>
   visit("game", async ({ demo, text, press, type, task, quick }) => {
     for (let round = 0; round < 6; round++) {
       await press("Ask for A");
-      await task();
+      await task(".asking");
       const known = await text(".notebook .is-cipher");
       await press("Challenge me");
-      await task();
+      await task(".challenging");
       const isA = (await text(".mystery")) === known;
       await press(isA === round < 5 ? "It was A" : "It was B");
       await quick();
@@ -239,11 +300,11 @@ test("Eve beats Caesar five times in a row, and a wrong guess ends the streak", 
 
     await type("Message A", markup);
     await press("Ask for A");
-    await task();
+    await task(".asking");
     assert.equal(await text(".notebook .is-plain"), markup);
     await press("Challenge me");
-    assert.equal(await task(), "failed");
-    assert.match(await text(".task"), /30 and 6 bytes.*equal lengths/);
+    assert.equal(await task(".challenging"), "failed");
+    assert.match(await text(".challenging"), /30 and 6 bytes.*equal lengths/);
   }));
 
 test("the length of θ parts two messages under original, and is one and the same under sealed", () => {
@@ -255,13 +316,14 @@ test("the length of θ parts two messages under original, and is one and the sam
     }
     const run = async (name) => {
       await press(name);
-      assert.equal(await task(), "done");
+      assert.equal(await task(name.startsWith("Ask") ? ".asking" : ".challenging"), "done");
     };
     // The two messages' lengths are near 2.45 and 2.8, each give or take 0.06.
     await pick("original");
     for (const name of ["Ask for A", "Ask for B", "Challenge me"]) await run(name);
     const [[a], [b], [mystery]] = await notebook();
     assert.ok(a < b, `${a} and ${b}`);
+    assert.match(await text(".mystery"), /Your notebook marks where it falls/);
     const guess = mystery < (a + b) / 2 ? "A" : "B";
     await press(`It was ${guess}`);
     const outcome = await text(".outcome");
@@ -277,21 +339,96 @@ test("the length of θ parts two messages under original, and is one and the sam
     }
 
     await pick("sealed");
+    await run("Challenge me");
+    assert.match(await text(".mystery"), /entries\. Ask for ciphertexts of A and B/, "an empty notebook marks nothing");
     await run("Ask for three of each");
     assert.ok(new Set((await notebook()).flat()).size > 1, "the ciphertexts differ");
     await demo.getByRole("combobox").selectOption("Length of θ");
-    assert.deepEqual((await notebook()).flat(), Array(6).fill(26.533));
+    assert.deepEqual((await notebook()).flat(), Array(7).fill(26.533));
   });
+});
+
+test("on a phone the game's work shows where it was asked for, waits its turn, and says why it stops", () => {
+  // The core is held back, so that no work can end before the test lets it.
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  site.intercept = (file) => file.includes("wasm") && released;
+  return visit(
+    "game",
+    async ({ page, demo, text, press, pick, type, task }) => {
+      const onScreen = async (selector) => {
+        const isWithinWindow = (element) => element.offsetHeight > 0 && element.getBoundingClientRect().top >= 0 && element.getBoundingClientRect().bottom <= innerHeight;
+        await page.waitForFunction(isWithinWindow, await demo.locator(selector).elementHandle(), { timeout: 15_000 });
+      };
+      await pick("sealed");
+      await press("Ask for B");
+      await type("Message B", "the ship will sail in the autumn");
+      assert.match(await text(".asking"), /Stopped, because a message has changed/);
+
+      await press("Ask for A");
+      await press("Ask for B");
+      assert.match(await text(".asking"), /encrypting A.*Next: Alice is encrypting B/);
+      await onScreen(".asking .task-busy");
+      await press("Challenge me");
+      assert.match(await text(".challenging"), /Waiting for other work/);
+      await onScreen(".challenging .task-busy");
+
+      release();
+      assert.deepEqual([await task(".asking"), await task(".challenging")], ["done", "done"]);
+      assert.deepEqual([await demo.locator(".notebook .s0 .dot").count(), await demo.locator(".notebook .s1 .dot").count()], [1, 1]);
+      await press("It was A");
+      await onScreen(".outcome");
+    },
+    { viewport: phone },
+  );
+});
+
+test("a figure whose download failed recovers when it is next used", () => {
+  let down = true;
+  site.intercept = (file, response) => down && /wasm|ngram/.test(file) && response.writeHead(503).end();
+  return site.visit(
+    "learn.html",
+    async (page) => {
+      const state = (id) => settled(page, `#${id} :is(.quick, .task)`);
+      const control = (id, role, name) => page.locator(`#${id}`).getByRole(role, { name, exact: true });
+      await page.locator("#overview").scrollIntoViewIfNeeded();
+      for (const id of ["caesar", "odds", "overview", "toy", "coin"]) assert.equal(await state(id), "failed", id);
+      assert.match(await page.locator("#toy .quick").textContent(), /Could not load.*503/);
+
+      down = false;
+      await control("overview", "textbox", "Alice’s message").fill("at noon");
+      for (const [id, use, result] of [
+        ["caesar", () => control("caesar", "button", "Try again").click(), ".readings li"],
+        ["odds", () => control("odds", "radio", "pearl").check(), ".after path"],
+        ["toy", () => control("toy", "slider", "θ₁").press("ArrowRight"), ".plane"],
+        ["coin", () => page.locator("#coin").getByRole("slider").press("ArrowRight"), ".tail"],
+        ["overview", () => control("overview", "radio", "Bob").click(), ".bob mark"],
+      ]) {
+        await use();
+        assert.equal(await state(id), "done", id);
+        assert.ok((await page.locator(`#${id} ${result}`).count()) > 0, id);
+      }
+
+      down = true;
+      await page.locator("#score .gate button").click();
+      assert.deepEqual([await state("samples"), await state("score")], ["failed", "failed"]);
+      down = false;
+      await control("score", "radio", "2").check();
+      assert.equal(await state("score"), "done");
+      assert.match(await page.locator("#score .said").textContent(), /^At order 2/);
+    },
+    { expectErrors: true },
+  );
 });
 
 test("108 of 200 is luck, and 113 is a win", () =>
   visit("coin", async ({ demo, text, press, slider, quick }) => {
     await quick();
-    assert.match(await text(".said"), /108 or more is 14\.4%.*no evidence/);
+    assert.match(await text(".said"), /108 or more is 14\.4%.*too common/);
     await slider("Right").fill("112");
-    assert.match(await text(".said"), /5\.2%.*no evidence/);
+    assert.match(await text(".said"), /5\.2%.*too common/);
     await slider("Right").press("ArrowRight");
-    assert.match(await text(".said"), /113 or more is 3\.8%.*a win/);
+    assert.match(await text(".said"), /113 or more is 3\.8%.*rare enough/);
 
     await press("Let 40 coins play");
     await quick();
@@ -316,9 +453,22 @@ test("the English model loads when asked, writes at seven orders, and scores a t
     await type("Second text", "<b>Señor</b>");
     await quick();
     assert.equal((await texts(".s1 .surprise b")).join(""), "b·senor·b·");
+    assert.match(await text(".s1 .unknown"), /^Scored as “b senor b”.*not these: < > ñ \/$/);
+    assert.deepEqual(await texts(".s0 .unknown"), []);
+
     await type("Second text", "123");
-    assert.equal(await quick(), "failed");
-    assert.match(await text(".quick"), /no letters/);
+    await quick();
+    assert.match(await text(".s1 .error"), /^Second text: .*no letters/);
+    assert.equal(await text(".said"), "");
+    const each = (await texts(".s0 .surprise small")).map(number);
+    assert.equal(each.length, "the fox ".length, "the other text keeps its score, with each letter's bits in print");
+    assert.ok(Math.abs(each.reduce((a, b) => a + b) - parseFloat(await text(".s0 p b"))) < 0.5);
+
+    await pick("3");
+    await type("First text", "hello my name is anna");
+    await type("Second text", "het oxf");
+    await quick();
+    assert.match(await text(".said"), /differ in length.*order 3 the first text looks more like English/);
 
     const written = Array(7).fill("");
     for (let i = 0; i < 12; i++) {

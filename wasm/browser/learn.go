@@ -16,16 +16,11 @@ import (
 // The calls of the Learn page. site/src/learn/calls.ts has their types.
 func init() {
 	register("learnCaesar", learnCaesar)
-	register("learnOdds", func(_ *call, a struct {
-		Cipher string
-		Before []lesson.Candidate
-		Sent   int
-		Key    uint64
-	}) (lesson.Odds, error) {
+	register("learnOdds", func(_ *call, a oddsArgs) (lesson.Odds, error) {
 		return lesson.Reveal(a.Cipher, a.Before, a.Sent, a.Key)
 	})
 	register("learnToy", func(*call, struct{}) (lesson.Toy, error) { return lesson.NewToy(dice()), nil })
-	register("learnLuck", func(_ *call, a struct{ Rounds, Players int }) (lesson.Luck, error) {
+	register("learnLuck", func(_ *call, a luckArgs) (lesson.Luck, error) {
 		return lesson.Guessing(dice(), a.Rounds, a.Players)
 	})
 	register("learnSend", func(c *call, t trialArgs) (lesson.Journey, error) {
@@ -50,25 +45,39 @@ func dice() *rand.Rand { return rand.New(rand.NewChaCha8(envelope.NewKey())) }
 // stepsTo reports each step of an optimiser as progress.
 func stepsTo(c *call) func(int) { return func(step int) { c.progress(step) } }
 
+type caesarArgs struct {
+	Message string `json:"message"`
+	Key     int    `json:"key"`
+}
+
 type caesarResult struct {
 	Alphabet   string   `json:"alphabet"`
 	Ciphertext string   `json:"ciphertext"`
 	Readings   []string `json:"readings"`
 }
 
-func learnCaesar(_ *call, a struct {
-	Message string
-	Key     int
-}) (caesarResult, error) {
+func learnCaesar(_ *call, a caesarArgs) (caesarResult, error) {
 	ciphertext := lesson.Caesar(a.Message, a.Key)
 	readings, err := lesson.Unshifted(ciphertext)
 	return caesarResult{lesson.Caesar("abcdefghijklmnopqrstuvwxyz", a.Key), ciphertext, readings}, err
 }
 
+type oddsArgs struct {
+	Cipher string             `json:"cipher"`
+	Before []lesson.Candidate `json:"before"`
+	Sent   int                `json:"sent"`
+	Key    uint64             `json:"key"`
+}
+
+type luckArgs struct {
+	Rounds  int `json:"rounds"`
+	Players int `json:"players"`
+}
+
 type trialArgs struct {
-	Message   string
-	Dim       int
-	Untrained bool
+	Message   string `json:"message"`
+	Dim       int    `json:"dim"`
+	Untrained bool   `json:"untrained,omitempty"`
 }
 
 // untrainedBackend runs the experiments' random:tiny, at their default seed.
@@ -84,10 +93,11 @@ func (t trialArgs) backend() backend.Backend {
 }
 
 type gameArgs struct {
-	Cipher   string
-	Shift    int
-	Message  string
-	Messages [2]string
+	Cipher string `json:"cipher"`
+	Shift  int    `json:"shift"`
+	// Message is for learnAsk, and Messages for learnChallenge.
+	Message  string    `json:"message,omitempty"`
+	Messages [2]string `json:"messages,omitzero"`
 }
 
 func (g gameArgs) alice(c *call) lesson.Alice {
@@ -102,7 +112,11 @@ func learnSamples(c *call, _ struct{}) ([]string, error) {
 	return lesson.Samples(dice(), model), nil
 }
 
-func learnScore(c *call, a struct{ Text string }) (lesson.Score, error) {
+type scoreArgs struct {
+	Text string `json:"text"`
+}
+
+func learnScore(c *call, a scoreArgs) (lesson.Score, error) {
 	model, err := c.language("en")
 	if err != nil {
 		return lesson.Score{}, err

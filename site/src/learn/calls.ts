@@ -15,16 +15,15 @@ export interface Candidate {
 export const reveal = defineCall<{ cipher: string; before: Candidate[]; sent: number; key: number }, { ciphertext: string; after: Candidate[] }>("learnOdds");
 
 export type Vector = [number, number, number];
-export type Plane = [Vector, Vector];
-export type Theta = [number, number];
+export type Projection = [Vector, Vector, Vector];
 export interface Toy {
-  plane: Plane;
+  projection: Projection;
   point: Vector;
   direction: Vector;
   radius: number;
   reach: number;
-  path: Theta[];
-  guesses: Plane[];
+  descents: { path: Vector[]; arrived: boolean }[];
+  guesses: Projection[];
 }
 export const newToy = defineCall<null, Toy>("learnToy");
 
@@ -68,6 +67,7 @@ export const challenge = defineCall<{ cipher: string; shift: number; messages: s
 
 export interface Score {
   letters: string;
+  unknown: string;
   bits: number[];
   each: number[][];
 }

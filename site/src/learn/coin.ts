@@ -2,8 +2,9 @@
 import { scaleLinear } from "d3-scale";
 import { fill, h, svg } from "../ui/dom";
 import { guessing, type Luck } from "./calls";
-import { button, controls, must, Quick, slider } from "./controls";
+import { button, controls, must, slider } from "./controls";
 import { Drawing, label, percent, xAxis } from "./figure";
+import { QuickStatus } from "./quick";
 
 const [rounds, players] = [200, 40];
 const [least, most] = [72, 128];
@@ -14,7 +15,7 @@ export function coinDemo(host: HTMLElement) {
   const chart = new Drawing(230);
   const said = h("p", { class: "said", role: "status" });
   const tossed = h("p", { class: "tossed", role: "status" });
-  const quick = new Quick();
+  const status = new QuickStatus(host);
 
   function draw() {
     if (!luck) return;
@@ -35,18 +36,18 @@ export function coinDemo(host: HTMLElement) {
         }),
       ];
     });
-    fill(said, `A coin’s chance of ${right.value} or more is `, h("b", {}, percent(must(atLeast[right.value]), 1)), right.value >= winning ? ". That is rare enough to count as a win." : ". That is no evidence of a leak.");
+    fill(said, `A coin’s chance of ${right.value} or more is `, h("b", {}, percent(must(atLeast[right.value]), 1)), right.value >= winning ? ". That is rare enough to count as a win." : ". That is too common to count as a win.");
     const winners = scores.filter((score) => score >= winning).length;
     fill(tossed, scores.length > 0 && `${winners} of the ${scores.length} coins “won”, and the best scored ${Math.max(...scores)}. None of them knew anything.`);
   }
 
   function toss(count: number) {
-    quick.run(guessing({ rounds, players: count }), (result) => {
+    status.run(() => guessing({ rounds, players: count }), (result) => {
       luck = result;
       draw();
     });
   }
 
-  fill(host, controls(right.element, button(`Let ${players} coins play`, () => toss(players))), chart.element, said, tossed, quick.element);
+  fill(host, controls(right.element, button(`Let ${players} coins play`, () => toss(players))), status.element, chart.element, said, tossed);
   toss(0);
 }

@@ -1,6 +1,5 @@
 // The controls that the demonstrations share.
-import { type Child, fill, h } from "../ui/dom";
-import { sentence } from "../ui/format";
+import { type Child, h } from "../ui/dom";
 
 export interface Control<T> {
   element: HTMLElement;
@@ -91,40 +90,6 @@ export function form(label: string, submit: () => void, ...children: Child[]) {
     submit();
   };
   return h("form", { class: "controls", onsubmit }, children, h("button", { class: "button" }, label));
-}
-
-/**
- * Runs calls too quick for a progress bar, and draws only the latest. The
- * element shows the wait for the first, and any error.
- */
-export class Quick {
-  readonly element = h("div", { class: "quick note", role: "status" });
-  private latest = 0;
-
-  constructor(waiting = "Waiting for the core to load…") {
-    fill(this.element, waiting);
-  }
-
-  run<T>(work: Promise<T>, draw: (result: T) => void, onError?: () => void) {
-    const turn = ++this.latest;
-    const end = (state: string, ...message: Child[]) => {
-      this.element.dataset.state = state;
-      fill(this.element, message);
-    };
-    this.element.dataset.state = "running";
-    work.then(
-      (result) => {
-        if (turn !== this.latest) return;
-        draw(result);
-        end("done");
-      },
-      (error: unknown) => {
-        if (turn !== this.latest) return;
-        onError?.();
-        end("failed", h("p", { class: "notice error" }, sentence(error)));
-      },
-    );
-  }
 }
 
 /** Calls start once, when a good part of the element first shows. */

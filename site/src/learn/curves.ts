@@ -13,13 +13,13 @@ const searchNames = new Map([...orders.map((n) => [`${n}-gram`, `order ${n}`] as
 
 const yourText = "# TEXT is English that the model has not seen. The figures vary a little with it.";
 
-const lengths = (sample: { length: number }[]): Scale => ({ title: "Length of the ciphertext", log: true, ticks: sample.map((p) => p.length), format: String });
+const lengthAxis = (title: string, sample: { length: number }[]): Scale => ({ title, log: true, ticks: sample.map((p) => p.length), format: (n) => n.toFixed(0) });
 
 export function errorsDemo(host: HTMLElement) {
   const search = (name: string) => must(accuracy.searches.find((s) => s.search === name)).points;
   const series = accuracy.searches.filter((s) => searchNames.has(s.search)).map((s) => ({
     name: must(searchNames.get(s.search)),
-    points: s.points.map((p) => ({ x: p.length, y: 100 * p.error, interval: 100 * p.interval, text: `${(100 * p.error).toFixed(1)}%` })),
+    points: s.points.map((p) => ({ x: p.length, y: 100 * p.error, interval: 100 * p.interval, text: `${(100 * p.error).toFixed(1)}% ± ${(100 * p.interval).toFixed(1)}` })),
   }));
   const wrong: Scale = { title: "Letters wrong", ticks: [0, 25, 50, 75, 100], format: (n) => `${n}%` };
   const time = (order: number) => `${Number(must(search(`${order}-gram`).find((p) => p.length === paper.timedLength)).medianSeconds.toPrecision(1))} s`;
@@ -31,7 +31,7 @@ export function errorsDemo(host: HTMLElement) {
       panel(
         "ours",
         `${accuracy.trials} English ciphers of each length, counting spaces. Bars are 95% intervals. Our solver knows whole words too.`,
-        lineChart("Letters wrong against length", lengths(search("1-gram")), wrong, series, undefined, 320),
+        lineChart("Letters wrong against length", lengthAxis("Letters and spaces in the ciphertext", search("1-gram")), wrong, series, undefined, 320),
       ),
       panel(
         "paper",
@@ -58,13 +58,18 @@ export function equivocationDemo(host: HTMLElement) {
     const [measured, predicted] = about.value === "message" ? (["message", "predictedMessage"] as const) : (["key", "predictedKey"] as const);
     const series = models.map((m) => ({
       name: `order ${m.order}`,
-      points: m.points.map((p) => ({ x: p.length, y: p[measured], text: `${p[measured].toFixed(1)} (predicted ${p[predicted].toFixed(1)})` })),
+      points: m.points.map((p) => ({ x: p.letters, y: p[measured], text: `${p[measured].toFixed(1)} (predicted ${p[predicted].toFixed(1)})` })),
     }));
     const most = Math.max(...models.flatMap((m) => m.points.flatMap((p) => [p[measured], p[predicted]])));
     const bits: Scale = { title: "Bits", ticks: scaleLinear([0, most], [0, 1]).nice(5).ticks(5), format: String };
-    const theory = (x: (n: number) => number, y: (n: number) => number) =>
-      models.map((m, i) => svg("polyline", { class: `predicted s${i}`, points: points(m.points.map((p) => [x(p.length), y(p[predicted])])) }));
-    fill(chart, lineChart(`Equivocation of the ${about.value} against length`, lengths(must(models[0]).points), bits, series, theory, 320));
+    // Each prediction reaches zero at its unicity distance, which lies between two of the measured lengths.
+    const predictions = (x: (n: number) => number, y: (n: number) => number) =>
+      models.map((m, i) => {
+        const curve = [...m.points.filter((p) => p.letters < m.unicity).map((p) => [x(p.letters), y(p[predicted])]), [x(m.unicity), y(0)]];
+        return svg("polyline", { class: `predicted s${i}`, points: points(curve) });
+      });
+    const letters = lengthAxis("Letters in the ciphertext, without spaces", must(models[0]).points);
+    fill(chart, lineChart(`Equivocation of the ${about.value} against length`, letters, bits, series, predictions, 320));
   }
 
   const compare = (name: string, theirs: number[], ours: string[]) =>
@@ -75,13 +80,13 @@ export function equivocationDemo(host: HTMLElement) {
     h(
       "div",
       { class: "pair uneven" },
-      panel("ours", `${equivocation.trials} English ciphers of each length. Dotted lines are Shannon’s prediction.`, chart),
+      panel("ours", `${equivocation.trials} English ciphers of each length. Dotted lines are Shannon’s prediction, and reach zero at the unicity distance.`, chart),
       panel(
         "paper",
         "The figures in its text. Its models learnt from other English than ours.",
-        compare("Bits a letter", paper.bitsPerLetter, models.map((m) => m.entropy.toFixed(2))),
-        compare("Unicity distance", paper.unicity, models.map((m) => m.unicity.toFixed(0))),
-        h("p", { class: "note" }, `Like the paper, we estimate the doubt from ${whole(sample)} readings around the best one. They can show no more than ${Math.log2(sample).toFixed(1)} bits about the message, so where the true doubt is larger our curves run low.`),
+        compare("Bits for each letter", paper.bitsPerLetter, models.map((m) => m.entropy.toFixed(2))),
+        compare("Unicity distance, in letters", paper.unicity, models.map((m) => m.unicity.toFixed(0))),
+        h("p", { class: "note" }, `Like the paper, we estimate the doubt from ${whole(sample)} readings around the best one. They can show no more than ${Math.log2(sample).toFixed(1)} bits about the message, so where the true doubt is larger our curves run low. Doubt about the key includes the letters that the ciphertext never uses.`),
       ),
     ),
     h("p", { class: "said" }, `The formula is too hopeful, as the paper also found. At the unicity distance of order 3, the best reading still has ${percent(must(models.at(-1)).atUnicity.error)} of its letters wrong.`),

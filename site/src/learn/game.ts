@@ -1,11 +1,13 @@
 // The IND-CPA game, with the reader as Eve. The core encrypts and tosses Alice's coin.
+import { reveal } from "../ui/banner";
 import { fill, h } from "../ui/dom";
 import { count } from "../ui/format";
 import { Task } from "../ui/task";
 import { ask, challenge, guessing, type Intercept, tuning } from "./calls";
-import { button, choice, controls, menu, must, Quick, randomBelow, textField } from "./controls";
+import { button, choice, controls, menu, must, randomBelow, textField } from "./controls";
 import { percent, thetaBars, whole } from "./figure";
 import { features, Notebook, type Note } from "./notebook";
+import { QuickStatus } from "./quick";
 
 const goal = 5;
 const sides = ["A", "B"];
@@ -15,11 +17,17 @@ const sentences = ["the ship will sail in the spring", "q7#Zk!x9$Wp@2v&Jm^4Xr*8L
 const opponents = {
   caesar: { feature: "", hint: "Alice picks a new key for each round. Ask her to encrypt a message and compare, or look for a pattern that no key can hide." },
   original: { feature: "L2", hint: "Now one message never gives the same ciphertext twice. Collect a few of each, and compare their lengths." },
-  l2: { feature: "L1", hint: "This variant evens out the length of θ. Does some other measure still part the two?" },
+  l2: { feature: "L1", hint: "This variant pulls θ towards one length. That works for text, but gibberish ends a little longer. Compare the sum of magnitudes too." },
   dist: { feature: "L2", hint: "This variant forces θ’s entries into one bell curve. None of our attackers could beat it, which is no proof that you cannot." },
   sealed: { feature: "mean", hint: "lmcipher’s default. Its θ is hidden by ChaCha20, so to beat it you would have to break that cipher." },
 };
 type Opponent = keyof typeof opponents;
+
+function challengeView({ theta, dim, text }: Intercept, hasNotes: boolean) {
+  if (!theta) return h("output", { class: "big mono is-cipher" }, text);
+  const advice = hasNotes ? "Your notebook marks where it falls." : "Ask for ciphertexts of A and B, to have something to compare it with.";
+  return [thetaBars(theta), h("p", { class: "note" }, `The first ${theta.length} of θ’s ${whole(dim)} entries. ${advice}`)];
+}
 
 const newShift = () => 1 + randomBelow(25);
 
@@ -35,24 +43,21 @@ export function gameDemo(host: HTMLElement) {
   const feature = menu("Measure", features, draw);
   const notebook = new Notebook();
   const hint = h("p", { class: "said" });
-  const several = button("Ask for three of each", () => collect([0, 1, 0, 1, 0, 1]), "small");
+  const several = controls(button("Ask for three of each", () => collect([0, 1, 0, 1, 0, 1])));
   const start = button("Challenge me", begin, "primary");
   const guesses = sides.map((side, i) => button(`It was ${side}`, () => guess(i), "primary"));
   const mystery = h("div", { class: "mystery" });
   const streak = h("div", { class: "streak", role: "img" });
   const outcome = h("p", { class: "outcome", role: "status" });
   const tally = h("p", { class: "tally note" });
-  const status = h("div");
-  const task = new Task(status);
-  const quick = new Quick("");
+  // Each kind of work reports beside the buttons that start it.
+  const [askStatus, challengeStatus] = [h("div", { class: "asking" }), h("div", { class: "challenging" })];
+  const [asking, challenging] = [new Task(askStatus), new Task(challengeStatus)];
+  const tallyStatus = new QuickStatus(host, "");
 
   const isCaesar = () => opponent.value === "caesar";
   const messages = () => fields.map((field) => field.input.value);
-  const options = (signal: AbortSignal, what: string) => ({
-    signal,
-    core: isCaesar() ? undefined : tuning,
-    onProgress: (step: number) => task.progress(undefined, `${what}: step ${step}`),
-  });
+  const callOptions = (signal: AbortSignal) => ({ signal, core: isCaesar() ? undefined : tuning });
 
   function draw() {
     several.hidden = feature.element.hidden = isCaesar();
@@ -60,49 +65,57 @@ export function gameDemo(host: HTMLElement) {
     for (const b of guesses) b.hidden = !open;
     for (const field of fields) field.input.readOnly = !!open;
     notebook.show(notes, isCaesar() ? undefined : feature.value, open?.intercept);
-    const seen = open?.intercept;
-    fill(
-      mystery,
-      seen?.theta ? [thetaBars(seen.theta), h("p", { class: "note" }, `The first ${seen.theta.length} of θ’s ${whole(seen.dim)} entries. Your notebook marks where it falls.`)] : seen && h("output", { class: "big mono is-cipher" }, seen.text),
-    );
+    fill(mystery, open && challengeView(open.intercept, notes.length > 0));
     streak.setAttribute("aria-label", `${count(score.streak, "win")} in a row`);
     fill(streak, Array.from({ length: goal }, (_, i) => h("i", { class: i < score.streak && "won" })));
   }
 
+  function stopWork(reason: string) {
+    asking.stop(reason);
+    challenging.stop(reason);
+  }
+
   function restart() {
-    task.cancel();
+    stopWork("Alice has changed her cipher");
     const texts = isCaesar() ? words : sentences;
     if ([words, sentences, ["", ""]].some((usual) => usual.join() === messages().join())) fields.forEach((field, i) => (field.input.value = must(texts[i])));
     [notes, score, open, shift] = [[], { right: 0, played: 0, streak: 0 }, undefined, newShift()];
     if (!isCaesar()) feature.value = opponents[opponent.value].feature;
     fill(hint, opponents[opponent.value].hint);
     fill(outcome);
-    quick.run(Promise.resolve(), () => fill(tally));
+    tallyStatus.run(() => Promise.resolve(), () => fill(tally)); // replaces a tally that is on its way
     draw();
   }
 
   /** The dots of a message that has changed would mislead. Caesar's notes name their own messages. */
   function edited() {
-    task.cancel();
+    stopWork("a message has changed");
     if (!isCaesar()) notes = notes.filter((note) => note.message === messages()[note.side]);
     draw();
   }
 
   function collect(wanted: number[]) {
-    void task.run("Alice is encrypting…", async (signal) => {
+    const names = [...new Set(wanted)].map((side) => sides[side]).join(" and ");
+    void asking.queue(`Alice is encrypting ${names}…`, async (signal) => {
       for (const [i, side] of wanted.entries()) {
         const message = must(messages()[side]);
-        const intercept = await ask({ cipher: opponent.value, shift, message }, options(signal, `Ciphertext ${i + 1} of ${wanted.length}`));
+        const which = `Message ${must(sides[side])}${wanted.length > 1 ? `, ciphertext ${i + 1} of ${wanted.length}` : ""}`;
+        const onProgress = (step: number) => asking.progress(undefined, `${which}: step ${step}`);
+        const intercept = await ask({ cipher: opponent.value, shift, message }, { ...callOptions(signal), onProgress });
         notes.push({ side, message, intercept });
         draw();
       }
+      // Caesar answers at once. A variant takes long enough for the reader to have scrolled away.
+      if (isCaesar()) reveal(notebook.element);
+      else asking.say(`${count(wanted.length, "ciphertext")} added to your notebook.`);
     });
   }
 
   function begin() {
-    void task.run("Alice tosses her coin…", async (signal) => {
+    if (challenging.running) return;
+    void challenging.run("Alice tosses her coin…", async (signal) => {
       // A count of steps would hint at the message, and is no part of a ciphertext.
-      open = await challenge({ cipher: opponent.value, shift, messages: messages() }, { ...options(signal, ""), onProgress: undefined });
+      open = await challenge({ cipher: opponent.value, shift, messages: messages() }, callOptions(signal));
       fill(outcome, "Which message is this?");
       const focused = document.activeElement === start;
       draw();
@@ -114,7 +127,7 @@ export function gameDemo(host: HTMLElement) {
     const { chosen, intercept } = must(open);
     const right = side === chosen;
     score = { right: score.right + Number(right), played: score.played + 1, streak: right ? score.streak + 1 : 0 };
-    const verdict = ["dist", "sealed"].includes(opponent.value) ? "Luck does that once in 32 tries, so see if you can keep it up." : "You have beaten this cipher.";
+    const verdict = ["dist", "sealed"].includes(opponent.value) ? `Luck does that once in ${whole(2 ** score.streak)} tries, so see if you can keep it up.` : "You have beaten this cipher.";
     fill(
       outcome,
       h("b", { class: right ? "is-plain" : "is-cipher" }, right ? "Right." : "Wrong."),
@@ -122,12 +135,12 @@ export function gameDemo(host: HTMLElement) {
       score.streak >= goal && h("b", {}, ` ${score.streak} in a row! ${verdict}`),
     );
     if (isCaesar()) {
-      task.cancel(); // an answer on its way is under the old key
+      asking.stop("Alice has picked a new key");
       [notes, shift] = [[], newShift()];
     } else notes.push({ side: chosen, message: must(messages()[chosen]), intercept });
     open = undefined;
     const now = score;
-    quick.run(guessing({ rounds: now.played, players: 0 }), (luck) => {
+    tallyStatus.run(() => guessing({ rounds: now.played, players: 0 }), (luck) => {
       fill(tally, `${now.right} right of ${now.played}. A coin’s chance of doing as well: ${percent(must(luck.atLeast[now.right]))}.`);
     });
     draw();
@@ -139,14 +152,14 @@ export function gameDemo(host: HTMLElement) {
     controls(opponent.element),
     hint,
     h("div", { class: "pair" }, fields.map((field, i) => h("div", { class: `controls s${i}` }, field.element, button(`Ask for ${must(sides[i])}`, () => collect([i]))))),
+    several,
+    askStatus,
     h(
       "div",
       { class: "pair table-top" },
-      h("div", { class: "well" }, h("p", { class: "eyebrow" }, "Your notebook"), notebook.element, controls(feature.element, several)),
-      h("div", { class: "well" }, h("div", { class: "row spread" }, h("p", { class: "eyebrow" }, "The challenge"), streak), mystery, outcome, h("div", { class: "row" }, start, guesses), tally),
+      h("div", { class: "well" }, h("p", { class: "eyebrow" }, "Your notebook"), notebook.element, controls(feature.element)),
+      h("div", { class: "well" }, h("div", { class: "row spread" }, h("p", { class: "eyebrow" }, "The challenge"), streak), mystery, outcome, h("div", { class: "row" }, start, guesses), challengeStatus, tally, tallyStatus.element),
     ),
-    status,
-    quick.element,
   );
   restart();
 }

@@ -1,14 +1,20 @@
 // The English letter model: what it writes, and how it scores a text.
-import { fill, h } from "../ui/dom";
-import { size } from "../ui/format";
+import { CoreError, isDownloadFailure } from "../core/core";
+import { type Child, fill, h } from "../ui/dom";
+import { sentence, size } from "../ui/format";
 import { english, samples, type Score, score } from "./calls";
-import { button, choice, controls, must, Quick, textField } from "./controls";
+import { button, choice, controls, must, textField } from "./controls";
 import { panel, scientific, table, whole } from "./figure";
 import * as paper from "./papers";
+import { QuickStatus } from "./quick";
 
 const orders = [1, 2, 3, 4, 5, 6, 7];
 /** A letter of this many bits fills its bar. */
 const fullBar = 14;
+/** Two costs in bits count as equal if they differ by less than this, the last digit that is shown. */
+const [tiedTotal, tiedPerLetter] = [0.1, 0.01];
+/** At most this many of a text's unknown characters are named. */
+const maxNamed = 8;
 
 const waiting: (() => void)[] = [];
 
@@ -28,38 +34,64 @@ function gate(host: HTMLElement, start: () => void) {
 
 export function samplesDemo(host: HTMLElement) {
   const list = h("dl", { class: "samples" });
-  const quick = new Quick("Loading the English model…");
+  const status = new QuickStatus(host, "Loading the English model…");
 
   function draw() {
-    quick.run(samples(null, { core: english }), (texts) => {
+    status.run(() => samples(null, { core: english }), (texts) => {
       fill(list, texts.map((text, i) => [h("dt", {}, `Order ${i + 1}`), h("dd", { class: "mono" }, text)]));
     });
   }
 
   gate(host, () => {
-    fill(host, controls(button("Write some more", draw)), list, quick.element);
+    fill(host, controls(button("Write some more", draw)), status.element, list);
     draw();
   });
 }
 
-function bars(result: Score, order: number) {
+const totalBits = (result: Score, order: number) => must(result.bits[order - 1]);
+const bitsPerLetter = (result: Score, order: number) => totalBits(result, order) / result.letters.length;
+
+function unknownNote({ unknown, letters }: Score): Child {
+  const characters = Array.from(unknown);
+  const named = characters.slice(0, maxNamed).join(" ") + (characters.length > maxNamed ? " …" : "");
+  return unknown && h("p", { class: "notice unknown" }, `Scored as “${letters.trim()}”. The model knows only a to z and the space, and not these: `, h("code", {}, named));
+}
+
+function bars(result: Score, order: number): Child {
   const letter = (c: string, i: number) => {
     const bits = must(result.each[order - 1]?.[i]);
-    return h("span", { title: `${bits.toFixed(1)} bits` }, h("i", { style: `height: ${Math.min(bits / fullBar, 1) * 100}%` }), h("b", {}, c === " " ? "·" : c));
+    return h("span", {}, h("i", { style: `height: ${Math.min(bits / fullBar, 1) * 100}%` }), h("b", {}, c === " " ? "·" : c), h("small", {}, bits.toFixed(bits < 9.95 ? 1 : 0)));
   };
-  const total = must(result.bits[order - 1]);
   return [
+    unknownNote(result),
     h("div", { class: "surprise mono", "aria-hidden": "true" }, Array.from(result.letters, letter)),
-    h("p", {}, h("b", {}, `${total.toFixed(1)} bits`), `, or ${(total / result.letters.length).toFixed(2)} for each letter or space`),
+    h("p", {}, h("b", {}, `${totalBits(result, order).toFixed(1)} bits`), `, or ${bitsPerLetter(result, order).toFixed(2)} for each letter or space, with a final space added`),
   ];
 }
 
-function comparison([a, b]: number[], order: number): string {
-  const gap = must(b) - must(a);
-  if (Math.abs(gap) < 0.05) return `At order ${order} the two are equally likely.`;
+/** Every letter adds to a total, so totals are compared only between texts of one length. */
+function comparison(first: Score, second: Score, order: number): string {
+  const better = (gap: number) => (gap > 0 ? "first" : "second");
+  if (first.letters.length !== second.letters.length) {
+    const gap = bitsPerLetter(second, order) - bitsPerLetter(first, order);
+    const verdict = Math.abs(gap) < tiedPerLetter ? "they look equally like English" : `the ${better(gap)} text looks more like English`;
+    return `The texts differ in length, so compare the bits for each letter, not the totals. At order ${order} ${verdict}.`;
+  }
+  const gap = totalBits(second, order) - totalBits(first, order);
+  if (Math.abs(gap) < tiedTotal) return `At order ${order} the two are equally likely.`;
   const times = 2 ** Math.abs(gap);
   const factor = times < 10 ? times.toFixed(1) : times < 1e9 ? whole(Number(times.toPrecision(2))) : "over a billion";
-  return `At order ${order} the ${gap > 0 ? "first" : "second"} text is ${factor} times as likely as the other.`;
+  return `At order ${order} the ${better(gap)} text is ${factor} times as likely as the other.`;
+}
+
+/** Scores a text. If the core refuses it, that is the result, so that one bad text does not spoil the other. */
+async function scoreOrRefusal(text: string): Promise<Score | CoreError> {
+  try {
+    return await score({ text }, { core: english });
+  } catch (error) {
+    if (error instanceof CoreError && !isDownloadFailure(error)) return error;
+    throw error;
+  }
 }
 
 /** The paper's example: the chances of two texts at orders 1 to 3. */
@@ -67,42 +99,60 @@ const foxTable = (name: string, chances: number[][]) =>
   table(name, [["Order", ...Object.keys(paper.foxes)], ...[0, 1, 2].map((i) => [i + 1, ...chances.map((row) => scientific(must(row[i])))])]);
 
 export function scoreDemo(host: HTMLElement) {
-  let results: Score[] = [];
+  let results: (Score | CoreError)[] = [];
+  const names = ["First text", "Second text"];
   const foxes = Object.keys(paper.foxes);
-  const fields = foxes.map((text, i) => textField(i ? "Second text" : "First text", text, update));
+  const fields = foxes.map((text, i) => textField(must(names[i]), text, update));
   const order = choice("Order", orders.map((n) => [n, String(n)] as const), draw);
   const sides = fields.map(() => h("div", { class: "scored" }));
   const said = h("p", { class: "said", role: "status" });
   const ours = h("div");
-  const quick = new Quick("Loading the English model…");
-  const scoreAll = (texts: string[]) => Promise.all(texts.map((text) => score({ text }, { core: english })));
+  const status = new QuickStatus(host, "Loading the English model…");
 
   function draw() {
-    sides.forEach((side, i) => fill(side, results[i] && bars(results[i], order.value)));
-    fill(said, results.length > 0 && comparison(results.map((r) => must(r.bits[order.value - 1])), order.value));
+    fields.forEach(({ input }, i) => {
+      const result = results[i];
+      const refused = result instanceof CoreError;
+      input.ariaInvalid = String(refused);
+      fill(must(sides[i]), refused ? h("p", { class: "notice error", role: "status" }, `${must(names[i])}: `, sentence(result)) : result && bars(result, order.value));
+    });
+    const [first, second] = results.map((result) => (result instanceof CoreError ? undefined : result));
+    fill(said, first && second && comparison(first, second, order.value));
   }
 
   function update() {
-    const show = (scores: Score[]) => {
-      results = scores.slice(foxes.length);
-      if (scores.length > 0) fill(ours, foxTable("Our chances", scores.slice(0, foxes.length).map((r) => r.bits.map((bits) => 2 ** -bits))));
+    // The paper's example is scored first and alone, so that a model that cannot be fetched is asked for only once.
+    const scoreAll = async () => {
+      const example: Score[] = [];
+      for (const text of foxes) example.push(await score({ text }, { core: english }));
+      return { example, typed: await Promise.all(fields.map(({ input }) => scoreOrRefusal(input.value))) };
+    };
+    const show = (typed: typeof results) => {
+      results = typed;
       draw();
     };
-    quick.run(scoreAll([...foxes, ...fields.map((field) => field.input.value)]), show, () => show([]));
+    status.run(
+      scoreAll,
+      ({ example, typed }) => {
+        fill(ours, foxTable("Our chances", example.map((result) => result.bits.map((bits) => 2 ** -bits))));
+        show(typed);
+      },
+      () => show([]),
+    );
   }
 
   gate(host, () => {
     order.value = 3;
     fill(
       host,
+      status.element,
       h("div", { class: "pair" }, fields.map((field, i) => h("div", { class: `stack s${i}` }, field.element, sides[i]))),
       controls(order.element),
       said,
-      quick.element,
       h(
         "div",
         { class: "pair aside" },
-        panel("ours", "The chance of each text under our model, which also predicts the word break at its end.", ours),
+        panel("ours", "The chances of the paper’s two examples under our model, which also predicts the word break at the end.", ours),
         panel("paper", "The same under Ravi and Knight’s model, which was trained on 50 million words of other text.", foxTable("The paper’s chances", Object.values(paper.foxes))),
       ),
     );

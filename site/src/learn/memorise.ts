@@ -1,6 +1,7 @@
 // Steps to memorise: our recorded runs beside the paper's, and one trial of the reader's own.
 import recorded from "../../../docs/results/memorize.json";
 import { fill, h, svg } from "../ui/dom";
+import { count } from "../ui/format";
 import { Task } from "../ui/task";
 import { memorise, tuning } from "./calls";
 import { choice, controls, form, menu, must, textField } from "./controls";
@@ -67,6 +68,9 @@ const studies = {
   },
 };
 
+type Study = keyof typeof studies;
+const studyNames: Record<Study, string> = { domain: "Kind of text", length: "Length", model: "Model" };
+
 const theirSeries = (study: Record<string, (number | null)[]>): Series[] =>
   Object.entries(study).map(([name, means]) => ({
     name,
@@ -74,8 +78,9 @@ const theirSeries = (study: Record<string, (number | null)[]>): Series[] =>
   }));
 
 export function memoriseDemo(host: HTMLElement) {
-  let yours: { dim: number; steps: number } | undefined;
-  const by = choice<keyof typeof studies>("Compare by", [["domain", "Kind of text"], ["length", "Length"], ["model", "Model"]], draw);
+  /** The reader's last trial, if it succeeded, and the one chart that it is marked on. */
+  let yours: { study: Study; dim: number; steps: number } | undefined;
+  const by = choice("Compare by", Object.entries(studyNames) as [Study, string][], draw);
   const charts = h("div", { class: "pair" });
   const said = h("p", { class: "said", role: "status" });
   const commands = h("div");
@@ -88,13 +93,14 @@ export function memoriseDemo(host: HTMLElement) {
 
   function draw() {
     const study = studies[by.value];
+    const someFailed = study.series.some((s) => s.points.some((p) => p.hollow));
     const ours = lineChart("Our steps to memorise", x, study.y, study.series, (atX, atY) => {
-      return yours && svg("g", { class: "yours" }, svg("circle", { cx: atX(yours.dim), cy: atY(yours.steps), r: 7 }), label(atX(yours.dim) + 4, atY(yours.steps) - 13, "yours"));
+      return yours?.study === by.value && svg("g", { class: "yours" }, svg("circle", { cx: atX(yours.dim), cy: atY(yours.steps), r: 7 }), label(atX(yours.dim) + 4, atY(yours.steps) - 13, "yours"));
     });
     fill(
       charts,
-      panel("ours", `${study.ours} Bars are 95% intervals. A hollow point leaves out trials that failed.`, ours),
-      panel("paper", `${study.theirs} A token is about a word. Read from the authors’ charts, where a failure counts as 10,000.`, lineChart("The paper’s steps to memorise", x, study.y, theirSeries(paper.steps[by.value]))),
+      panel("ours", `${study.ours} Bars are 95% intervals.${someFailed ? " A hollow point leaves out trials that failed." : ""}`, ours),
+      panel("paper", `${study.theirs} A token of English is about a word. Read from the authors’ charts, where a failure counts as 10,000.`, lineChart("The paper’s steps to memorise", x, study.y, theirSeries(paper.steps[by.value]))),
     );
     fill(said, study.finding);
     fill(commands, rerun(...study.runs.map((run) => run.command)));
@@ -102,10 +108,21 @@ export function memoriseDemo(host: HTMLElement) {
 
   function run() {
     const args = { message: message.input.value, dim: dim.value, untrained: model.value === "untrained" };
-    void task.run("Tuning…", async (signal) => {
+    // Only the chart of models has the untrained one to compare with.
+    const study = args.untrained ? "model" : by.value;
+    void task.queue("Tuning…", async (signal) => {
+      yours = undefined;
+      task.say();
+      draw();
       const { memorised, steps } = await memorise(args, { signal, core: tuning, onProgress: (n) => task.progress(undefined, `Tuning: step ${n}`) });
-      yours = memorised ? { dim: args.dim, steps } : undefined;
-      task.say(memorised ? `Memorised in ${steps} steps, checking every tenth. It is marked on our chart.` : `Not memorised in ${steps} steps. Try a larger d.`);
+      const trial = `${count(new TextEncoder().encode(args.message).length, "byte")} at d = ${whole(args.dim)}`;
+      if (!memorised) {
+        task.say(`Not memorised in ${steps} steps: ${trial}. Try ${args.dim === paper.dims.at(-1) ? "a shorter message" : "a larger d"}.`);
+        return;
+      }
+      yours = { study, dim: args.dim, steps };
+      by.value = study;
+      task.say(`Memorised in ${steps} steps, checking every tenth: ${trial}. It is ringed on our chart under “${studyNames[study]}”.`);
       draw();
     });
   }
@@ -139,6 +156,7 @@ export function gpt2Table(host: HTMLElement) {
       norm("news", gpt2Regularised, "l2", 0),
       norm("news", gpt2Regularised, "dist", 0),
     ]),
+    h("p", { class: "note" }, "± is a 95% interval. Part three explains the length of θ, and the variants."),
     rerun(
       "# news and random-bytes are folders of the authors' messages.",
       gpt2Steps.command,

@@ -31,6 +31,32 @@ function sorted({ first, second }: Histogram, bins: number): number {
   return Math.max(share, 1 - share);
 }
 
+/** The place of the line, counted in bins, that sorts the most ciphertexts. */
+function bestLine(histogram: Histogram): number {
+  const shares = histogram.first.map((_, bins) => sorted(histogram, bins));
+  return shares.indexOf(Math.max(...shares));
+}
+
+/**
+ * The share that the best line exceeds only one time in twenty if both piles are of the same message.
+ * It follows from the two-sample Kolmogorov–Smirnov test, whose critical value at that level is 1.358 √(2/n).
+ */
+const luckyShare = 0.5 + (1.358 * Math.sqrt(2 / recorded.trials)) / 2;
+
+/** The mean of a pile, with each ciphertext at the middle of its bin. */
+const mean = ({ low, high }: Histogram, counts: number[]) => low + ((high - low) * sum(counts.map((n, i) => n * (i + 0.5)))) / counts.length / sum(counts);
+
+/** What the best line shows about a variant. */
+function finding(histogram: Histogram, variant: string, measure: string): string {
+  const best = sorted(histogram, bestLine(histogram));
+  const [shown, lucky] = [percent(best, 1), percent(luckyShare, 1)];
+  if (best <= luckyShare) return `The best line sorts ${shown}, and luck alone gives up to ${lucky}. This measure shows no leak here.`;
+  const leak = `The best line sorts ${shown}, more than the ${lucky} that luck gives: a leak.`;
+  if (variant !== "l2" || measure !== "L2") return leak;
+  const excess = mean(histogram, histogram.second) / mean(histogram, histogram.first) - 1;
+  return `${leak} l2 pulls θ towards one length, but on tiny random bytes end above it, ${percent(excess)} longer than prose, and the piles are narrow enough for that to show.`;
+}
+
 function piles(histogram: Histogram, title: string, line: number, width: number, height: number): Child {
   const { low, high, first, second } = histogram;
   const [left, bottom, alike] = [34, height - 44, low === high];
@@ -73,13 +99,14 @@ export function normsDemo(host: HTMLElement) {
   const [ours, theirs] = [new Drawing(240), new Drawing(240)];
   const [key, paperSide] = [h("div"), h("div")];
   const said = h("p", { class: "said", role: "status" });
+  const verdict = h("p", { class: "finding note", role: "status" });
 
   const histogram = (): Histogram => must(recorded.matches.find((m) => m.variant === variant.value && m.second === against.value)).histograms[measure.value];
 
   function draw() {
     const now = histogram();
     const title = must(measures.find(([name]) => name === measure.value))[1];
-    const share = percent(sorted(now, line.value));
+    const share = percent(sorted(now, line.value), 1);
     ours.draw(`Two histograms of θ’s ${title.toLowerCase()} under ${variant.value}`, (width) => piles(now, title, line.value, width, ours.height));
     line.input.setAttribute("aria-valuetext", `${share} sorted`);
     if (now.low === now.high) fill(said, `All ${whole(2 * recorded.trials)} ciphertexts measure exactly the same. There is nowhere to draw a line.`);
@@ -89,10 +116,10 @@ export function normsDemo(host: HTMLElement) {
   /** Shows a pair of piles, with the line at its best. */
   function choose() {
     const now = histogram();
-    const shares = now.first.map((_, bins) => sorted(now, bins));
     line.input.max = String(now.first.length);
     line.input.disabled = now.low === now.high;
-    line.value = shares.indexOf(Math.max(...shares));
+    line.value = bestLine(now);
+    fill(verdict, now.low < now.high && finding(now, variant.value, measure.value));
     fill(key, legend(["prose", must(others.find(([name]) => name === against.value))[1]]));
 
     const sides = paper.norms[variant.value];
@@ -108,8 +135,8 @@ export function normsDemo(host: HTMLElement) {
     h(
       "div",
       { class: "pair" },
-      panel("ours", `${recorded.model}, ${recorded.tokens} bytes, ${recorded.trials} ciphertexts of each message, every one under a new key.`, ours.element, key, line.element, said),
-      panel("paper", "GPT-2, 100 tokens, 400 of each. Length only: the mean, one standard deviation and, where known, the range.", paperSide),
+      panel("ours", `${recorded.model}, ${recorded.tokens} bytes, ${recorded.trials} ciphertexts of each message, every one under a new key.`, ours.element, key, line.element, said, verdict),
+      panel("paper", "GPT-2, 100 tokens, 400 of each. The paper gives only the length, for news and random bytes: the mean, one standard deviation and, where known, the range.", paperSide),
     ),
     rerun(recorded.command),
   );

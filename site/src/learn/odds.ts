@@ -2,8 +2,9 @@
 import { arc, pie } from "d3-shape";
 import { fill, h, svg } from "../ui/dom";
 import { type Candidate, reveal } from "./calls";
-import { button, choice, controls, Quick, randomBelow, slider } from "./controls";
+import { button, choice, controls, randomBelow, slider } from "./controls";
 import { percent } from "./figure";
+import { QuickStatus } from "./quick";
 
 const before: Candidate[] = [
   { word: "chain", chance: 0.4 },
@@ -11,6 +12,9 @@ const before: Candidate[] = [
   { word: "skull", chance: 0.2 },
   { word: "ingot", chance: 0.1 },
 ];
+
+/** Every chance that these words can have is a whole number of half percents, so with one decimal the shares add up to 100%. */
+const share = (chance: number) => percent(chance, 1).replace(".0%", "%");
 
 function pieChart(title: string, candidates: Candidate[]) {
   const slices = pie<Candidate>().value((c) => c.chance).sort(null)(candidates);
@@ -21,7 +25,7 @@ function pieChart(title: string, candidates: Candidate[]) {
     h(
       "ul",
       { class: "legend" },
-      candidates.map((c, i) => h("li", { class: c.chance > 0 ? `s${i}` : `s${i} ruled-out` }, h("i"), h("span", {}, c.word), " ", h("b", {}, percent(c.chance)))),
+      candidates.map((c, i) => h("li", { class: c.chance > 0 ? `s${i}` : `s${i} ruled-out` }, h("i"), h("span", {}, c.word), " ", h("b", {}, share(c.chance)))),
     ),
   ];
 }
@@ -43,7 +47,7 @@ export function oddsDemo(host: HTMLElement) {
     key = randomBelow(2 ** 32);
     update();
   });
-  const quick = new Quick();
+  const status = new QuickStatus(host);
   const ciphertext = h("output", { class: "big mono is-cipher", "aria-label": "Ciphertext" }, "·····");
   const after = h("div", { class: "pie after" });
   const said = h("p", { class: "said", role: "status" });
@@ -52,7 +56,7 @@ export function oddsDemo(host: HTMLElement) {
     const isCaesar = cipher.value === "caesar";
     shift.element.hidden = !isCaesar;
     newKey.hidden = isCaesar;
-    quick.run(reveal({ cipher: cipher.value, before, sent: sent.value, key: isCaesar ? shift.value : key }), (odds) => {
+    status.run(() => reveal({ cipher: cipher.value, before, sent: sent.value, key: isCaesar ? shift.value : key }), (odds) => {
       fill(ciphertext, odds.ciphertext);
       fill(after, pieChart("After", odds.after));
       fill(said, verdict(odds.after));
@@ -62,9 +66,9 @@ export function oddsDemo(host: HTMLElement) {
   fill(
     host,
     controls(cipher.element, sent.element, shift.element, newKey),
+    status.element,
     h("div", { class: "pies" }, h("div", { class: "pie" }, pieChart("Before", before)), h("div", { class: "seen" }, h("p", { class: "eyebrow" }, "Eve sees"), ciphertext), after),
     said,
-    quick.element,
   );
   update();
 }

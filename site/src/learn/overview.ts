@@ -48,7 +48,9 @@ class Desk {
   }
 }
 
-function caption(scene: number, short: boolean): string {
+function caption(scene: number, short: boolean, journey: Journey | undefined): string {
+  if (!journey) return "Encrypt a message, and follow it from Alice to Bob.";
+  if (scene === eveTries && short && journey.eve.recital === journey.bob) return "Eve must guess the key. Her model says the message only by luck: so short a text is easy to hit on.";
   return must(
     [
       `Everyone starts with the same model, which knows some English and nothing of the message.${short ? " Only Alice and Bob have the key." : ""}`,
@@ -63,6 +65,8 @@ function caption(scene: number, short: boolean): string {
 export function overviewDemo(host: HTMLElement) {
   let journey: Journey | undefined;
   let timer: number | undefined;
+  /** The message of the latest encryption to start. */
+  let encrypting = "";
 
   const message = textField("Alice’s message", "Meet me at the old mill at noon.");
   const sends = choice("Alice sends", [["theta", "Only θ"], ["all", "The whole change"]], draw);
@@ -76,7 +80,7 @@ export function overviewDemo(host: HTMLElement) {
     scene.value = tune;
     draw();
   });
-  const playing = button("Play", () => (timer === undefined ? play() : pause()), "primary play");
+  const playing = button("Play", playOrPause, "primary play");
   const [alice, bob, eve] = [new Desk("Alice", step.element), new Desk("Bob"), new Desk("Eve")];
   const parcel = h("div", { class: "parcel" });
   const stage = h("div", { class: "journey" }, alice.element, h("div", { class: "wire" }, parcel), bob.element, h("div", { class: "tap" }), eve.element);
@@ -86,6 +90,7 @@ export function overviewDemo(host: HTMLElement) {
 
   function draw() {
     const [at, short] = [scene.value, sends.value === "theta"];
+    step.input.disabled = !journey;
     const [first, last] = [journey?.frames[0], journey?.frames.at(-1)];
     const now = at < tune ? first : at === tune ? journey?.frames[step.value] : last;
     const turn = 1.5 * Math.sqrt((last?.change ?? [1]).reduce((sum, x, _, all) => sum + (x * x) / all.length, 0)) || 1;
@@ -103,7 +108,7 @@ export function overviewDemo(host: HTMLElement) {
       count && h("span", {}, `${whole(count)} numbers`, h("br"), size(4 * count)),
     );
     stage.dataset.parcel = at < travel ? "written" : at === travel ? "sent" : "received";
-    const words = caption(at, short);
+    const words = caption(at, short, journey);
     if (said.textContent !== words) said.textContent = words;
   }
 
@@ -111,6 +116,13 @@ export function overviewDemo(host: HTMLElement) {
     clearTimeout(timer);
     timer = undefined;
     playing.textContent = "Play";
+  }
+
+  /** Play follows the message in the box, so it encrypts that first if it has not been. */
+  function playOrPause() {
+    if (timer !== undefined) pause();
+    else if (journey?.bob === message.input.value) play();
+    else if (!task.running) encrypt();
   }
 
   function play() {
@@ -134,10 +146,17 @@ export function overviewDemo(host: HTMLElement) {
   }
 
   function encrypt() {
-    pause();
-    void task.run("Alice is tuning the model…", async (signal) => {
-      const onProgress = (n: number) => task.progress(undefined, `Alice is tuning the model: step ${n}`);
-      journey = await send({ message: message.input.value, dim }, { signal, onProgress, core: tuning });
+    const text = message.input.value;
+    if (task.running && text === encrypting) return;
+    const label = task.running ? "Alice drops the last message, and tunes the model for this one" : "Alice is tuning the model";
+    encrypting = text;
+    void task.run(`${label}…`, async (signal) => {
+      pause();
+      journey = undefined;
+      [scene.value, step.value] = [0, 0];
+      draw();
+      const onProgress = (n: number) => task.progress(undefined, `${label}: step ${n}`);
+      journey = await send({ message: text, dim }, { signal, onProgress, core: tuning });
       step.input.max = String(journey.frames.length - 1);
       step.value = journey.frames.length - 1;
       scene.value = eveTries;
@@ -156,6 +175,12 @@ export function overviewDemo(host: HTMLElement) {
     h("p", { class: "note" }, `This is SELM as first published, which is not safe: see part three. The dials are ${dials.across * dials.down} of the model’s real weights, with their changes magnified.`),
   );
   draw();
+  // After an encryption has failed or been cancelled there is nothing to show, so using a control starts another.
+  for (const { element } of [sends, scene]) {
+    element.addEventListener("change", () => {
+      if (!journey && !task.running) encrypt();
+    });
+  }
   whenSeen(host, () => {
     if (!status.dataset.state) encrypt();
   });

@@ -9,7 +9,8 @@ import * as paper from "./papers";
 interface Row {
   variant: string;
   against: string;
-  accuracy: number[];
+  /** The percentage of right guesses in each attack, as it is shown. */
+  percentages: string[];
   /** For each attack: "", "win", or "corrected" for a win that survives Holm's correction. */
   verdicts: string[];
 }
@@ -20,19 +21,33 @@ const classifiers = [
   ["SVM", "support vector machine"],
   ["Trees", "gradient-boosted trees"],
   ["Net", "neural network"],
-];
+] as const;
 const variants = ["original", "l2", "dist", "sealed", "caesar"];
 const marks: Record<string, string | undefined> = { win: "†", corrected: "‡" };
 
-const ours: Row[] = recorded.matches.map((m) => ({ ...m, against: must(others.find(([name]) => name === m.second))[1] }));
-const theirs: Row[] = paper.game.map((row) => ({ ...row, verdicts: row.accuracy.map((a) => (a >= paper.winningAccuracy ? "win" : "")) }));
+// A win takes 113 right of 200, which is 56.5%, so ours need their half percents. The paper gives whole ones.
+const ours: Row[] = recorded.matches.map((m) => ({
+  ...m,
+  against: must(others.find(([name]) => name === m.second))[1],
+  percentages: m.right.map((right) => ((100 * right) / m.total).toFixed(1)),
+}));
+const theirs: Row[] = paper.game.map((row) => ({
+  ...row,
+  percentages: row.accuracy.map((a) => (100 * a).toFixed(0)),
+  verdicts: row.accuracy.map((a) => (a >= paper.winningAccuracy ? "win" : "")),
+}));
 
 const title = (variant: string) => (variant === "caesar" ? "Caesar, as a control" : variant);
 
+/** Explains a table's marks and columns. It stands above the table, so that on a phone it is read first. */
+const key = (marksMean: string) => h("p", { class: "note key" }, marksMean, " The classifiers: ", classifiers.map(([short, long]) => `${short}, ${long}`).join("; "), ".");
+
 function heatTable(name: string, rows: Row[], from: number) {
   const cell = (row: Row, i: number) => {
-    const [accuracy, mark] = [must(row.accuracy[i]), marks[row.verdicts[i] ?? ""]];
-    return h("td", { class: mark && "beaten", style: mark && `--heat: ${Math.round(8 + 76 * (accuracy - 0.5))}%` }, accuracy.toFixed(2), h("sup", {}, mark));
+    const [percentage, mark] = [must(row.percentages[i]), marks[row.verdicts[i] ?? ""]];
+    // The tint runs from 8% for a coin's score to 46% for a total break, on which the text is still legible.
+    const heat = Math.round(8 + 0.76 * (Number(percentage) - 50));
+    return h("td", { class: mark && "beaten", style: mark && `--heat: ${heat}%` }, percentage.replace("100.0", "100"), h("sup", {}, mark));
   };
   const groups = variants.map((variant) => {
     const own = rows.filter((row) => row.variant === variant);
@@ -46,7 +61,7 @@ function heatTable(name: string, rows: Row[], from: number) {
       )
     );
   });
-  const head = h("tr", {}, h("th", { scope: "col" }, "Against"), classifiers.map(([short, long]) => h("th", { scope: "col" }, h("abbr", { title: long }, short))));
+  const head = h("tr", {}, h("th", { scope: "col" }, "Against"), classifiers.map(([short]) => h("th", { scope: "col" }, short)));
   return scroller(name, h("table", { class: "heat" }, h("thead", {}, head), groups));
 }
 
@@ -62,16 +77,21 @@ export function tablesDemo(host: HTMLElement) {
   function draw() {
     fill(
       pair,
-      panel("ours", `${recorded.model}, ${recorded.tokens} bytes of prose against each other message, ${recorded.trials} ciphertexts of each.`, heatTable("Our accuracies", ours, input.value)),
+      panel(
+        "ours",
+        `${recorded.model}, ${recorded.tokens} bytes of prose against each other message, ${recorded.trials} ciphertexts of each.`,
+        key("† is a win: 113 or more right of 200, which is 56.5%. ‡ is a win that still stands after Holm’s correction."),
+        heatTable("Our accuracies", ours, input.value),
+      ),
       panel(
         "paper",
         "GPT-2, 100 tokens of news against each other message, 500 ciphertexts of each.",
+        key("† is a win: 57% or more, since the paper rounds to whole percents. It does not apply Holm’s correction."),
         heatTable("The paper’s accuracies", theirs, input.value),
-        h("p", { class: "note" }, "† is a win: 113 or more right of 200. ‡ is a win that still stands after Holm’s correction, which the paper does not apply."),
         h(
           "div",
           { class: "wins" },
-          h("h3", {}, "Both tables, summed up"),
+          h("h3", {}, "Six numbers and all of θ, summed up"),
           table("Wins in both tables", [
             ["Wins in 40 tests", "The paper’s", "Ours", "Ours, ‡"],
             ...variants.map((v) => [h("code", {}, v), wins(theirs, v, Boolean), wins(ours, v, Boolean), wins(ours, v, (verdict) => verdict === "corrected")]),

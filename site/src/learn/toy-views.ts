@@ -1,74 +1,128 @@
-// The toy projection's two pictures: θ's square, and the room of the weights.
+// The toy projection's two pictures: the pad on which θ is dragged, and the room of the weights.
 import { type Child, svg } from "../ui/dom";
-import type { Theta, Toy, Vector } from "./calls";
+import type { Toy, Vector } from "./calls";
 import { label, points } from "./figure";
-import { camera, contour, cross, dot, meeting, origin, plus, project } from "./space";
+import { contour, cross, distanceToRod, dot, intersection, origin, plus, project, viewAxes } from "./space";
 
 export interface View {
   toy: Toy;
-  theta: Theta;
-  /** The steps of descent so far. */
-  trail: Theta[];
-  /** Eve's view, with no plane and no message. */
+  /** The number of θ's entries, 1 to 3. The entries of theta past the d-th are 0. */
+  d: number;
+  theta: Vector;
+  /** θ at each step of descent so far. It is empty if the reader placed θ. */
+  trail: Vector[];
+  /** True for Eve's view, which shows neither the projection nor the rod. */
   hidden: boolean;
 }
 
+/** The side of the pad, in the units of its viewBox. */
+export const padSize = 200;
+/** The distances from the rod at which the pad draws a contour. */
+const contourLevels = [2.4, 2, 1.6, 1.2, 0.8, 0.4];
+/** The rod has no ends. Half of it is drawn this long, which covers every point of it that θ can reach. */
+const rodHalfLength = 4;
+
 const segment = (kind: string, from: number[], to: number[]) => svg("polyline", { class: kind, points: points([from, to]) });
 const spot = (kind: string, [cx, cy]: number[], r: number) => svg("circle", { class: kind, cx, cy, r });
-const marks = (reach: number) => Array.from({ length: 2 * reach + 1 }, (_, i) => i - reach);
+const integersWithin = (reach: number) => Array.from({ length: 2 * reach + 1 }, (_, i) => i - reach);
 
-/** Draws θ's square in a box of 200 by 200. The rings are equal distances from the rod. */
-export function square({ toy, theta, trail, hidden }: View): Child {
-  const { reach } = toy;
-  const at = ([a, b]: Theta) => [100 + (100 * a) / reach, 100 - (100 * b) / reach];
-  const ring = (kind: string, distance: number) => svg("polygon", { class: kind, points: points(contour(toy.plane, toy.point, toy.direction, distance).map(at)) });
+/** Draws θ₁ across the pad. Up the pad is θ₂, or for d = 1 the distance from the rod. */
+export function pad(view: View): Child {
+  const { at, background } = view.d === 1 ? distanceCurve(view) : contourMap(view);
   return [
-    !hidden && [[2.4, 2, 1.6, 1.2, 0.8, 0.4].map((distance) => ring("ring", distance)), ring("goal", toy.radius)],
-    marks(reach - 1).map((m) => [segment(m ? "grid" : "axis", at([m, -reach]), at([m, reach])), segment(m ? "grid" : "axis", at([-reach, m]), at([reach, m]))]),
-    label(196, 94, "θ₁", "end"),
-    label(105, 12, "θ₂", "start"),
-    svg("polyline", { class: "trail", points: points(trail.map(at)) }),
-    trail.map((t) => spot("step", at(t), 1.5)),
-    spot("here", at(theta), 6),
+    background,
+    svg("polyline", { class: "trail", points: points(view.trail.map(at)) }),
+    view.trail.map((theta) => spot("step", at(theta), 1.5)),
+    spot("here", at(view.theta), 6),
   ];
 }
 
-/** Draws the room, seen from the given angles, in a box of this size. */
-export function room({ toy, theta, trail, hidden }: View, turn: number, tilt: number, width: number, height: number): Child {
-  const { reach, plane, direction } = toy;
-  const { right, up, towards } = camera(turn, tilt);
-  const scale = Math.min(width / 6.2, height / 6.7);
-  const at = (w: Vector) => [width / 2 + scale * dot(w, right), height * 0.48 - scale * dot(w, up)];
-  const on = (t: Theta) => at(project(plane, t));
+const across = (value: number, reach: number) => (padSize / 2) * (1 + value / reach);
 
-  const floor = marks(reach).map((m) => [segment("grid", at([m, -reach, -reach]), at([m, reach, -reach])), segment("grid", at([-reach, m, -reach]), at([reach, m, -reach]))]);
+function distanceCurve({ toy, hidden }: View) {
+  const { reach } = toy;
+  const [baseline, unitsPerDistance, samples] = [padSize - 20, 45, 80];
+  const height = (distance: number) => baseline - unitsPerDistance * distance;
+  const at = (theta: Vector) => [across(theta[0], reach), height(hidden ? 0 : distanceToRod(toy, theta))];
+  const curve = Array.from({ length: samples + 1 }, (_, i) => at([reach * ((2 * i) / samples - 1), 0, 0]));
+  const background = [
+    integersWithin(reach - 1).map((m) => segment(m ? "grid" : "axis", [across(m, reach), 18], [across(m, reach), baseline])),
+    segment("axis", [0, baseline], [padSize, baseline]),
+    label(padSize - 4, baseline + 13, "θ₁", "end"),
+    !hidden && [
+      label(4, 12, "Distance from the rod", "start"),
+      svg("rect", { class: "goal", width: padSize, y: height(toy.radius), height: baseline - height(toy.radius) }),
+      svg("polyline", { class: "distance", points: points(curve) }),
+    ],
+  ];
+  return { at, background };
+}
+
+function contourMap({ toy, theta, hidden }: View) {
+  const { reach } = toy;
+  const at = ([a, b]: Vector) => [across(a, reach), across(-b, reach)];
+  const ring = (kind: string, distance: number) => svg("polygon", { class: kind, points: points(contour(toy, theta[2], distance).map(at)) });
+  const background = [
+    !hidden && [contourLevels.map((distance) => ring("ring", distance)), ring("goal", toy.radius)],
+    integersWithin(reach - 1).map((m) => [segment(m ? "grid" : "axis", at([m, -reach, 0]), at([m, reach, 0])), segment(m ? "grid" : "axis", at([-reach, m, 0]), at([reach, m, 0]))]),
+    label(padSize - 4, padSize / 2 - 6, "θ₁", "end"),
+    label(padSize / 2 + 5, 12, "θ₂", "start"),
+  ];
+  return { at, background };
+}
+
+/** The corners of a square around the origin, in order. */
+const squareCorners = (reach: number): [number, number][] => [[-reach, -reach], [reach, -reach], [reach, reach], [-reach, reach]];
+
+/** Draws the room of the weights, seen from the given angles in degrees, in a box of this size in pixels. */
+export function room({ toy, d, theta, trail, hidden }: View, turn: number, tilt: number, width: number, height: number): Child {
+  const { reach, projection, direction } = toy;
+  const { right, up, towards } = viewAxes(turn, tilt);
+  const pixelsPerUnit = Math.min(width / 6.2, height / 6.7);
+  const atWeights = (w: Vector) => [width / 2 + pixelsPerUnit * dot(w, right), height * 0.48 - pixelsPerUnit * dot(w, up)];
+  const atTheta = (t: Vector) => atWeights(project(projection, t));
+
+  const floor = integersWithin(reach).map((m) => [
+    segment("grid", atWeights([m, -reach, -reach]), atWeights([m, reach, -reach])),
+    segment("grid", atWeights([-reach, m, -reach]), atWeights([reach, m, -reach])),
+  ]);
   const axes = ([[1, 0, 0], [0, 1, 0], [0, 0, 1]] satisfies Vector[]).map((axis, i) => {
-    const [x = 0, y = 0] = at(plus(origin, reach + 0.75, axis));
-    return [segment("axis", at(plus(origin, -reach, axis)), at(plus(origin, reach + 0.5, axis))), label(x, y + 4, `w${"₁₂₃".charAt(i)}`)];
+    const [x = 0, y = 0] = atWeights(plus(origin, reach + 0.75, axis));
+    return [segment("axis", atWeights(plus(origin, -reach, axis)), atWeights(plus(origin, reach + 0.5, axis))), label(x, y + 4, `w${"₁₂₃".charAt(i)}`)];
   });
-  if (hidden) return [floor, axes, toy.guesses.map((guess) => spot("maybe", at(project(guess, theta)), 2.5))];
+  if (hidden) return [floor, axes, toy.guesses.map((guess) => spot("maybe", atWeights(project(guess, theta)), 2.5))];
 
-  // The half of the rod that is behind the plane is drawn before it.
-  const normal = cross(plane[0], plane[1]);
-  const crossing = project(plane, meeting(plane, toy.point, direction));
-  const near = Math.sign(dot(normal, towards) * dot(normal, direction)) || 1;
-  const rod = (side: number) => {
-    const half = segment("rod", at(crossing), at(plus(toy.point, 2.2 * side, direction)));
-    half.setAttribute("stroke-width", String(2 * toy.radius * scale));
+  /** The weights that θ can reach: a line, a plane, or the room, drawn as its six walls. */
+  function subspace(): Child {
+    if (d === 1) return segment("subspace line", atTheta([-reach, 0, 0]), atTheta([reach, 0, 0]));
+    if (d === 2) {
+      return [
+        svg("polygon", { class: "subspace plane", points: points(squareCorners(reach).map(([a, b]) => atTheta([a, b, 0]))) }),
+        integersWithin(reach - 1).map((m) => [segment("mesh", atTheta([m, -reach, 0]), atTheta([m, reach, 0])), segment("mesh", atTheta([-reach, m, 0]), atTheta([reach, m, 0]))]),
+      ];
+    }
+    const wall = (corner: (a: number, b: number) => Vector) => svg("polygon", { class: "subspace wall", points: points(squareCorners(reach).map(([a, b]) => atWeights(corner(a, b)))) });
+    return [-reach, reach].map((c) => [wall((a, b) => [a, b, c]), wall((a, b) => [a, c, b]), wall((a, b) => [c, a, b])]);
+  }
+
+  // The rod is cut where it crosses the plane, and the half that is further from the viewer is drawn first.
+  const normal = cross(projection[0], projection[1]);
+  const crossing = project(projection, intersection(projection, toy.point, direction));
+  const nearSide = Math.sign(dot(normal, towards) * dot(normal, direction)) || 1;
+  const halfRod = (side: number) => {
+    const half = segment("rod", atWeights(crossing), atWeights(plus(toy.point, rodHalfLength * side, direction)));
+    half.setAttribute("stroke-width", String(2 * toy.radius * pixelsPerUnit));
     return half;
   };
-  const w = project(plane, theta);
-  const corners: Theta[] = [[-reach, -reach], [reach, -reach], [reach, reach], [-reach, reach]];
+  const [farHalf, nearHalf] = [halfRod(-nearSide), halfRod(nearSide)];
+  const weights = project(projection, theta);
+  const shadow = atWeights([weights[0], weights[1], -reach]);
   return [
     floor,
-    rod(-near),
-    svg("polygon", { class: "plane", points: points(corners.map(on)) }),
-    marks(reach - 1).map((m) => [segment("mesh", on([m, -reach]), on([m, reach])), segment("mesh", on([-reach, m]), on([reach, m]))]),
-    axes,
-    rod(near),
-    segment("plumb", at(w), at([w[0], w[1], -reach])),
-    spot("step", at([w[0], w[1], -reach]), 2),
-    svg("polyline", { class: "trail", points: points(trail.map(on)) }),
-    spot("here", at(w), 7),
+    d === 2 ? [farHalf, subspace(), axes, nearHalf] : d === 1 ? [axes, farHalf, nearHalf, subspace()] : [subspace(), axes, farHalf, nearHalf],
+    segment("plumb", atWeights(weights), shadow),
+    spot("step", shadow, 2),
+    svg("polyline", { class: "trail", points: points(trail.map(atTheta)) }),
+    spot("here", atWeights(weights), 7),
   ];
 }

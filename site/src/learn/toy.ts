@@ -1,14 +1,18 @@
-// SELM with three weights and two coordinates.
+// SELM on a model with three weights, with a θ of one, two or three entries.
 import { fill, h, svg } from "../ui/dom";
 import { count } from "../ui/format";
 import { reducedMotion } from "../ui/media";
-import { newToy, type Theta, type Toy } from "./calls";
-import { button, controls, must, Quick, slider } from "./controls";
+import { newToy, type Toy, type Vector } from "./calls";
+import { button, choice, controls, must, slider } from "./controls";
 import { Drawing, minus } from "./figure";
-import { cross, plus, project } from "./space";
-import { room, square, type View } from "./toy-views";
+import { QuickStatus } from "./quick";
+import { distanceToRod, project } from "./space";
+import { pad, padSize, room, type View } from "./toy-views";
 
+/** The time for which each step of a descent is shown. */
 const stepMs = 110;
+/** What θ can reach, for d = 1, 2 and 3. */
+const subspaces = ["line", "plane", "whole room"];
 
 const decimal = (x: number) => minus((Math.abs(x) < 0.005 ? 0 : x).toFixed(2));
 
@@ -16,22 +20,27 @@ function matrix(name: string, kind: string, columns: string[][]) {
   return h("div", { class: `matrix ${kind}` }, h("span", {}, name), h("div", { class: "mono" }, columns.map((column) => h("div", {}, column.map((entry) => h("span", {}, entry))))));
 }
 
-function equation({ toy, theta, hidden }: View) {
+function equation({ toy, d, theta, hidden }: View) {
   const entries = (column: number[]) => column.map((x) => (hidden ? "?" : decimal(x)));
   return [
-    matrix("P", "is-key", toy.plane.map(entries)),
+    matrix("P", "is-key", toy.projection.slice(0, d).map(entries)),
     "×",
-    matrix("θ", "is-cipher", [theta.map(decimal)]),
+    matrix("θ", "is-cipher", [theta.slice(0, d).map(decimal)]),
     "=",
-    matrix("weights", "is-plain", [entries(project(toy.plane, theta))]),
+    matrix("weights", "is-plain", [entries(project(toy.projection, theta))]),
   ];
 }
 
-function remark({ toy, theta, trail, hidden }: View): string {
+function remark({ toy, d, theta, trail, hidden }: View): string {
   if (hidden) return `You know θ, and its length, ${decimal(Math.hypot(...theta))}. Each dot is where it leads under one of ${toy.guesses.length} guessed keys.`;
-  const distance = Math.hypot(...cross(plus(project(toy.plane, theta), -1, toy.point), toy.direction));
-  if (distance >= toy.radius) return `The weights are ${decimal(distance)} from the rod, so the model babbles.`;
-  return `On the rod${trail.length > 0 ? ` after ${count(trail.length - 1, "step")}` : ""}: the model recites the message. This θ is the ciphertext.`;
+  const distance = distanceToRod(toy, theta);
+  const gap = (distance - toy.radius).toFixed(2).replace("0.00", "less than 0.01");
+  const after = trail.length > 0 ? ` after ${count(trail.length - 1, "step")}` : "";
+  if (distance < toy.radius) return `On the rod${after}: the model recites the message. This θ is the ciphertext.${d === 1 ? " It was a lucky key: most lines miss." : ""}`;
+  if (trail.length === must(toy.descents[d - 1]).path.length) {
+    return `Training fails. It is stuck${after}, because this line never comes nearer to the rod than ${gap}. Draw a new key, or give Alice more dials.`;
+  }
+  return `The weights are ${gap} from the rod, so the model babbles.`;
 }
 
 /** Calls move as a pointer is pressed or dragged, with how far it went since the last call. */
@@ -49,61 +58,75 @@ function onDrag(element: SVGElement, move: (event: PointerEvent, dx: number, dy:
 }
 
 export function toyDemo(host: HTMLElement) {
-  let view: View | undefined;
+  let toy: Toy | undefined;
+  let trail: Vector[] = [];
   let timer: number | undefined;
 
-  const dial = (name: string, value: number) => slider(name, { min: -2, max: 2, step: 0.01, value, format: decimal }, moved);
-  const [first, second] = [dial("θ₁", 0.8), dial("θ₂", -0.6)];
+  const d = choice("d, the number of dials", subspaces.map((name, i) => [i + 1, `${i + 1}: ${name}`] as const), endDescent);
+  const dial = (name: string, value: number) => slider(name, { min: -2, max: 2, step: 0.01, value, format: decimal }, endDescent);
+  const dials = [dial("θ₁", 0.8), dial("θ₂", -0.6), dial("θ₃", 0)] as const;
   const turn = slider("Turn the room", { min: -180, max: 180, value: 25, format: (a) => `${minus(String(a))}°` }, draw);
   const tilt = slider("Tilt the room", { min: 0, max: 90, value: 22, format: (a) => `${a}°` }, draw);
-  const pad = svg("svg", { class: "pad", viewBox: "0 0 200 200", role: "img", "aria-label": "The square of θ. The two sliders below also move θ." });
+  const padSVG = svg("svg", { class: "pad", viewBox: `0 0 ${padSize} ${padSize}`, role: "img", "aria-label": "A pad on which to drag θ. The sliders also move it." });
   const scene = new Drawing(350);
   const sum = h("div", { class: "equation" });
   const said = h("p", { class: "said", role: "status" });
   const hide = button("Hide P: be Eve", () => {
     hide.ariaPressed = String(hide.ariaPressed !== "true");
-    moved();
+    endDescent();
   });
-  const descend = button("Descend", () => walk(reducedMotion() ? Infinity : 1), "primary");
-  const quick = new Quick();
+  const descend = button("Descend", () => showDescent(reducedMotion() ? Infinity : 1), "primary");
+  const status = new QuickStatus(host);
 
   function draw() {
-    if (!view) return;
-    const now = view;
-    descend.disabled = now.hidden;
-    fill(pad, square(now));
-    scene.draw(now.hidden ? "A cloud of possible weights" : "The plane, the rod and the weights", (width) => room(now, turn.value, tilt.value, width, scene.height));
-    fill(sum, equation(now));
-    fill(said, remark(now));
+    const hidden = hide.ariaPressed === "true";
+    descend.disabled = hidden;
+    dials.forEach(({ element }, i) => (element.hidden = i >= d.value));
+    if (!toy) return;
+    // The sliders round θ, which could move the end of a descent off the rod.
+    const theta = trail.at(-1) ?? (dials.map(({ value }, i) => (i < d.value ? value : 0)) as Vector);
+    const view = { toy, d: d.value, theta, trail, hidden };
+    const description = hidden ? "A cloud of possible weights" : `The ${must(subspaces[d.value - 1])}, the rod and the weights`;
+    fill(padSVG, pad(view));
+    scene.draw(description, (width) => room(view, turn.value, tilt.value, width, scene.height));
+    fill(sum, equation(view));
+    fill(said, remark(view));
   }
 
-  function show(toy: Toy, theta: Theta, trail: Theta[]) {
+  /** Leaves θ where the sliders have it. */
+  function endDescent() {
     clearTimeout(timer);
-    [first.value, second.value] = theta;
-    view = { toy, theta, trail, hidden: hide.ariaPressed === "true" };
+    trail = [];
     draw();
   }
 
-  function moved() {
-    if (view) show(view.toy, [first.value, second.value], []);
+  /** Shows the first so many points of the descent, and then plays the rest. */
+  function showDescent(shown: number) {
+    if (!toy) return;
+    clearTimeout(timer);
+    const { path } = must(toy.descents[d.value - 1]);
+    trail = path.slice(0, shown);
+    dials.forEach((slider, i) => (slider.value = must(trail.at(-1)?.[i])));
+    draw();
+    if (shown < path.length) timer = window.setTimeout(() => showDescent(shown + 1), stepMs);
   }
 
-  function walk(steps: number) {
-    if (!view) return;
-    const trail = view.toy.path.slice(0, steps);
-    show(view.toy, must(trail.at(-1)), trail);
-    if (steps < view.toy.path.length) timer = window.setTimeout(() => walk(steps + 1), stepMs);
+  function drawKey() {
+    status.run(
+      () => newToy(null),
+      (result) => {
+        toy = result;
+        endDescent();
+      },
+    );
   }
 
-  function rekey() {
-    quick.run(newToy(null), (toy) => show(toy, [first.value, second.value], []));
-  }
-
-  onDrag(pad, ({ clientX, clientY }) => {
-    const [box, reach] = [pad.getBoundingClientRect(), view?.toy.reach ?? 0];
-    first.value = reach * ((2 * (clientX - box.left)) / box.width - 1);
-    second.value = reach * (1 - (2 * (clientY - box.top)) / box.height);
-    moved();
+  onDrag(padSVG, ({ clientX, clientY }) => {
+    if (!toy) return;
+    const box = padSVG.getBoundingClientRect();
+    dials[0].value = toy.reach * ((2 * (clientX - box.left)) / box.width - 1);
+    if (d.value > 1) dials[1].value = toy.reach * (1 - (2 * (clientY - box.top)) / box.height);
+    endDescent();
   });
   onDrag(scene.svg, (_, dx, dy) => {
     turn.value = ((turn.value - dx + 540) % 360) - 180;
@@ -112,18 +135,20 @@ export function toyDemo(host: HTMLElement) {
   });
 
   hide.ariaPressed = "false";
+  d.value = 2;
   fill(
     host,
-    controls(descend, button("Draw a new key", rekey), hide),
+    controls(d.element, descend, button("Draw a new key", drawKey), hide),
+    status.element,
+    said,
     h(
       "div",
       { class: "toy-views" },
-      h("div", { class: "square" }, h("p", { class: "eyebrow" }, "Drag θ"), pad, first.element, second.element),
+      h("div", { class: "square" }, h("p", { class: "eyebrow" }, "Drag θ"), padSVG, h("div", {}, dials.map(({ element }) => element))),
       h("div", { class: "room" }, h("p", { class: "eyebrow" }, "The weights that it gives"), scene.element, controls(turn.element, tilt.element)),
     ),
     sum,
-    said,
-    quick.element,
   );
-  rekey();
+  draw();
+  drawKey();
 }

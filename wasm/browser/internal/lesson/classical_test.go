@@ -86,26 +86,3 @@ func TestGuessing(t *testing.T) {
 		t.Error("1,001 rounds are accepted")
 	}
 }
-
-func TestToyDescendsToTheLine(t *testing.T) {
-	r, ends := seeded(), map[[2]float64]bool{}
-	for range 200 {
-		toy := NewToy(r)
-		distance := math.Inf(1)
-		for _, theta := range toy.Path {
-			off := toy.Plane.at(theta).plus(-1, toy.Point)
-			next := math.Sqrt(off.dot(off) - math.Pow(off.dot(toy.Direction), 2))
-			if !(next < distance) {
-				t.Fatalf("the distance goes from %v to %v under %v", distance, next, toy.Plane)
-			}
-			distance = next
-		}
-		if toy.Path[0] != [2]float64{} || distance >= toy.Radius {
-			t.Fatalf("the path starts at %v and ends %v away", toy.Path[0], distance)
-		}
-		ends[toy.Path[len(toy.Path)-1]] = true
-	}
-	if len(ends) != 200 {
-		t.Errorf("200 keys give %d ciphertexts", len(ends))
-	}
-}

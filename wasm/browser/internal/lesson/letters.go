@@ -6,6 +6,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"lmcipher/shared/ngram"
 )
@@ -29,6 +32,9 @@ func Samples(r *rand.Rand, m *ngram.Model) []string {
 type Score struct {
 	// Letters is the text as the model reads it, with the word break that ends it.
 	Letters string `json:"letters"`
+	// Unknown lists once each character of the text that the model has no letter for,
+	// and so dropped, read as a word break or spelt without its accent.
+	Unknown string `json:"unknown"`
 	// Bits has the whole text's at each order, from 1 up, and Each has every letter's share.
 	Bits []float64   `json:"bits"`
 	Each [][]float64 `json:"each"`
@@ -44,7 +50,7 @@ func Surprise(m *ngram.Model, text string) (Score, error) {
 	}
 	l, space := m.Letters(true), []uint8{m.Alphabet.Space()}
 	framed := slices.Concat(space, letters, space)
-	s := Score{Letters: m.Alphabet.Decode(framed[1:])}
+	s := Score{Letters: m.Alphabet.Decode(framed[1:]), Unknown: unknownCharacters(m.Alphabet, text)}
 	for order := 1; order <= l.Order(); order++ {
 		each := make([]float64, len(framed)-1)
 		for i := 1; i < len(framed); i++ {
@@ -53,4 +59,15 @@ func Surprise(m *ngram.Model, text string) (Score, error) {
 		s.Bits, s.Each = append(s.Bits, l.Bits(letters, order)), append(s.Each, each)
 	}
 	return s, nil
+}
+
+func unknownCharacters(a *ngram.Alphabet, text string) string {
+	var unknown []rune
+	seen := map[rune]bool{}
+	for _, r := range norm.NFC.String(text) {
+		if a.Index(r) < 0 && !unicode.IsSpace(r) && !seen[r] {
+			unknown, seen[r] = append(unknown, r), true
+		}
+	}
+	return string(unknown)
 }

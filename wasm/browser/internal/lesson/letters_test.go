@@ -35,6 +35,11 @@ func TestLetters(t *testing.T) {
 			t.Errorf("at order %d the letters sum to %v, and the text costs %v", i+1, sum, fox.Bits[i])
 		}
 	}
+	for text, want := range map[string]string{"The Fox": "", "it's 22, sen\u0303or": "'2,ñ"} {
+		if score, err := Surprise(m, text); err != nil || score.Unknown != want {
+			t.Errorf("%q has the unknown characters %q, want %q (%v)", text, score.Unknown, want, err)
+		}
+	}
 	for _, bad := range []string{"", "12 + 34", strings.Repeat("a", maxScored+1)} {
 		if _, err := Surprise(m, bad); err == nil {
 			t.Errorf("%.20q is scored", bad)

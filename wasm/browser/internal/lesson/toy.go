@@ -3,10 +3,12 @@ package lesson
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 )
 
-// The toy model has three weights, all 0 at first. It recites the message when
-// they lie within toyRadius of a line, which nearly every plane crosses.
+// The toy model has three weights, all 0 at first. It recites the message when they
+// lie within toyRadius of a line, which the page draws as a rod. Nearly every plane
+// through the origin crosses that rod, and nearly every line misses it.
 var (
 	toyPoint     = Vector{0.9, -0.5, 0.9}
 	toyDirection = Vector{0.36, 0.8, 0.48} // of length 1
@@ -14,86 +16,123 @@ var (
 
 const (
 	toyRadius = 0.12
-	// toyReach bounds θ's entries and the weights, so that both fit their drawings.
+	// toyReach bounds the magnitude of θ's entries and of the weights, so that both fit their drawings.
 	toyReach = 2
-	toyRate  = 0.14
-	toySteps = 22
-	// toyGuesses other keys show where a θ might lead.
+	// toyRate is the learning rate. It is low, so that the reader can follow the steps.
+	toyRate = 0.14
+	// toyMaxSteps keeps the animation of a descent to a few seconds.
+	toyMaxSteps = 30
+	// toyMinStep is the length of a step of θ below which descent has converged.
+	// The page shows two decimals, so a shorter step cannot be seen.
+	toyMinStep = 0.002
+	// toyGuesses is the number of wrong keys that make up Eve's cloud of possible weights.
 	toyGuesses = 240
+	// toySkew is how far a dot product of two of P's columns may be from that of
+	// orthonormal columns. With more, a plane would be drawn as a sliver.
+	toySkew = 0.3
 )
 
-// A Vector is the toy model's weights.
+// A Vector is the toy model's weights, or a θ whose entries past the d-th are 0.
 type Vector [3]float64
 
 func (v Vector) dot(w Vector) float64 { return v[0]*w[0] + v[1]*w[1] + v[2]*w[2] }
 
+// plus returns v + scale × w.
 func (v Vector) plus(scale float64, w Vector) Vector {
 	return Vector{v[0] + scale*w[0], v[1] + scale*w[1], v[2] + scale*w[2]}
 }
 
-// A Plane is a projection P, as its two columns.
-type Plane [2]Vector
+func (v Vector) fitsDrawing() bool {
+	return max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) <= toyReach
+}
 
-// drawPlane gives entries of two decimals, so that a reader can redo the sums.
-// The columns are near unit length and far from parallel, or the plane would be drawn as a sliver.
-func drawPlane(r *rand.Rand) (p Plane) {
-	for math.Abs(p[0].dot(p[0])-1) > 0.3 || math.Abs(p[1].dot(p[1])-1) > 0.3 || math.Abs(p[0].dot(p[1])) > 0.3 {
-		for i := range 6 {
-			p[i/3][i%3] = float64(r.IntN(201)-100) / 100
+// offsetFromRod returns the shortest vector from the rod's axis to the weights.
+func offsetFromRod(weights Vector) Vector {
+	offset := weights.plus(-1, toyPoint)
+	return offset.plus(-offset.dot(toyDirection), toyDirection)
+}
+
+// A Projection is the matrix P, as its columns. A θ of d entries uses the first d.
+type Projection [3]Vector
+
+// randomProjection draws nearly orthonormal columns. Their entries have two
+// decimals, so that a reader can redo the sums.
+func randomProjection(r *rand.Rand) (p Projection) {
+	for i := range p {
+		skewed := func(earlier Vector) bool { return math.Abs(earlier.dot(p[i])) > toySkew }
+		for math.Abs(p[i].dot(p[i])-1) > toySkew || slices.ContainsFunc(p[:i], skewed) {
+			for j := range p[i] {
+				p[i][j] = float64(r.IntN(201)-100) / 100
+			}
 		}
 	}
 	return p
 }
 
-func (p Plane) at(theta [2]float64) Vector {
-	return Vector{}.plus(theta[0], p[0]).plus(theta[1], p[1])
+func (p Projection) times(theta Vector) Vector {
+	return Vector{}.plus(theta[0], p[0]).plus(theta[1], p[1]).plus(theta[2], p[2])
 }
 
-// descend follows the gradient of the squared distance to the line, from θ = 0.
-// It returns nil if it does not arrive, or leaves the drawing.
-func (p Plane) descend() (path [][2]float64) {
-	var theta [2]float64
-	for range toySteps {
-		path = append(path, theta)
-		w := p.at(theta)
-		if max(math.Abs(theta[0]), math.Abs(theta[1]), math.Abs(w[0]), math.Abs(w[1]), math.Abs(w[2])) > toyReach {
-			return nil
+// A Descent is the training of the toy model with a θ of d entries.
+type Descent struct {
+	// Path is θ at the start and after each step.
+	Path []Vector `json:"path"`
+	// Arrived is true if the last θ recites the message, and false if descent converged short of the rod.
+	Arrived bool `json:"arrived"`
+}
+
+// descend runs gradient descent on the squared distance to the rod, from θ = 0.
+// Ok is false if it leaves the drawing, or has not ended after toyMaxSteps.
+func (p Projection) descend(d int) (descent Descent, ok bool) {
+	var theta Vector
+	for range toyMaxSteps {
+		descent.Path = append(descent.Path, theta)
+		weights := p.times(theta)
+		if !theta.fitsDrawing() || !weights.fitsDrawing() {
+			break
 		}
-		off := w.plus(-1, toyPoint)
-		off = off.plus(-off.dot(toyDirection), toyDirection)
-		if off.dot(off) < toyRadius*toyRadius {
-			return path
+		offset := offsetFromRod(weights)
+		var step Vector
+		for i := range d {
+			step[i] = toyRate * 2 * p[i].dot(offset)
 		}
-		for i := range theta {
-			theta[i] -= toyRate * 2 * p[i].dot(off)
+		descent.Arrived = offset.dot(offset) < toyRadius*toyRadius
+		if descent.Arrived || step.dot(step) < toyMinStep*toyMinStep {
+			return descent, true
 		}
+		theta = theta.plus(-1, step)
 	}
-	return nil
+	return Descent{}, false
 }
 
-// A Toy is SELM with three weights and two coordinates, under one key.
+// A Toy is SELM on a model with three weights, under one key.
 type Toy struct {
-	Plane Plane `json:"plane"`
+	Projection Projection `json:"projection"`
 	// The weights that recite the message are within Radius of the line through Point along Direction.
 	Point     Vector  `json:"point"`
 	Direction Vector  `json:"direction"`
 	Radius    float64 `json:"radius"`
-	Reach     float64 `json:"reach"`
-	// Path is θ after each step of descent. The last one is the ciphertext.
-	Path [][2]float64 `json:"path"`
-	// Guesses are the planes of other keys.
-	Guesses []Plane `json:"guesses"`
+	// Reach is the largest magnitude of a weight, or of an entry of θ, that the page draws.
+	Reach float64 `json:"reach"`
+	// Descents has the training for d = 1, 2 and 3.
+	Descents [3]Descent `json:"descents"`
+	// Guesses are the projections of other keys.
+	Guesses []Projection `json:"guesses"`
 }
 
-// NewToy draws a key. Like the real cipher, it tries another plane if the message does not fit one.
+// NewToy draws keys until it has one whose three descents can be drawn, and whose
+// plane and room reach the rod. Its line may hit the rod or miss it.
 func NewToy(r *rand.Rand) Toy {
 	t := Toy{Point: toyPoint, Direction: toyDirection, Radius: toyRadius, Reach: toyReach}
-	for t.Path == nil {
-		t.Plane = drawPlane(r)
-		t.Path = t.Plane.descend()
+	for usable := false; !usable; {
+		t.Projection, usable = randomProjection(r), true
+		for i := range t.Descents {
+			descent, ok := t.Projection.descend(i + 1)
+			t.Descents[i], usable = descent, usable && ok && (descent.Arrived || i == 0)
+		}
 	}
 	for range toyGuesses {
-		t.Guesses = append(t.Guesses, drawPlane(r))
+		t.Guesses = append(t.Guesses, randomProjection(r))
 	}
 	return t
 }
