@@ -5,7 +5,19 @@ import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
 import { decryptFile, encryptFile, loadKey, startEncrypting } from "./encrypt-page.js";
-import { asNotepad, chooseFile, cli, downloadFrom, dropFile, root, settled, startSite } from "./harness.js";
+import {
+  asNotepad,
+  chooseFile,
+  cli,
+  clipboard,
+  downloadFrom,
+  dropFile,
+  isOnScreen,
+  phone,
+  root,
+  settled,
+  startSite,
+} from "./harness.js";
 
 const site = await startSite();
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lmcipher-site-"));
@@ -82,7 +94,7 @@ test("the format's vectors", () =>
     }
   }));
 
-test("a wrong key is refused, and a wrong projection babbles", () =>
+test("a wrong key is refused, and a wrong projection babbles only when asked", () =>
   site.visit("encrypt.html", async (page) => {
     const message = "Meet me by the old mill at ten.";
     await page.click("#key-new");
@@ -91,7 +103,9 @@ test("a wrong key is refused, and a wrong projection babbles", () =>
     await page.click("#decrypt");
     assert.equal(await settled(page, "#decrypt-task"), "failed");
     assert.match(await page.innerText("#decrypt-task"), /^Wrong key/);
-    const first = await page.locator("#eve-text:visible").textContent();
+    assert.equal(await page.isVisible("#eve-text"), false);
+    await page.click("#eve summary");
+    const first = await page.locator("#eve-text:visible:not(:empty)").textContent();
     await page.click("#eve-again");
     await settled(page, "#eve-task");
     const second = await page.textContent("#eve-text");
@@ -99,6 +113,7 @@ test("a wrong key is refused, and a wrong projection babbles", () =>
 
     await dropFile(page, "#keyring", "right.key", key);
     await page.getByText("Using the key in right.key").waitFor();
+    assert.equal(await page.innerText("#decrypt-result"), "");
     await page.click("#decrypt");
     await settled(page, "#decrypt-task");
     assert.equal(await page.textContent("#opened-text"), message);
@@ -123,57 +138,19 @@ test("bad input gets an error that names the cause", () =>
     assert.match((await decryptFile(page, "keyed", cli(["encrypt", "-k", keyFile], "x"))).error, /encrypted with a key/);
   }));
 
-test("a key that guards a saved ciphertext is not replaced unasked", () =>
-  site.visit("encrypt.html", async (page) => {
-    await encryptFile(page, "note", "x");
-    await downloadFrom(page, "#sealed-save");
-    const before = await page.inputValue("#key");
-    const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
-    await page.click("#key-new");
-    await asked;
-    assert.equal(await page.inputValue("#key"), before);
-  }));
-
-test("a ciphertext that is copied by hand guards its key too", () =>
-  site.visit("encrypt.html", async (page) => {
-    await encryptFile(page, "note", "hello");
-    await page.locator("#sealed-text").selectText();
-    await page.keyboard.press("Control+c");
-    const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
-    await page.click("#key-new");
-    await asked;
-  }));
-
-test("a ciphertext's key can still be saved after another is made", () =>
-  site.visit("encrypt.html", async (page) => {
-    await encryptFile(page, "note", "hello");
-    await page.click("#key-new");
-    await settled(page, "#key-task");
-    const saved = path.join(folder, "older.key");
-    fs.writeFileSync(saved, (await downloadFrom(page, "#key-save-now")).data);
-    assert.equal(cli(["decrypt", "-k", saved], (await downloadFrom(page, "#sealed-save")).data).toString(), "hello");
-  }));
-
-test("the key of a saved ciphertext can be saved after another is pasted over it", () =>
-  site.visit("encrypt.html", async (page) => {
-    await encryptFile(page, "note", "hello");
-    const { data } = await downloadFrom(page, "#sealed-save");
-    assert.equal(await page.isVisible("#key-stranded"), false);
-    await page.fill("#key", key);
-    await encryptFile(page, "next", "something else");
-    const saved = path.join(folder, "stranded.key");
-    fs.writeFileSync(saved, (await downloadFrom(page, "#key-save-stranded")).data);
-    assert.equal(cli(["decrypt", "-k", saved], data).toString(), "hello");
-    assert.equal(await page.isVisible("#key-stranded"), false);
-  }));
-
-test("long work shows progress, and Cancel ends it", () =>
+test("long work shows progress, only Cancel or a new message ends it, and the page says so", () =>
   site.visit("encrypt.html", async (page) => {
     await startEncrypting(page, "long", noise(3_000_000));
     await page
       .locator("#encrypt-task")
       .getByText(/Memorised .* of 3 MB/)
       .waitFor();
+    assert.match(await page.innerText("#film-caption"), /of the first 256 bytes right/);
+    await chooseFile(page, "message-choose", "big.bin", Buffer.alloc(4_000_001));
+    await page.locator("#encrypt-task .error").getByText("limit of 4 MB").waitFor();
+    await page.click("#encrypt");
+    assert.match(await page.innerText("#encrypt-task"), /^Memorised .* of 3 MB/);
+
     const [worker] = page.workers();
     await Promise.all([
       worker.waitForEvent("close"),
@@ -181,5 +158,82 @@ test("long work shows progress, and Cancel ends it", () =>
     ]);
     assert.equal(await settled(page, "#encrypt-task"), "cancelled");
     assert.equal(await page.isVisible("#sealed"), false);
+    assert.equal(await page.isVisible("#film"), false);
+
+    await page.click("#encrypt");
+    await page.locator("#message-file").getByRole("button", { name: "Remove" }).click();
+    assert.equal(await page.innerText("#encrypt-task"), "Stopped, because the message changed.");
     await encryptFile(page, "short", "still working");
   }));
+
+test("armor is found inside a quoted mail, and a key file may hold several keys", () =>
+  site.visit("encrypt.html", async (page) => {
+    const quoted = cli(["encrypt", "-a", "-k", keyFile], "See you at ten.").toString().replace(/^/gm, "> ");
+    await loadKey(page, key + cli(["keygen"]));
+    assert.equal(await page.innerText("#key-task"), "Using the 2 keys in my.key.");
+    await page.fill("#ciphertext", `Hello,\n\nOn Monday you wrote:\n${quoted}\n-- \nAlice`);
+    await page.click("#decrypt");
+    await settled(page, "#decrypt-task");
+    assert.equal(await page.textContent("#opened-text"), "See you at ten.");
+    assert.equal((await downloadFrom(page, "#key-save")).data.toString().match(/SECRET-KEY/g).length, 2);
+    await page.click("#encrypt");
+    await settled(page, "#encrypt-task");
+    assert.match(await page.innerText("#encrypt-task .error"), /holds 2 keys/);
+  }));
+
+test("a long text is copied whole, even by hand, and downloads with an extension", () =>
+  site.visit(
+    "encrypt.html",
+    async (page) => {
+      const message = "All work and no play. ".repeat(1000);
+      await loadKey(page, key);
+      await encryptFile(page, "notes", message);
+      await page.locator("#sealed-text").selectText();
+      await page.keyboard.press("Control+c");
+      const copied = await clipboard(page);
+      assert.ok(copied.length > (await page.textContent("#sealed-text")).length);
+      assert.equal(cli(["decrypt", "-k", keyFile], copied).toString(), message);
+
+      await page.click("#sealed-try");
+      await settled(page, "#decrypt-task");
+      await page.locator("#opened-text").selectText();
+      await page.keyboard.press("Control+c");
+      assert.equal(await clipboard(page), message);
+      assert.equal((await downloadFrom(page, "#opened-save")).name, "notes.txt");
+    },
+    { permissions: ["clipboard-read", "clipboard-write"] },
+  ));
+
+test("on a phone, results come into view and long file names do not widen the page", () =>
+  site.visit(
+    "encrypt.html",
+    async (page) => {
+      const name = "a_very_long_name".repeat(12);
+      await chooseFile(page, "key-load", name, key);
+      await settled(page, "#key-task");
+      await encryptFile(page, name, "hello");
+      assert.ok(await isOnScreen(page.locator("#sealed-text")));
+      await page.click("#sealed-try");
+      await settled(page, "#decrypt-task");
+      assert.ok(await isOnScreen(page.locator("#opened-text")));
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.width);
+    },
+    { viewport: phone },
+  ));
+
+for (const [file, firstControl] of [
+  ["index.html", ".door"],
+  ["encrypt.html", "#keyring"],
+]) {
+  test(`${file} says on its first screen that it is not for real secrets`, () =>
+    site.visit(
+      file,
+      async (page) => {
+        const caveat = page.locator(".caveat");
+        assert.match(await caveat.innerText(), /model adds no security.*nothing here has been audited.*keep real secrets in/i);
+        assert.ok(await isOnScreen(caveat));
+        assert.ok((await caveat.boundingBox()).y < (await page.locator(firstControl).first().boundingBox()).y);
+      },
+      { viewport: phone },
+    ));
+}

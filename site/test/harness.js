@@ -103,6 +103,16 @@ export async function startSite() {
 export const settled = (page, selector) =>
   page.locator(`${selector}[data-state]:not([data-state=running])`).getAttribute("data-state");
 
+/** Reports whether all of an element's height is inside the window. */
+export const isOnScreen = (locator) =>
+  locator.evaluate((element) => {
+    const { top, bottom, height } = element.getBoundingClientRect();
+    return height > 0 && top >= 0 && bottom <= innerHeight;
+  });
+
+/** The visit needs the permission clipboard-read. */
+export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+
 /** Gives a file to the button with this id, as its file dialog would. */
 export const chooseFile = (page, id, name, contents) =>
   page.setInputFiles(`#${id}-input`, { name, mimeType: "application/octet-stream", buffer: Buffer.from(contents) });

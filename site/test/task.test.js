@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { after, test } from "node:test";
 import { buildSync } from "esbuild";
-import { phone, root, settled, startSite } from "./harness.js";
+import { isOnScreen, phone, root, settled, startSite } from "./harness.js";
 
 const site = await startSite();
 after(() => site.close());
@@ -38,11 +38,6 @@ function visit(use) {
     await use(page);
   };
   return site.visit("index.html", start, { viewport: phone });
-}
-
-async function isOnScreen(locator) {
-  const { y, height } = await locator.boundingBox();
-  return y >= 0 && y + height <= phone.height;
 }
 
 test("queued work waits its turn, and says that it is next", () =>

@@ -2,7 +2,10 @@
 import { defineCall } from "../core/core";
 import type { Bytes } from "../core/protocol";
 
-export type Secret = { key: string } | { passphrase: string };
+export interface Secret {
+  key?: string;
+  passphrase?: string;
+}
 
 /** The model at one step: what it recites, in base64, and the signs of the first chunk's θ. */
 export interface Frame {

@@ -34,7 +34,8 @@ function draw(index: number) {
   if (!frame) return;
   const recital = fromBase64(frame.text);
   const { view, right } = compare(recital, message);
-  const caption = `${frame.step === 0 ? "Untuned" : `Step ${frame.step}`}: ${right} of ${count(recital.length, "byte")} right`;
+  const compared = `${recital.length < message.length ? "the first " : ""}${count(recital.length, "byte")}`;
+  const caption = `${frame.step === 0 ? "Untuned" : `Step ${frame.step}`}: ${right} of ${compared} right`;
   fill(byId("film-text", HTMLElement), view);
   fill(byId("film-caption", HTMLElement), caption);
   fill(

@@ -1,119 +1,200 @@
 // The key or passphrase. It lives in the page's memory and nowhere else.
+import { type CallOptions, CoreError, isDownloadFailure } from "../core/core";
 import { byId, choose, chosen, onClick } from "../ui/dom";
-import { readFile, saveFile, takeFiles } from "../ui/files";
+import { copyOnClick, readFile, saveFile, takeFiles } from "../ui/files";
 import { Task } from "../ui/task";
 import { newKey, readKey, type Secret } from "./calls";
 
+/** In bytes. The core has a lower limit; this one only spares the page from reading a huge file. */
 const keyFileLimit = 1_000_000;
 
-const box = byId("key", HTMLTextAreaElement);
-const passphrase = byId("passphrase", HTMLInputElement);
-const again = byId("passphrase-again", HTMLInputElement);
+const keyBox = byId("key", HTMLTextAreaElement);
+const passphraseBox = byId("passphrase", HTMLInputElement);
+const repeatBox = byId("passphrase-again", HTMLInputElement);
 const task = new Task(byId("key-task", HTMLElement));
 
-/** Keys that were made here and not yet saved, each with whether a ciphertext of its has left the page. */
-const unsaved = new Map<string, boolean>();
-/** The key of the ciphertext that is showing, which may no longer be the one in the box. */
-let sealingKey = "";
-
-const keyLine = (file: string) => file.trim().split("\n").at(-1) ?? "";
-const keyOf = (secret: Secret) => ("key" in secret ? keyLine(secret.key) : "");
-/** An unsaved key that has left the box, though a ciphertext that has left the page needs it. */
-const stranded = () => [...unsaved].find(([key, needed]) => needed && key !== keyLine(box.value))?.[0];
-
-function showReminders() {
-  byId("key-reminder", HTMLElement).hidden = !unsaved.has(sealingKey);
-  byId("key-stranded", HTMLElement).hidden = stranded() === undefined;
+/** A key file as the core writes it, and its keys without the comments. */
+interface KeyFile {
+  file: string;
+  keys: string;
 }
 
-function mayReplace(): boolean {
-  const key = keyLine(box.value);
-  if (!unsaved.get(key)) return true;
-  const agreed = confirm("The key in use has not been saved, and what it encrypted cannot be opened without it. Replace it?");
-  unsaved.set(key, !agreed);
-  return agreed;
+/** The keys that were made on this page and have not been saved. Only saving takes one off this list. */
+let unsaved: (KeyFile & { hasEncrypted: boolean })[] = [];
+/** The file that last filled the key's box. */
+let current: KeyFile | undefined;
+const listeners: (() => void)[] = [];
+
+const unsavedIn = (text: string) => unsaved.filter(({ keys }) => text.toUpperCase().includes(keys));
+/** The unsaved keys that a ciphertext depends on. */
+const atRisk = () => unsaved.filter(({ hasEncrypted }) => hasEncrypted);
+const replacedAtRisk = () => atRisk().filter((key) => !unsavedIn(keyBox.value).includes(key));
+const boxIsAtRisk = () => unsavedIn(keyBox.value).some(({ hasEncrypted }) => hasEncrypted);
+
+/** Reports whether closing the page would leave a ciphertext with no key. */
+export const hasKeyToLose = () => atRisk().length > 0;
+
+export function currentSecret(): Secret {
+  return chosen("secret") === "key" ? { key: keyBox.value } : { passphrase: passphraseBox.value };
 }
 
-function showKind() {
+export function isCurrent({ key, passphrase }: Secret): boolean {
+  const now = currentSecret();
+  return now.key?.trim() === key?.trim() && now.passphrase === passphrase;
+}
+
+export function onSecretChange(listener: () => void) {
+  listeners.push(listener);
+}
+
+/**
+ * Five random words, which are enough against offline guessing, take at least 20 characters and have at least
+ * 8 different ones. A passphrase that passes this test may still be a well-known phrase.
+ */
+export const isWeak = ({ passphrase }: Secret) => !!passphrase && (passphrase.length < 20 || new Set(passphrase).size < 8);
+
+/** Makes a key if there is none. A passphrase must be typed twice, since a slip would lose the message. */
+export async function secretToEncrypt(options: CallOptions<never>): Promise<Secret> {
+  if (chosen("secret") === "key" && !keyBox.value.trim()) {
+    const file = await newKey(null, options);
+    if (chosen("secret") === "key" && !keyBox.value.trim()) useNewKey(file); // the user may have given one meanwhile
+  }
+  const secret = currentSecret();
+  if (secret.passphrase === "") throw new Error("type a passphrase first");
+  if (secret.passphrase && secret.passphrase !== repeatBox.value) throw new Error("type the same passphrase in both boxes");
+  return secret;
+}
+
+/** Records that a ciphertext now depends on this secret. */
+export function noteEncrypted({ key = "" }: Secret) {
+  for (const made of unsavedIn(key)) made.hasEncrypted = true;
+  draw();
+}
+
+function draw() {
   byId("key-fields", HTMLElement).hidden = chosen("secret") !== "key";
   byId("passphrase-fields", HTMLElement).hidden = chosen("secret") === "key";
+  byId("passphrase-weak", HTMLElement).hidden = !isWeak(currentSecret());
+  byId("key-reminder", HTMLElement).hidden = chosen("secret") !== "key" || !boxIsAtRisk();
+  byId("key-replaced", HTMLElement).hidden = replacedAtRisk().length === 0;
+  keyBox.rows = Math.min(keyBox.value.trim().split("\n").length, 4);
+  byId("key-copy", HTMLButtonElement).disabled = !keyBox.value.trim();
 }
 
-function setKey(file: string, isNew: boolean) {
-  box.value = keyLine(file);
-  if (isNew) unsaved.set(box.value, false);
+function secretChanged() {
+  draw();
+  for (const listener of listeners) listener();
+}
+
+function useKeyFile(file: string): KeyFile {
+  current = { file, keys: file.replace(/^#.*\n/gm, "").trim() };
+  keyBox.value = current.keys;
   choose("secret", "key");
-  showKind();
-  showReminders();
+  secretChanged();
+  return current;
 }
 
-async function makeKey(signal: AbortSignal) {
-  setKey(await newKey(null, { signal }), true);
+function useNewKey(file: string) {
+  unsaved.push({ ...useKeyFile(file), hasEncrypted: false });
   task.say("Made a new key. Save it, or it will be gone when you leave.");
 }
 
-function save(key: string) {
-  return task.run("Checking the key", async (signal) => {
-    if (!key.trim()) throw new Error("there is no key to save; make one first");
-    const file = await readKey(null, { data: new TextEncoder().encode(key), signal });
-    saveFile("lmcipher.key", file);
-    unsaved.delete(keyLine(file));
-    showReminders();
-    task.say("Downloaded as lmcipher.key. Keep it secret: it both encrypts and decrypts.");
-  });
+const mayReplace = () =>
+  !boxIsAtRisk() || confirm("The key in use has not been saved, and what it encrypted cannot be opened without it. Replace it?");
+
+function makeKey() {
+  if (mayReplace()) void task.queue("Making a key", async (signal) => useNewKey(await newKey(null, { signal })));
 }
 
-function load(file: File) {
-  if (!mayReplace()) return;
-  void task.run("Reading the key", async (signal) => {
-    const data = await readFile(file, keyFileLimit);
-    const key = await readKey(null, { data, signal }).catch((error: unknown) => {
-      throw signal.aborted ? error : new Error(`the key file ${file.name}: ${(error as Error).message}`);
+function load(source: File) {
+  void task.queue("Reading the key", async (signal) => {
+    const data = await readFile(source, keyFileLimit);
+    const file = await readKey(null, { data, signal }).catch((error: unknown) => {
+      throw error instanceof CoreError ? new Error(`the key file ${source.name}: ${error.message}`) : error;
     });
-    setKey(key, false);
-    task.say(`Using the key in ${file.name}.`);
+    if (!mayReplace()) return;
+    const { length } = useKeyFile(file).keys.split("\n");
+    task.say(`Using the ${length === 1 ? "key" : `${length} keys`} in ${source.name}.`);
   });
 }
 
-export function secretToDecrypt(): Secret {
-  return chosen("secret") === "key" ? { key: box.value } : { passphrase: passphrase.value };
+/** Saving needs neither the core nor the server, so nothing can delay it or make it fail. */
+function save(name: string, file: string) {
+  saveFile(name, file);
+  const saved = unsavedIn(file);
+  unsaved = unsaved.filter((key) => !saved.includes(key));
+  draw();
+  task.say(`Downloaded as ${name}. Keep it secret: it both encrypts and decrypts.`);
 }
 
-/** Makes a key if there is none. A passphrase must be typed twice, since a slip would lose the message. */
-export async function secretToEncrypt(signal: AbortSignal): Promise<Secret> {
-  if (chosen("secret") === "key") {
-    if (!box.value.trim()) await makeKey(signal);
-  } else if (!passphrase.value) throw new Error("type a passphrase first");
-  else if (again.value !== passphrase.value) throw new Error("type the same passphrase in both boxes");
-  return secretToDecrypt();
+function saveBox() {
+  const text = keyBox.value.trim();
+  if (!text) task.fail(new Error("there is no key to save; make one first"));
+  else if (text === current?.keys) save("lmcipher.key", current.file);
+  else {
+    save("lmcipher.key", `${text}\n`);
+    // Typed text is checked afterwards, if the core can be had.
+    readKey(null, { data: new TextEncoder().encode(text) }).catch((error: unknown) => {
+      if (!isDownloadFailure(error)) task.fail(new Error(`the saved file will not work: ${(error as Error).message}`));
+    });
+  }
 }
 
-/** Offers to save the key of a new ciphertext, if this page alone holds it. */
-export function remindToSave(secret: Secret) {
-  sealingKey = keyOf(secret);
-  showReminders();
+/** A browser would put the mask's bullets on the clipboard in place of the key. */
+function copyUnmasked(event: ClipboardEvent) {
+  const { selectionStart, selectionEnd, value } = keyBox;
+  if (!keyBox.classList.contains("masked") || selectionStart === selectionEnd) return;
+  event.preventDefault();
+  event.clipboardData?.setData("text/plain", value.slice(selectionStart, selectionEnd));
+  if (event.type !== "cut") return;
+  keyBox.setRangeText("");
+  edited();
 }
 
-/** Notes that a ciphertext has left the page, after which its key is not dropped unasked. */
-export function noteExport(secret: Secret) {
-  if (unsaved.has(keyOf(secret))) unsaved.set(keyOf(secret), true);
-  showReminders();
-}
-
-byId("secret-kind", HTMLElement).addEventListener("change", () => {
-  showKind();
+function edited() {
   task.say();
-});
-box.addEventListener("input", () => {
-  task.say();
-  showReminders();
-});
-const show = onClick("key-show", () => show.setAttribute("aria-pressed", String(!box.classList.toggle("masked"))));
-onClick("key-new", () => mayReplace() && task.run("Making a key", makeKey));
-onClick("key-save", () => save(box.value));
-onClick("key-save-now", () => save(sealingKey));
-onClick("key-save-stranded", () => save(stranded() ?? ""));
+  secretChanged();
+}
+
+function onToggle(id: string, show: (shown: boolean) => void) {
+  const button = onClick(id, () => {
+    const shown = button.getAttribute("aria-pressed") !== "true";
+    button.setAttribute("aria-pressed", String(shown));
+    show(shown);
+  });
+}
+
+/** Makes Enter in a secret's box decrypt if there is a ciphertext, and else encrypt. In the box for the repeat it always encrypts. */
+export function submitOnEnter(page: { hasCiphertext: () => boolean; decrypt: () => void; encrypt: () => void }) {
+  const boxes: HTMLElement[] = [keyBox, passphraseBox, repeatBox];
+  for (const box of boxes) {
+    box.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      if (box !== repeatBox && page.hasCiphertext()) page.decrypt();
+      else if (box === passphraseBox && !repeatBox.value) repeatBox.focus();
+      else page.encrypt();
+    });
+  }
+}
+
+byId("secret-kind", HTMLElement).addEventListener("change", edited);
+for (const box of [keyBox, passphraseBox]) box.addEventListener("input", edited);
+keyBox.addEventListener("copy", copyUnmasked);
+keyBox.addEventListener("cut", copyUnmasked);
+onToggle("key-show", (shown) => keyBox.classList.toggle("masked", !shown));
+onToggle("passphrase-show", (shown) => (passphraseBox.type = repeatBox.type = shown ? "text" : "password"));
+copyOnClick(byId("key-copy", HTMLButtonElement), () => keyBox.value.trim());
+onClick("key-new", makeKey);
+onClick("key-save", saveBox);
+onClick("key-save-now", saveBox);
+onClick("key-save-replaced", () =>
+  save(
+    "lmcipher-earlier.key",
+    replacedAtRisk()
+      .map(({ file }) => file)
+      .join(""),
+  ),
+);
 takeFiles(byId("key-load", HTMLButtonElement), byId("keyring", HTMLElement), load, (error) => task.fail(error));
-addEventListener("beforeunload", (event) => {
-  if ([...unsaved.values()].includes(true)) event.preventDefault();
-});
+draw();

@@ -1,34 +1,36 @@
 // The Decrypt half of the page, with its view of a wrong projection.
 import { CoreError } from "../core/core";
 import type { Bytes } from "../core/protocol";
+import { reveal, revealIfWatched } from "../ui/banner";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { copyOnClick, saveFile } from "../ui/files";
 import { seconds, size } from "../ui/format";
 import { Task } from "../ui/task";
-import { decrypt, guess } from "./calls";
-import { secretToDecrypt } from "./keyring";
+import { decrypt, guess, type Secret } from "./calls";
+import { currentSecret, isCurrent, onSecretChange } from "./keyring";
+import { Preview } from "./preview";
 import { fromBase64, glyphs } from "./recital";
-import { Source } from "./source";
+import { type Attachment, Source } from "./source";
 
+/** In bytes. It has room for the armored ciphertext of the largest message that the page encrypts. */
 const ciphertextLimit = 32_000_000;
-export const previewLength = 20_000;
 
+const resultArea = byId("decrypt-result", HTMLElement);
 const output = byId("opened", HTMLElement);
-const eve = byId("eve", HTMLElement);
+const preview = new Preview(byId("opened-text", HTMLElement));
 const copy = byId("opened-copy", HTMLButtonElement);
+const eve = byId("eve", HTMLDetailsElement);
 const task = new Task(byId("decrypt-task", HTMLElement));
 const eveTask = new Task(byId("eve-task", HTMLElement));
 const source = new Source("ciphertext", ciphertextLimit, task, () => {
-  task.cancel();
+  task.stop("the ciphertext changed");
   clear();
 });
 
-let message: Bytes = new Uint8Array();
-
-export const preview = (text: string) => [
-  text.slice(0, previewLength),
-  text.length > previewLength && h("span", { class: "note" }, "\n… Download it to see the rest."),
-];
+/** The secret of the decryption that is running, or that ran last. */
+let secret: Secret | undefined;
+/** The text is undefined if the bytes are not UTF-8. */
+let message: { data: Bytes; text: string | undefined } | undefined;
 
 function asText(data: Bytes): string | undefined {
   try {
@@ -40,61 +42,82 @@ function asText(data: Bytes): string | undefined {
 
 function clear() {
   eveTask.cancel();
-  message = new Uint8Array();
+  message = undefined;
   output.hidden = eve.hidden = true;
-  fill(byId("opened-text", HTMLElement));
+  eve.open = false;
+  preview.show("");
+  fill(byId("eve-text", HTMLElement));
 }
 
 function showGuess() {
   return eveTask.run("Reciting", async (signal) => {
-    // A ciphertext that cannot be recited at all has had its error shown already.
-    const text = await guess(null, { data: source.bytes(), signal }).catch(() => null);
-    if (signal.aborted) return;
+    const text = await guess(null, { data: source.bytes(), signal });
     fill(byId("eve-text", HTMLElement), glyphs(fromBase64(text ?? "")));
-    eve.hidden = !text;
+    if (!text) eveTask.say("The message is empty, so the model says nothing.");
+    revealIfWatched(eve);
   });
 }
 
-async function open(signal: AbortSignal) {
+async function decryptSource(signal: AbortSignal) {
   clear();
   const data = source.bytes();
   if (data.length === 0) throw new Error(source.fileName ? "the file is empty" : "paste a ciphertext, or choose a file");
-  const result = await decrypt(secretToDecrypt(), {
+  secret = currentSecret();
+  const result = await decrypt(secret, {
     data,
     signal,
     onProgress: ({ bytes, total }) => task.progress(bytes / Math.max(total, 1), `Recited ${size(bytes)}`),
   }).catch((error: unknown) => {
-    if (error instanceof CoreError && error.kind === "key") void showGuess();
+    if (error instanceof CoreError && error.kind === "key") eve.hidden = false;
     throw error;
   });
-  message = result.data;
-  const text = asText(message);
-  fill(
-    byId("opened-text", HTMLElement),
-    text === undefined ? h("span", { class: "note" }, "This is not UTF-8 text. Download it to open it.") : preview(text),
-  );
-  copy.hidden = text === undefined;
-  output.hidden = false;
+  message = { data: result.data, text: asText(result.data) };
+  if (message.text === undefined) preview.show("", "This is not UTF-8 text. Download it to open it.");
+  else preview.show(message.text);
+  copy.hidden = message.text === undefined;
+  output.hidden = eve.hidden = false;
   task.say(
-    `Recited and checked ${size(message.length)} in ${seconds(result.seconds)}.`,
+    `Recited and checked ${size(result.data.length)} in ${seconds(result.seconds)}.`,
     result.variant !== "sealed" &&
       h("p", { class: "notice" }, `This was made with the research variant “${result.variant}”, which is not safe.`),
   );
-  void showGuess();
+  revealIfWatched(resultArea);
 }
 
-const button = onClick("decrypt", () => task.run("Reciting", open));
-
-/** Puts a ciphertext in this half, as text or as a file, and decrypts it. */
-export function openCiphertext(ciphertext: string | { name: string; binary: Bytes }) {
-  if (typeof ciphertext === "string") source.type(ciphertext);
-  else source.attach(ciphertext.name, ciphertext.binary);
-  button.focus();
-  button.click();
+/** The ciphertext's name without its ending, and with an extension, so that the system knows what opens it. */
+function downloadName(isText: boolean): string {
+  const name = /^(.+)\.lmc(\.txt)?$/i.exec(source.fileName ?? "")?.[1] ?? "message";
+  return name.includes(".") ? name : `${name}.${isText ? "txt" : "bin"}`;
 }
 
+export const hasCiphertext = () => !source.isEmpty;
+export const isDecrypting = () => task.running;
+
+export function startDecrypting() {
+  if (!task.running || (secret && !isCurrent(secret))) void task.run("Reciting", decryptSource);
+  reveal(resultArea);
+}
+
+/** Puts a ciphertext in this half, as text or as a file, and decrypts it after any that is being decrypted. */
+export function openCiphertext(ciphertext: string | Attachment) {
+  void task.queue("Reciting", (signal) => {
+    source.set(ciphertext);
+    return decryptSource(signal);
+  });
+  byId("decrypt", HTMLElement).focus({ preventScroll: true });
+  reveal(resultArea);
+}
+
+// An error such as "Wrong key" does not hold for the next secret.
+onSecretChange(() => {
+  if (task.running || message) return;
+  task.cancel();
+  clear();
+});
+onClick("decrypt", startDecrypting);
+eve.addEventListener("toggle", () => {
+  if (eve.open) void showGuess();
+});
 onClick("eve-again", showGuess);
-onClick("opened-save", () =>
-  saveFile(/^(.+)\.lmc(\.txt)?$/i.exec(source.fileName ?? "")?.[1] ?? (copy.hidden ? "message.bin" : "message.txt"), message),
-);
-copyOnClick(copy, () => asText(message) ?? "");
+onClick("opened-save", () => message && saveFile(downloadName(message.text !== undefined), message.data));
+copyOnClick(copy, () => message?.text ?? "");

@@ -1,67 +1,92 @@
 // The Encrypt half of the page.
+import { Core } from "../core/core";
 import type { Bytes } from "../core/protocol";
-import { byId, fill, onClick } from "../ui/dom";
+import { reveal, revealIfWatched } from "../ui/banner";
+import { byId, fill, h, onClick } from "../ui/dom";
 import { copyOnClick, saveFile } from "../ui/files";
 import { seconds, size } from "../ui/format";
 import { Task } from "../ui/task";
 import { armor, encrypt, type Secret } from "./calls";
 import { hideFilm, showFilm } from "./film";
-import { noteExport, remindToSave, secretToEncrypt } from "./keyring";
-import { openCiphertext, preview, previewLength } from "./opening";
+import { isCurrent, isWeak, noteEncrypted, onSecretChange, secretToEncrypt } from "./keyring";
+import { openCiphertext } from "./opening";
+import { Preview, previewLength } from "./preview";
 import { Source } from "./source";
 
+/** In bytes. A message of this size takes minutes in a browser. */
 const messageLimit = 4_000_000;
 
-const output = byId("sealed", HTMLElement);
+/** Encrypting can take minutes, so it has a worker of its own, and nothing else waits for it. */
+const core = new Core();
+const resultArea = byId("encrypt-result", HTMLElement);
+const preview = new Preview(byId("sealed-text", HTMLElement));
 const task = new Task(byId("encrypt-task", HTMLElement));
 const source = new Source("message", messageLimit, task, () => {
-  task.cancel();
+  task.stop("the message changed");
   clear();
 });
 
-let sealed: { name: string; binary: Bytes; text: string; secret: Secret } | undefined;
+/** The secret of the encryption that is running, or that ran last. */
+let secret: Secret | undefined;
+let ciphertext: { name: string; binary: Bytes; text: string } | undefined;
+
+/** Offers the ciphertext only while the secret on screen is the one that opens it. */
+function draw() {
+  const opens = secret !== undefined && isCurrent(secret);
+  byId("sealed", HTMLElement).hidden = !ciphertext || !opens;
+  byId("sealed-outdated", HTMLElement).hidden = !ciphertext || opens;
+  fill(byId("sealed-secret", HTMLElement), secret?.passphrase ? "passphrase" : "key");
+}
 
 function clear() {
-  sealed = undefined;
-  output.hidden = true;
+  secret = ciphertext = undefined;
+  draw();
   hideFilm();
 }
 
-async function seal(signal: AbortSignal) {
+async function encryptSource(signal: AbortSignal) {
   clear();
   const data = source.bytes();
-  if (data.length === 0 && source.fileName === undefined) throw new Error("type a message, or choose a file");
-  const secret = await secretToEncrypt(signal);
-  const result = await encrypt(secret, {
+  if (source.isEmpty) throw new Error("type a message, or choose a file");
+  const used = (secret = await secretToEncrypt({ signal, core }));
+  signal.addEventListener("abort", hideFilm); // on Cancel or an error
+  const result = await encrypt(used, {
     data,
     signal,
+    core,
     onProgress({ bytes, total, frames }) {
       if (frames) showFilm(frames, data);
       else task.progress(bytes / total, `Memorised ${size(bytes)} of ${size(total)}`);
     },
   });
-  const text = await armor(null, { data: result.data, signal });
-  sealed = { name: `${source.fileName ?? "message"}.lmc`, binary: result.data, text, secret };
-  fill(byId("sealed-text", HTMLElement), preview(text));
-  remindToSave(secret);
-  output.hidden = false;
-  task.say(`Encrypted ${size(data.length)} into ${size(result.data.length)} in ${seconds(result.seconds)}.`);
+  const text = await armor(null, { data: result.data, signal, core });
+  ciphertext = { name: `${source.fileName ?? "message"}.lmc`, binary: result.data, text };
+  preview.show(text);
+  noteEncrypted(used);
+  draw();
+  task.say(
+    `Encrypted ${size(data.length)} into ${size(result.data.length)} in ${seconds(result.seconds)}.`,
+    isWeak(used) && h("p", { class: "notice" }, "The passphrase is weak, so anyone who gets this ciphertext may guess it."),
+  );
+  revealIfWatched(resultArea);
 }
 
-function exported() {
-  if (!sealed) throw new Error("there is no ciphertext");
-  noteExport(sealed.secret);
-  return sealed;
+export const isEncrypting = () => task.running;
+
+export function startEncrypting() {
+  // To start again on the same message and secret would only throw away the work done so far.
+  if (!task.running || (secret && !isCurrent(secret))) void task.run("Memorising", encryptSource);
+  reveal(resultArea);
 }
 
-onClick("encrypt", () => task.run("Memorising", seal));
-onClick("sealed-save", () => saveFile(exported().name, exported().binary));
-onClick("sealed-save-text", () => saveFile(`${exported().name}.txt`, exported().text));
-copyOnClick(byId("sealed-copy", HTMLButtonElement), () => exported().text);
-// It may also be selected and copied by hand, here or from the other half of the page.
-addEventListener("copy", () => {
-  if (sealed) noteExport(sealed.secret);
-});
+onSecretChange(draw);
+onClick("encrypt", startEncrypting);
+onClick("encrypt-again", startEncrypting);
+onClick("sealed-save", () => ciphertext && saveFile(ciphertext.name, ciphertext.binary));
+onClick("sealed-save-text", () => ciphertext && saveFile(`${ciphertext.name}.txt`, ciphertext.text));
+copyOnClick(byId("sealed-copy", HTMLButtonElement), () => ciphertext?.text ?? "");
 onClick("sealed-try", () => {
-  if (sealed) openCiphertext(sealed.text.length <= previewLength && source.fileName === undefined ? sealed.text : sealed);
+  if (!ciphertext) return;
+  const { name, binary, text } = ciphertext;
+  openCiphertext(text.length <= previewLength && source.fileName === undefined ? text : { name, data: binary });
 });

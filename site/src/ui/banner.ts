@@ -15,6 +15,12 @@ function isOnScreen(element: Element): boolean {
   return Math.min(bottom, innerHeight) - Math.max(top, 0) >= Math.min(height, readablePx) - 1;
 }
 
+/** Reveals an element if the user can see its start, and so has not moved on to another part of the page. */
+export function revealIfWatched(element: Element) {
+  const { top } = element.getBoundingClientRect();
+  if (top >= 0 && top <= innerHeight) reveal(element);
+}
+
 /** The banners that have something to show, oldest first. Only the newest that is off screen floats. */
 const active = new Set<Banner>();
 

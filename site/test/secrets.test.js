@@ -1,0 +1,154 @@
+// Keys and passphrases on the Encrypt page: none is lost, and no ciphertext is offered that the one on screen cannot open.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { after, test } from "node:test";
+import { encryptFile, loadKey, startEncrypting } from "./encrypt-page.js";
+import { cli, clipboard, downloadFrom, settled, startSite } from "./harness.js";
+
+const site = await startSite();
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lmcipher-site-"));
+after(async () => {
+  await site.close();
+  fs.rmSync(folder, { recursive: true });
+});
+
+const otherKey = cli(["keygen"]).toString();
+
+function decryptWith(keyFile, ciphertext) {
+  const file = path.join(folder, "saved.key");
+  fs.writeFileSync(file, keyFile);
+  return cli(["decrypt", "-k", file], ciphertext).toString();
+}
+
+const asksBeforeLeaving = (page) => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+
+test("the page asks before leaving from when a new key has encrypted until it is saved", () =>
+  site.visit("encrypt.html", async (page) => {
+    await page.click("#key-new");
+    await settled(page, "#key-task");
+    assert.equal(await asksBeforeLeaving(page), false);
+    await encryptFile(page, "note", "hello");
+    assert.equal(await loadKey(page, "shopping list"), "failed");
+
+    const asked = page.waitForEvent("dialog");
+    await page.close({ runBeforeUnload: true });
+    assert.equal((await asked).type(), "beforeunload");
+    await (await asked).dismiss();
+
+    await downloadFrom(page, "#key-save");
+    assert.equal(await asksBeforeLeaving(page), false);
+  }));
+
+test("a key that has encrypted is not replaced unasked, and can still be saved afterwards", () =>
+  site.visit("encrypt.html", async (page) => {
+    await encryptFile(page, "first", "one");
+    const first = (await downloadFrom(page, "#sealed-save")).data;
+    const before = await page.inputValue("#key");
+    page.once("dialog", (dialog) => dialog.dismiss());
+    await page.click("#key-new");
+    assert.equal(await page.inputValue("#key"), before);
+    assert.equal(await page.isVisible("#key-replaced"), false);
+
+    page.once("dialog", (dialog) => dialog.accept());
+    await page.click("#key-new");
+    await page.locator("#key-replaced").waitFor();
+    await encryptFile(page, "second", "two");
+    const second = (await downloadFrom(page, "#sealed-save")).data;
+    await page.fill("#key", otherKey);
+    assert.equal(await asksBeforeLeaving(page), true);
+
+    const { data } = await downloadFrom(page, "#key-save-replaced");
+    assert.deepEqual([decryptWith(data, first), decryptWith(data, second)], ["one", "two"]);
+    assert.equal(await page.isVisible("#key-replaced"), false);
+    assert.equal(await asksBeforeLeaving(page), false);
+  }));
+
+test("the masked key is copied and cut as itself, which does not count as saving it", () =>
+  site.visit(
+    "encrypt.html",
+    async (page) => {
+      await encryptFile(page, "note", "hello");
+      const key = await page.inputValue("#key");
+      assert.match(key, /^LMCIPHER-SECRET-KEY/);
+      await page.click("#key-copy");
+      await page.getByText("Copied").waitFor();
+      assert.equal(await clipboard(page), key);
+      for (const keys of ["Control+c", "Control+x"]) {
+        await page.evaluate(() => navigator.clipboard.writeText("something else"));
+        await page.locator("#key").selectText();
+        await page.keyboard.press(keys);
+        assert.equal(await clipboard(page), key, keys);
+      }
+      assert.equal(await page.inputValue("#key"), "");
+      assert.equal(await page.isVisible("#key-replaced"), true);
+      assert.equal(await asksBeforeLeaving(page), true);
+    },
+    { permissions: ["clipboard-read", "clipboard-write"] },
+  ));
+
+test("Save works during an encryption, and everything works after Cancel with no server", () =>
+  site.visit("encrypt.html", async (page) => {
+    await startEncrypting(page, "long", Buffer.alloc(3_000_000, "lighthouse"));
+    await page.locator("#film").waitFor();
+    const during = (await downloadFrom(page, "#key-save")).data;
+    assert.equal(await page.getAttribute("#encrypt-task", "data-state"), "running");
+    assert.equal(await asksBeforeLeaving(page), true);
+
+    await page.context().setOffline(true);
+    await Promise.all([page.workers()[0].waitForEvent("close"), page.getByRole("button", { name: "Cancel" }).click()]);
+    assert.equal(await asksBeforeLeaving(page), false);
+    assert.deepEqual((await downloadFrom(page, "#key-save")).data, during);
+    await encryptFile(page, "short", "hello");
+    assert.equal(decryptWith(during, (await downloadFrom(page, "#sealed-save")).data), "hello");
+  }));
+
+test("saving a mistyped key says that it will not work", () =>
+  site.visit("encrypt.html", async (page) => {
+    await page.fill("#key", otherKey.trim().slice(0, -2));
+    await downloadFrom(page, "#key-save");
+    assert.match(await page.innerText("#key-task .error"), /will not work.*mistyped/);
+  }));
+
+test("a ciphertext is on offer only while the secret on screen opens it", () =>
+  site.visit("encrypt.html", async (page) => {
+    const offered = async () => [await page.isVisible("#sealed-save"), await page.isVisible("#sealed-outdated")];
+    await encryptFile(page, "note", "hello");
+    await page.check("[name=secret][value=passphrase]");
+    assert.deepEqual(await offered(), [false, true]);
+    await page.check("[name=secret][value=key]");
+    assert.deepEqual(await offered(), [true, false]);
+    await page.fill("#key", otherKey);
+    assert.deepEqual(await offered(), [false, true]);
+    await page.click("#encrypt-again");
+    await settled(page, "#encrypt-task");
+    assert.equal(decryptWith(otherKey, (await downloadFrom(page, "#sealed-save")).data), "hello");
+  }));
+
+test("a passphrase can be shown, draws a warning if it is weak, and is submitted by Enter", () =>
+  site.visit("encrypt.html", async (page) => {
+    await page.check("[name=secret][value=passphrase]");
+    for (const [passphrase, weak] of [
+      ["tundra maple oyster violin copper", false],
+      ["a".repeat(40), true],
+      ["a", true],
+    ]) {
+      await page.fill("#passphrase", passphrase);
+      assert.equal(await page.isVisible("#passphrase-weak"), weak, passphrase);
+    }
+    await page.click("#passphrase-show");
+    assert.equal(await page.getAttribute("#passphrase", "type"), "text");
+
+    await page.press("#passphrase", "Enter");
+    await page.keyboard.type("a\n");
+    assert.equal(await settled(page, "#encrypt-task"), "done");
+    assert.match(await page.innerText("#encrypt-task"), /passphrase is weak/);
+    await page.fill("#ciphertext", await page.textContent("#sealed-text"));
+    await page.press("#passphrase", "Enter");
+    assert.equal(await settled(page, "#decrypt-task"), "done");
+
+    await page.fill("#passphrase", "ab");
+    assert.equal(await page.isVisible("#sealed-save"), false);
+    assert.match(await page.innerText("#sealed-outdated"), /^The passphrase that encrypted/);
+  }));
