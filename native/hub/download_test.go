@@ -115,6 +115,7 @@ func TestRefusalsAreExplained(t *testing.T) {
 		{403, map[string]string{"X-Error-Code": "GatedRepo", "X-Error-Message": "Ask first."}, `the model is gated`, 1},
 		{404, map[string]string{"X-Error-Code": "RepoNotFound"}, "no such model", 1},
 		{404, map[string]string{"X-Error-Code": "RevisionNotFound"}, "no such branch, tag or commit as main", 1},
+		{404, nil, "has no config.json for me/model at revision main", 1},
 		{401, map[string]string{"X-Error-Message": "Invalid credentials in Authorization header"}, "refused the token", 1},
 		{403, map[string]string{"X-Error-Message": "Disabled\u009b2J"}, `403 Forbidden: "Disabled\u009b2J"`, 1},
 		{429, map[string]string{"RateLimit": `"resolvers";r=0;t=3600`}, "try again in 1h", 1},

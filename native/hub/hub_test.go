@@ -182,7 +182,7 @@ func TestADownloadAfterAKill(t *testing.T) {
 	}
 	mustLoad(t, c, "me/model")
 	after.Offline = true
-	mustFail(t, &after, "me/model@"+commit, "not whole in the cache")
+	mustFail(t, &after, "me/model@"+commit, "not complete in the cache")
 	after.Offline, h.requests = false, nil
 	mustLoad(t, &after, "me/model@"+commit)
 	if slices.ContainsFunc(h.requests, func(r string) bool { return strings.Contains(r, gpt.VocabFile) }) {

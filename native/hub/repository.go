@@ -91,7 +91,7 @@ func (r *repository) locate(ctx context.Context, name string) (string, error) {
 	case !missing && !errors.Is(err, errCorrupt):
 		return "", err
 	case r.client.Offline && missing:
-		return "", fmt.Errorf("HF_HUB_OFFLINE is set, and it is not whole in the cache, which has no record of %s", name)
+		return "", fmt.Errorf("HF_HUB_OFFLINE is set, and the model is not complete in the cache, which has no record of %s", name)
 	case r.client.Offline:
 		return "", fmt.Errorf("HF_HUB_OFFLINE is set, and the cached %w", err)
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// maxRetries is how often a request is tried again with nothing gained, as in huggingface_hub.
+	// maxRetries is how often a request is tried again without receiving new bytes, as in huggingface_hub.
 	maxRetries = 5
 	// longestWait bounds the time that the Hub can ask us to wait. Its rate limits reset every five minutes.
 	longestWait = 10 * time.Minute
@@ -142,7 +142,8 @@ func (r *repository) refusal(response *http.Response, name, method string) error
 		// The Hub does not tell strangers whether a private repository exists.
 		return fmt.Errorf("it is not a folder here, and %s has no such model or needs HF_TOKEN for it (%s)", hub, answer)
 	case method == http.MethodHead && (code == "EntryNotFound" || code == "" && status == http.StatusNotFound):
-		return fmt.Errorf("%s at %s: %w", name, hub, fs.ErrNotExist)
+		// A mirror may answer thus for an unknown repository or revision too, so both are named.
+		return fmt.Errorf("%s has no %s for %s at revision %s: %w", hub, name, r.id, r.ref(), fs.ErrNotExist)
 	}
 	err := fmt.Errorf("downloading %s: %s answered %s", name, hub, answer)
 	if slices.Contains(transientStatuses, response.StatusCode) {

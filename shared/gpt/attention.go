@@ -6,8 +6,8 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// one runs the small products of a single head, whose heads are what is shared out.
-const one = kernel.Threads(1)
+// serial runs the products within one attention head, since threads take a head each.
+const serial = kernel.Threads(1)
 
 // A span is the rows of one sequence, and where its heads' attention weights start.
 type span struct{ row, length, weights int }
@@ -44,39 +44,39 @@ func (p *Pass) eachHead(f func(head)) {
 	})
 }
 
-// attend sets a.mixed (N×C) from a.qkv (N×3C), each token seeing those up to itself.
+// attend sets a.attended (N×C) from a.qkv (N×3C), each token seeing those up to itself.
 func (p *Pass) attend(layer int, a *layerState) {
 	a.attention.Resize(1, p.weightCount)
 	scale := p.weights.AttentionScale(layer)
 	p.eachHead(func(h head) {
 		q, k, v := h.qkv(a.qkv)
 		weights := h.square(a.attention)
-		one.MatMul(weights, q, k.T())
+		serial.MatMul(weights, q, k.T())
 		for t := range h.length {
 			softmax(weights.Row(t), t+1, scale)
 		}
-		one.MatMul(h.of(a.mixed, 0, 0), weights, v)
+		serial.MatMul(h.of(a.attended, 0, 0), weights, v)
 	})
 }
 
-// attendBackward sets dQKV (N×3C) from dMixed (N×C).
-func (p *Pass) attendBackward(layer int, a *layerState, dQKV *kernel.Mat, dMixed kernel.Mat) {
+// attendBackward sets dQKV (N×3C) from dAttended (N×C).
+func (p *Pass) attendBackward(layer int, a *layerState, dQKV *kernel.Mat, dAttended kernel.Mat) {
 	dQKV.Resize(a.qkv.Rows, a.qkv.Cols)
 	p.dAttention.Resize(1, p.weightCount)
 	scale := p.weights.AttentionScale(layer)
 	p.eachHead(func(h head) {
 		q, k, v := h.qkv(a.qkv)
 		dq, dk, dv := h.qkv(*dQKV)
-		weights, d, dOut := h.square(a.attention), h.square(p.dAttention), h.of(dMixed, 0, 0)
-		one.MatMul(dv, weights.T(), dOut)
-		one.MatMul(d, dOut, v.T())
+		weights, d, dOut := h.square(a.attention), h.square(p.dAttention), h.of(dAttended, 0, 0)
+		serial.MatMul(dv, weights.T(), dOut)
+		serial.MatMul(d, dOut, v.T())
 		for t := range h.length {
 			row, w := d.Row(t), weights.Row(t)
 			kernel.Affine(row, row, scale, -scale*kernel.Dot(row, w))
 			kernel.Mul(row, row, w)
 		}
-		one.MatMul(dq, d, k)
-		one.MatMul(dk, d.T(), q)
+		serial.MatMul(dq, d, k)
+		serial.MatMul(dk, d.T(), q)
 	})
 }
 

@@ -19,32 +19,25 @@ func (k *Cache) Reset(c Config, capacity int) {
 	k.scores.Resize(c.Heads, padded(capacity))
 }
 
-// A Decoder extends many sequences together, a token at a time.
-type Decoder struct {
-	Threads kernel.Threads
-	pass    Pass
-}
-
 // Step appends tokens[i] to the sequence of caches[i], and returns a row for
-// each. The result is valid until the next call.
-func (d *Decoder) Step(w *Weights, caches []*Cache, tokens []int32) Output {
-	p := &d.pass
-	p.Threads, p.tokens, p.positions = d.Threads, tokens, p.positions[:0]
+// each. The result is valid until the next call. There is no Backward for it.
+func (p *Pass) Step(w *Weights, caches []*Cache, tokens []int32) Output {
+	p.tokens, p.positions = append(p.tokens[:0], tokens...), p.positions[:0]
 	for _, k := range caches {
 		p.positions = append(p.positions, k.length)
 		k.length++
 	}
 	return p.run(w, func(layer int, a *layerState) {
-		d.Threads.For(len(caches), rowCost*w.Width*caches[0].length, func(lo, hi int) {
+		p.Threads.For(len(caches), rowCost*w.Width*caches[0].length, func(lo, hi int) {
 			for i := lo; i < hi; i++ {
-				caches[i].attend(w.Config, layer, a.mixed.SliceRows(i, 1), a.qkv.SliceRows(i, 1))
+				caches[i].attend(w.Config, layer, a.attended.SliceRows(i, 1), a.qkv.SliceRows(i, 1))
 			}
 		})
 	})
 }
 
-// attend stores the newest token's key and value, and sets mixed (1×C) from qkv (1×3C).
-func (k *Cache) attend(c Config, layer int, mixed, qkv kernel.Mat) {
+// attend stores the newest token's key and value, and sets attended (1×C) from qkv (1×3C).
+func (k *Cache) attend(c Config, layer int, attended, qkv kernel.Mat) {
 	keys := k.keys.Slice(layer*c.Width, 0, c.Width, padded(k.length))
 	values := k.values.SliceRows(layer*k.keys.Cols, k.length)
 	for i, v := range qkv.Data[c.Width : 2*c.Width] {
@@ -55,8 +48,8 @@ func (k *Cache) attend(c Config, layer int, mixed, qkv kernel.Mat) {
 	width, scale := c.Width/c.Heads, c.AttentionScale(layer)
 	for h := range c.Heads {
 		scores := k.scores.Slice(h, 0, 1, keys.Cols)
-		one.MatMul(scores, qkv.Slice(0, h*width, 1, width), keys.SliceRows(h*width, width))
+		serial.MatMul(scores, qkv.Slice(0, h*width, 1, width), keys.SliceRows(h*width, width))
 		softmax(scores.Row(0), k.length, scale)
-		one.MatMul(mixed.Slice(0, h*width, 1, width), scores.Slice(0, 0, 1, k.length), values.Slice(0, h*width, k.length, width))
+		serial.MatMul(attended.Slice(0, h*width, 1, width), scores.Slice(0, 0, 1, k.length), values.Slice(0, h*width, k.length, width))
 	}
 }

@@ -40,43 +40,43 @@ type norm struct{ gain, bias []float32 }
 
 // normed is what a norm computes, all with a row for each token.
 type normed struct {
-	unit    kernel.Mat // the input with mean 0 and variance 1
-	out     kernel.Mat // unit·gain + bias
-	inverse kernel.Mat // one column: what the centred input was multiplied by
+	normalised kernel.Mat // the input with mean 0 and variance 1
+	out        kernel.Mat // normalised·gain + bias
+	inverse    kernel.Mat // one column: what the centred input was multiplied by
 }
 
 func (n norm) forward(y *normed, x kernel.Mat, epsilon float32) {
-	y.unit.Resize(x.Rows, x.Cols)
+	y.normalised.Resize(x.Rows, x.Cols)
 	y.out.Resize(x.Rows, x.Cols)
 	y.inverse.Resize(x.Rows, 1)
 	width := float32(x.Cols)
 	for i := range x.Rows {
-		unit := y.unit.Row(i)
-		kernel.Affine(unit, x.Row(i), 1, -kernel.Sum(x.Row(i))/width)
-		inverse := float32(1 / math.Sqrt(float64(kernel.Dot(unit, unit)/width+epsilon)))
-		kernel.Affine(unit, unit, inverse, 0)
-		kernel.MulAdd(y.out.Row(i), unit, n.gain, n.bias)
+		normalised := y.normalised.Row(i)
+		kernel.Affine(normalised, x.Row(i), 1, -kernel.Sum(x.Row(i))/width)
+		inverse := float32(1 / math.Sqrt(float64(kernel.Dot(normalised, normalised)/width+epsilon)))
+		kernel.Affine(normalised, normalised, inverse, 0)
+		kernel.MulAdd(y.out.Row(i), normalised, n.gain, n.bias)
 		y.inverse.Data[i] = inverse
 	}
 }
 
 // backward sets grad and adds to dx, from the gradients of y.out and, unless
-// dUnit is empty, of y.unit. It overwrites dOut.
-func (n norm) backward(grad norm, dx kernel.Mat, y *normed, dOut, dUnit kernel.Mat) {
+// dNormalised is empty, of y.normalised. It overwrites dOut.
+func (n norm) backward(grad norm, dx kernel.Mat, y *normed, dOut, dNormalised kernel.Mat) {
 	clear(grad.gain)
 	clear(grad.bias)
 	width := float32(dx.Cols)
 	for i := range dx.Rows {
-		d, unit, inverse := dOut.Row(i), y.unit.Row(i), y.inverse.Data[i]
-		kernel.MulAdd(grad.gain, d, unit, grad.gain)
+		d, normalised, inverse := dOut.Row(i), y.normalised.Row(i), y.inverse.Data[i]
+		kernel.MulAdd(grad.gain, d, normalised, grad.gain)
 		kernel.Axpy(grad.bias, d, 1)
 		kernel.Mul(d, d, n.gain)
-		if dUnit.Rows > 0 {
-			kernel.Axpy(d, dUnit.Row(i), 1)
+		if dNormalised.Rows > 0 {
+			kernel.Axpy(d, dNormalised.Row(i), 1)
 		}
-		along := kernel.Dot(d, unit) / width
+		along := kernel.Dot(d, normalised) / width
 		kernel.Affine(d, d, 1, -kernel.Sum(d)/width)
-		kernel.Axpy(d, unit, -along)
+		kernel.Axpy(d, normalised, -along)
 		kernel.Axpy(dx.Row(i), d, inverse)
 	}
 }
@@ -89,7 +89,10 @@ type activation struct {
 	backward func(grad, x []float32)
 }
 
-var tanhGELU = &activation{0, kernel.GELU, kernel.GELUBackward}
+var tanhGELU = &activation{0, geluGate.Forward, geluGate.Backward}
+
+// geluGate is GPT-2's tanh approximation of GELU, rewritten with the logistic function.
+var geluGate = kernel.SigmoidGate{Linear: 2 * math.Sqrt2 / math.SqrtPi, Cubic: 2 * math.Sqrt2 / math.SqrtPi * 0.044715}
 
 // activations is keyed by transformers' names.
 var activations = map[string]*activation{

@@ -24,7 +24,7 @@ func (p *Pass) Loss(w, grad *Weights, texts [][]int32) float64 {
 	}
 	hidden := p.Forward(w, inputs).Hidden
 	w.Logits(p.Threads, &p.logits, hidden)
-	loss := CrossEntropy(p.Threads, p.logits, targets)
+	loss := p.CrossEntropy(p.logits, targets)
 	if grad == nil {
 		return loss
 	}
@@ -55,10 +55,10 @@ func (p *Pass) LogitsBackward(head, dLogits kernel.Mat) Output {
 const vocabSlab = 1024
 
 // CrossEntropy returns the mean loss of the targets, and replaces logits by its gradient.
-func CrossEntropy(t kernel.Threads, logits kernel.Mat, targets []int32) float64 {
+func (p *Pass) CrossEntropy(logits kernel.Mat, targets []int32) float64 {
 	losses := make([]float64, len(targets))
 	share := 1 / float32(len(targets))
-	t.For(len(targets), rowCost*logits.Cols, func(lo, hi int) {
+	p.Threads.For(len(targets), rowCost*logits.Cols, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			row := logits.Row(i)
 			top := kernel.Max(row)

@@ -102,7 +102,7 @@ func compare(t *testing.T, model *gpt.Model, name string) {
 		want.Gradients[tensor.Name].check(t, "gradient of "+tensor.Name, tensor.Data, 1e-3)
 	}
 
-	decoder, caches := gpt.Decoder{Threads: 2}, []*gpt.Cache{{}, {}}
+	decoder, caches := gpt.Pass{Threads: 2}, []*gpt.Cache{{}, {}}
 	for _, cache := range caches {
 		cache.Reset(model.Config, len(want.Text))
 	}

@@ -27,20 +27,20 @@ type layerState struct {
 	norm1, norm2 normed
 	qkv          kernel.Mat // N×3C
 	attention    kernel.Mat // each sequence's and head's T×T weights, in one row
-	mixed        kernel.Mat // N×C
+	attended     kernel.Mat // N×C
 	up, active   kernel.Mat // N×Inner, before and after the activation
 }
 
-// Output is what the trunk gives for each token, N×C.
+// Output is what the layers before the output layer give for each token, N×C.
 type Output struct {
 	// Hidden is the final hidden state: the logits are Hidden·Headᵀ.
 	Hidden kernel.Mat
-	// Unit is the same before the last norm's gain and bias. Each row has mean 0
+	// Normalised is the same before the last norm's gain and bias. Each row has mean 0
 	// and variance 1, whatever the model and the text.
-	Unit kernel.Mat
+	Normalised kernel.Mat
 }
 
-// Forward runs the trunk of w. No sequence may be empty or longer than the
+// Forward runs all of w but the output layer. No sequence may be empty or longer than the
 // context. The result is valid until the next call.
 func (p *Pass) Forward(w *Weights, sequences [][]int32) Output {
 	p.tokens, p.positions, p.spans, p.weightCount = p.tokens[:0], p.positions[:0], p.spans[:0], 0
@@ -55,7 +55,7 @@ func (p *Pass) Forward(w *Weights, sequences [][]int32) Output {
 	return p.run(w, p.attend)
 }
 
-// run is the forward pass over p.tokens, shared with the Decoder, which attends differently.
+// run is the forward pass over p.tokens, which Forward, Step and ForwardTree each give their own attention.
 func (p *Pass) run(w *Weights, attend func(layer int, a *layerState)) Output {
 	p.weights = w
 	kept := 1
@@ -76,9 +76,9 @@ func (p *Pass) run(w *Weights, attend func(layer int, a *layerState)) Output {
 		a := &p.layers[l%kept]
 		b.norm1.forward(&a.norm1, p.stream, w.Epsilon)
 		b.qkv.forward(t, &a.qkv, a.norm1.out)
-		a.mixed.Resize(rows, w.Width)
+		a.attended.Resize(rows, w.Width)
 		attend(l, a)
-		b.merge.forward(t, &p.branch, a.mixed)
+		b.attentionOut.forward(t, &p.branch, a.attended)
 		kernel.Axpy(p.stream.Data, p.branch.Data, 1)
 
 		b.norm2.forward(&a.norm2, p.stream, w.Epsilon)
@@ -89,11 +89,11 @@ func (p *Pass) run(w *Weights, attend func(layer int, a *layerState)) Output {
 		kernel.Axpy(p.stream.Data, p.branch.Data, 1)
 	}
 	w.final.forward(&p.final, p.stream, w.Epsilon)
-	return Output{Hidden: p.final.out, Unit: p.final.unit}
+	return Output{Hidden: p.final.out, Normalised: p.final.normalised}
 }
 
-// Backward takes the gradient d of the last Forward's output (d.Unit may be
-// empty) to the trunk's weights. It adds to grad.Token, which may hold a tied
+// Backward takes the gradient d of the last Forward's output (d.Normalised may be
+// empty) to the weights before the output layer. It adds to grad.Token, which may hold a tied
 // head's gradient, and sets the rest of grad. It overwrites d.Hidden.
 func (p *Pass) Backward(grad *Weights, d Output) {
 	if !p.Train {
@@ -102,7 +102,7 @@ func (p *Pass) Backward(grad *Weights, d Output) {
 	w, t := p.weights, p.Threads
 	p.dStream.Resize(len(p.tokens), w.Width)
 	clear(p.dStream.Data)
-	w.final.backward(grad.final, p.dStream, &p.final, d.Hidden, d.Unit)
+	w.final.backward(grad.final, p.dStream, &p.final, d.Hidden, d.Normalised)
 	for l := w.Layers - 1; l >= 0; l-- {
 		b, g, a := w.blocks[l], grad.blocks[l], &p.layers[l]
 		b.down.backward(t, g.down, &p.dWide, a.active, p.dStream)
@@ -110,7 +110,7 @@ func (p *Pass) Backward(grad *Weights, d Output) {
 		b.up.backward(t, g.up, &p.dNarrow, a.norm2.out, p.dWide)
 		b.norm2.backward(g.norm2, p.dStream, &a.norm2, p.dNarrow, kernel.Mat{})
 
-		b.merge.backward(t, g.merge, &p.dNarrow, a.mixed, p.dStream)
+		b.attentionOut.backward(t, g.attentionOut, &p.dNarrow, a.attended, p.dStream)
 		p.attendBackward(l, a, &p.dWide, p.dNarrow)
 		b.qkv.backward(t, g.qkv, &p.dNarrow, a.norm1.out, p.dWide)
 		b.norm1.backward(g.norm1, p.dStream, &a.norm1, p.dNarrow, kernel.Mat{})

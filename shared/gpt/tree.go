@@ -23,8 +23,8 @@ func (p *Pass) ForwardTree(w *Weights, tokens []int32, parents []int) Output {
 		p.Threads.For(len(tokens), rowCost*w.Width*depth, func(lo, hi int) {
 			scores := make([]float32, padded(depth))
 			for i := lo; i < hi; i++ {
-				mixed := a.mixed.Row(i)
-				clear(mixed)
+				attended := a.attended.Row(i)
+				clear(attended)
 				for at := 0; at < w.Width; at += width {
 					query := a.qkv.Row(i)[at : at+width]
 					for seen := i; seen >= 0; seen = parents[seen] {
@@ -32,7 +32,7 @@ func (p *Pass) ForwardTree(w *Weights, tokens []int32, parents []int) Output {
 					}
 					softmax(scores, p.positions[i]+1, w.AttentionScale(layer))
 					for seen := i; seen >= 0; seen = parents[seen] {
-						kernel.Axpy(mixed[at:at+width], a.qkv.Row(seen)[2*w.Width+at:][:width], scores[p.positions[seen]])
+						kernel.Axpy(attended[at:at+width], a.qkv.Row(seen)[2*w.Width+at:][:width], scores[p.positions[seen]])
 					}
 				}
 			}

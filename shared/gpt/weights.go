@@ -34,16 +34,20 @@ type Tensor struct {
 }
 
 type block struct {
-	norm1      norm
-	qkv, merge linear // C×3C, C×C
-	norm2      norm
-	up, down   linear // C×Inner, Inner×C
+	norm1             norm
+	qkv, attentionOut linear // C×3C, C×C
+	norm2             norm
+	up, down          linear // C×Inner, Inner×C
 }
 
 const embeddingName, headName = "wte.weight", "lm_head.weight"
 
 // NewWeights allocates zeros in the shape of c, which must pass Check.
-func NewWeights(c Config) *Weights { return layout(c, kernel.Alloc[float32](c.Parameters())) }
+func NewWeights(c Config) *Weights {
+	var block kernel.Mat
+	block.Resize(1, c.Parameters())
+	return layout(c, block.Data)
+}
 
 // Parameters counts the model's weights.
 func (c Config) Parameters() int {
@@ -77,12 +81,12 @@ func layout(c Config, data []float32) *Weights {
 	for l := range c.Layers {
 		h := fmt.Sprintf("h.%d.", l)
 		w.blocks = append(w.blocks, block{
-			norm1: newNorm(h + "ln_1"),
-			qkv:   newLinear(h+"attn.c_attn", c.Width, 3*c.Width),
-			merge: newLinear(h+"attn.c_proj", c.Width, c.Width),
-			norm2: newNorm(h + "ln_2"),
-			up:    newLinear(h+"mlp.c_fc", c.Width, c.Inner),
-			down:  newLinear(h+"mlp.c_proj", c.Inner, c.Width),
+			norm1:        newNorm(h + "ln_1"),
+			qkv:          newLinear(h+"attn.c_attn", c.Width, 3*c.Width),
+			attentionOut: newLinear(h+"attn.c_proj", c.Width, c.Width),
+			norm2:        newNorm(h + "ln_2"),
+			up:           newLinear(h+"mlp.c_fc", c.Width, c.Inner),
+			down:         newLinear(h+"mlp.c_proj", c.Inner, c.Width),
 		})
 	}
 	w.final = newNorm("ln_f")

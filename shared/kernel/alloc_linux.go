@@ -6,9 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Alloc returns n zeros. A large block is asked for in huge pages: with small
+// alloc returns n zeros. A large block is asked for in huge pages: with small
 // ones, page faults take most of the time that GPT-2 needs to load.
-func Alloc[T float32 | int32](n int) []T {
+func alloc[T float32 | int32](n int) []T {
 	x := make([]T, n)
 	if n >= 1<<20 {
 		start := unsafe.Pointer(unsafe.SliceData(x))

@@ -2,5 +2,5 @@
 
 package kernel
 
-// Alloc returns n zeros.
-func Alloc[T float32 | int32](n int) []T { return make([]T, n) }
+// alloc returns n zeros.
+func alloc[T float32 | int32](n int) []T { return make([]T, n) }

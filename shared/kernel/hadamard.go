@@ -1,7 +1,7 @@
 package kernel
 
-// leaf floats fit the first-level cache.
-const leaf = 4096
+// l1Floats is the number of floats that fit half of a 32 KiB first-level cache.
+const l1Floats = 4096
 
 // Hadamard replaces x, whose length is a power of two, by its Walsh-Hadamard
 // transform in natural order, with no scaling.
@@ -11,7 +11,7 @@ func Hadamard(x []float32) {
 	case n < block:
 		hadamardPlain(x)
 		return
-	case n <= leaf:
+	case n <= l1Floats:
 		active.hadamard16(x)
 	default:
 		piece = n / 4
@@ -19,24 +19,24 @@ func Hadamard(x []float32) {
 			Hadamard(x[i : i+piece])
 		}
 	}
-	across(x, piece, 0, piece)
+	joinPieces(x, piece, 0, piece)
 }
 
-// HadamardAcross does the stages of the transform that join pieces of x. With
+// HadamardJoin does the stages of the transform that join pieces of x. With
 // Hadamard on each piece, before or after, that is the whole transform. Unless
 // it is all of x, a piece is a power of two and 16 or more.
-func (t Threads) HadamardAcross(x []float32, piece int) {
+func (t Threads) HadamardJoin(x []float32, piece int) {
 	if piece < len(x) {
-		t.For(piece/block, block*len(x)/piece, func(lo, hi int) { across(x, piece, lo*block, hi*block) })
+		t.For(piece/block, block*len(x)/piece, func(lo, hi int) { joinPieces(x, piece, lo*block, hi*block) })
 	}
 }
 
-// across joins the pieces at offsets [lo, hi) within them.
-func across(x []float32, piece, lo, hi int) {
+// joinPieces is HadamardJoin for the elements at offsets [lo, hi) of each piece.
+func joinPieces(x []float32, piece, lo, hi int) {
 	step := piece
 	for ; 4*step <= len(x); step *= 4 {
 		width, stride := hi-lo, piece
-		if width == piece { // whole pieces run together
+		if width == piece { // adjacent pieces are then one run of memory
 			width, stride = step, step
 		}
 		for rest := x; len(rest) > 0; rest = rest[4*step:] {
@@ -50,7 +50,7 @@ func across(x []float32, piece, lo, hi int) {
 	}
 	// One stage is left: a, b become a+b and (a+b) - 2b.
 	width, stride := hi-lo, piece
-	if width == piece && step <= leaf {
+	if width == piece && step <= l1Floats {
 		width, stride = step, step
 	}
 	for i := lo; i < step; i += stride {

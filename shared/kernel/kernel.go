@@ -11,8 +11,8 @@ package kernel
 //go:generate go run -C asmgen . -pkg kernel -out ../simd_amd64.s -stubs ../simd_amd64.go
 //go:generate go run -C asmgen ./neon -out ../simd_arm64
 
-// block is the granule of the assembly: it takes whole blocks, and the plain
-// twins finish what is left.
+// block is the number of floats that the vector kernels take at a time. The plain
+// Go kernels do the elements that are left over.
 const block = 16
 
 // A set is one implementation of every kernel.
@@ -32,10 +32,10 @@ type set struct {
 	dot          func(x, y []float32) float32
 	max          func(x []float32) float32
 	expSum       func(x []float32, shift float32) float32
-	gelu         func(dst, x []float32)
-	geluBackward func(grad, x []float32)
+	gate         func(dst, x []float32, a, b float32)
+	gateBackward func(grad, x []float32, a, b float32)
 	gather       func(x, table []float32, entries []int32, mask int32)
-	weigh        func(x []float32, entries []int32)
+	applyFactors func(x []float32, entries []int32)
 	hadamard16   func(x []float32)
 	butterfly    func(x, y, z, w []float32)
 }
@@ -45,78 +45,83 @@ var active = append(vectorSets(), plain)[0]
 // Name tells which kernels are in use: "avx512", "avx2", "neon", "simd128" or "plain".
 func Name() string { return active.name }
 
-func whole(x []float32) int { return len(x) &^ (block - 1) }
+// inBlocks returns the length of x, rounded down to a multiple of block.
+func inBlocks(x []float32) int { return len(x) &^ (block - 1) }
 
 // Axpy adds a·x to dst.
 func Axpy(dst, x []float32, a float32) {
-	n := whole(x)
+	n := inBlocks(x)
 	active.axpy(dst[:n], x[:n], a)
 	axpyPlain(dst[n:], x[n:], a)
 }
 
 // Affine sets dst to a·x + b.
 func Affine(dst, x []float32, a, b float32) {
-	n := whole(x)
+	n := inBlocks(x)
 	active.affine(dst[:n], x[:n], a, b)
 	affinePlain(dst[n:], x[n:], a, b)
 }
 
 // Mul sets dst to x·y, element by element.
 func Mul(dst, x, y []float32) {
-	n := whole(x)
+	n := inBlocks(x)
 	active.mul(dst[:n], x[:n], y[:n])
 	mulPlain(dst[n:], x[n:], y[n:])
 }
 
 // MulAdd sets dst to x·y + z, element by element.
 func MulAdd(dst, x, y, z []float32) {
-	n := whole(x)
+	n := inBlocks(x)
 	active.mulAdd(dst[:n], x[:n], y[:n], z[:n])
 	mulAddPlain(dst[n:], x[n:], y[n:], z[n:])
 }
 
 // PairMax sets dst to the greater of x and y, element by element.
 func PairMax(dst, x, y []float32) {
-	n := whole(x)
+	n := inBlocks(x)
 	active.pairMax(dst[:n], x[:n], y[:n])
 	pairMaxPlain(dst[n:], x[n:], y[n:])
 }
 
 // Sum adds up x.
 func Sum(x []float32) float32 {
-	n := whole(x)
+	n := inBlocks(x)
 	return active.sum(x[:n]) + sumPlain(x[n:])
 }
 
 // Dot returns the inner product of x and y.
 func Dot(x, y []float32) float32 {
-	n := whole(x)
+	n := inBlocks(x)
 	return active.dot(x[:n], y[:n]) + dotPlain(x[n:], y[n:])
 }
 
 // Max returns the greatest element of x, or -Inf if it is empty.
 func Max(x []float32) float32 {
-	n := whole(x)
+	n := inBlocks(x)
 	return max(active.max(x[:n]), maxPlain(x[n:]))
 }
 
 // ExpSum replaces x by exp(x - shift) and returns its sum. Exponents are
 // clamped to ±60.
 func ExpSum(x []float32, shift float32) float32 {
-	n := whole(x)
+	n := inBlocks(x)
 	return active.expSum(x[:n], shift) + expSumPlain(x[n:], shift)
 }
 
-// GELU sets dst to GPT-2's tanh approximation of the Gaussian error linear unit.
-func GELU(dst, x []float32) {
-	n := whole(x)
-	active.gelu(dst[:n], x[:n])
-	geluPlain(dst[n:], x[n:])
+// A SigmoidGate is the activation x·σ(Linear·x + Cubic·x³), where σ is the logistic
+// function. SiLU has this form, and so has the tanh approximation of GELU.
+type SigmoidGate struct{ Linear, Cubic float32 }
+
+// Forward sets dst to the activation of x.
+func (g SigmoidGate) Forward(dst, x []float32) {
+	n := inBlocks(x)
+	active.gate(dst[:n], x[:n], g.Linear, g.Cubic)
+	gatePlain(dst[n:], x[n:], g.Linear, g.Cubic)
 }
 
-// GELUBackward multiplies grad by GELU's derivative at x.
-func GELUBackward(grad, x []float32) {
-	n := whole(x)
-	active.geluBackward(grad[:n], x[:n])
-	geluBackwardPlain(grad[n:], x[n:])
+// Backward multiplies grad by the activation's derivative at x.
+func (g SigmoidGate) Backward(grad, x []float32) {
+	n := inBlocks(x)
+	active.gateBackward(grad[:n], x[:n], g.Linear, g.Cubic)
+	gateBackwardPlain(grad[n:], x[n:], g.Linear, g.Cubic)
 }

@@ -39,7 +39,7 @@ func near(got, want float32, tolerance float64) bool {
 	return got == want || math.Abs(float64(got-want)) <= tolerance*(1+math.Abs(float64(want)))
 }
 
-func TestVectorKernelsMatchTheirTwins(t *testing.T) {
+func TestVectorKernelsMatchThePlainOnes(t *testing.T) {
 	type call func(dst, x, y []float32) float32
 	void := func(f func(dst, x, y []float32)) call {
 		return func(dst, x, y []float32) float32 { f(dst, x, y); return 0 }
@@ -54,8 +54,8 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 		"dot":          {func(_, x, y []float32) float32 { return Dot(x, y) }, func(_, x, y []float32) float32 { return dotPlain(x, y) }},
 		"max":          {func(_, x, _ []float32) float32 { return Max(x) }, func(_, x, _ []float32) float32 { return maxPlain(x) }},
 		"expSum":       {func(d, _, _ []float32) float32 { return ExpSum(d, 1.5) }, func(d, _, _ []float32) float32 { return expSumPlain(d, 1.5) }},
-		"gelu":         {void(func(d, x, _ []float32) { GELU(d, x) }), void(func(d, x, _ []float32) { geluPlain(d, x) })},
-		"geluBackward": {void(func(d, x, _ []float32) { GELUBackward(d, x) }), void(func(d, x, _ []float32) { geluBackwardPlain(d, x) })},
+		"gate":         {void(func(d, x, _ []float32) { SigmoidGate{1.6, 0.07}.Forward(d, x) }), void(func(d, x, _ []float32) { gatePlain(d, x, 1.6, 0.07) })},
+		"gateBackward": {void(func(d, x, _ []float32) { SigmoidGate{1.6, 0.07}.Backward(d, x) }), void(func(d, x, _ []float32) { gateBackwardPlain(d, x, 1.6, 0.07) })},
 	}
 	onEverySet(t, func(t *testing.T) {
 		for name, pair := range cases {
@@ -79,13 +79,14 @@ func TestVectorKernelsMatchTheirTwins(t *testing.T) {
 	})
 }
 
-func TestGELUIsTheTanhForm(t *testing.T) {
+func TestASigmoidGateCanBeTheTanhFormOfGELU(t *testing.T) {
 	for x := -8.0; x < 8; x += 0.37 {
 		got := []float32{0}
-		geluPlain(got, []float32{float32(x)})
+		const slope = 2 * math.Sqrt2 / math.SqrtPi
+		SigmoidGate{slope, slope * 0.044715}.Forward(got, []float32{float32(x)})
 		want := 0.5 * x * (1 + math.Tanh(math.Sqrt(2/math.Pi)*(x+0.044715*x*x*x)))
 		if !near(got[0], float32(want), 1e-6) {
-			t.Errorf("gelu(%g) = %g, want %g", x, got[0], want)
+			t.Errorf("gate(%g) = %g, want %g", x, got[0], want)
 		}
 	}
 }
@@ -168,7 +169,7 @@ func BenchmarkMatMul(b *testing.B) {
 func TestHadamardMatchesTheDefinition(t *testing.T) {
 	onEverySet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(9, 10))
-		for n := 1; n <= 128*leaf; n *= 2 {
+		for n := 1; n <= 128*l1Floats; n *= 2 {
 			// Small whole numbers, so that every order of summation is exact.
 			x := make([]float32, n)
 			for i := range x {
@@ -176,7 +177,7 @@ func TestHadamardMatchesTheDefinition(t *testing.T) {
 			}
 			got, pieces := slices.Clone(x), slices.Clone(x)
 			Hadamard(got)
-			Threads(3).HadamardAcross(pieces, min(n, 64))
+			Threads(3).HadamardJoin(pieces, min(n, 64))
 			for piece := range slices.Chunk(pieces, 64) {
 				Hadamard(piece)
 			}
@@ -199,19 +200,19 @@ func TestHadamardMatchesTheDefinition(t *testing.T) {
 func TestGatherAndScatterMatchTheDefinition(t *testing.T) {
 	onEverySet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(11, 12))
-		for _, size := range []int{1, 8, 1 << IndexBits} {
+		for _, size := range []int{1, 8, 1 << indexBits} {
 			const n = 100
-			table, x, entries := noise(rng, size, 1), noise(rng, n, 1), make([]int32, n)
+			table, x, entries := noise(rng, size, 1), noise(rng, n, 1), make(Selection, n)
 			wantX, wantTable := make([]float32, n), slices.Clone(table)
 			for i := range entries {
 				factor, index := rng.Int32N(30001)-15000, rng.Int32N(int32(size))
-				entries[i] = factor<<IndexBits | index
+				entries.Set(i, index, factor)
 				wantX[i] = float32(factor) * table[index]
 				wantTable[index] += float32(float32(factor) * x[i])
 			}
 			got := make([]float32, n)
-			Gather(got, table, entries)
-			Scatter(table, x, entries)
+			entries.Gather(got, table)
+			entries.Scatter(table, x)
 			if !slices.Equal(got, wantX) || !slices.Equal(table, wantTable) {
 				t.Errorf("table of %d: gather right %v, scatter right %v", size, slices.Equal(got, wantX), slices.Equal(table, wantTable))
 			}

@@ -20,7 +20,7 @@ func View(data []float32, rows, cols int) Mat {
 // The contents are then arbitrary.
 func (m *Mat) Resize(rows, cols int) {
 	if cap(m.Data) < rows*cols {
-		m.Data = Alloc[float32](rows * cols)
+		m.Data = alloc[float32](rows * cols)
 	}
 	*m = View(m.Data, rows, cols)
 }

@@ -17,7 +17,7 @@ const (
 	// from memory: b is then read in place, streamDepth rows at a time.
 	streamRows  = 2 * tileRows
 	streamDepth = 8
-	// With at most dotRows, turning a transposed b round costs more than it saves.
+	// With at most dotRows, copying a transposed b into panels costs more than it saves.
 	dotRows = 4
 	// cachedFloats is the size up to which b is taken to be in cache already.
 	cachedFloats = 1 << 14
@@ -69,7 +69,7 @@ func (t Threads) dots(c, a, b Mat, add bool) {
 	})
 }
 
-// split shares out the longer side of c. Every path of multiply sums an element
+// split divides the longer side of c among the threads. Every path of multiply sums an element
 // in order of depth, so the cut does not show in the result.
 func (t Threads) split(c, a, b Mat, add bool) {
 	if c.Rows > c.Cols {
@@ -164,7 +164,8 @@ func (s *scratch) tiles(c Mat, depth int, add bool) {
 	tile, panel := active.tile, active.panel
 	for j := 0; j < c.Cols; j += panel {
 		for i, rows := 0, 0; i < c.Rows; i += rows {
-			// Under four rows a tile waits on its own sums, so the last two share evenly.
+			// A tile of under four rows has too few independent sums to keep the
+			// processor busy, so the last two tiles share their rows evenly.
 			if rows = c.Rows - i; rows >= 2*tileRows {
 				rows = tileRows
 			} else if rows > tileRows {

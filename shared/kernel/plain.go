@@ -9,8 +9,8 @@ var plain = set{
 	name: "plain", panel: plainPanel, tile: tilePlain, transpose8: transpose8Plain,
 	axpy: axpyPlain, affine: affinePlain, mul: mulPlain, mulAdd: mulAddPlain, pairMax: pairMaxPlain,
 	sum: sumPlain, dot: dotPlain, max: maxPlain,
-	expSum: expSumPlain, gelu: geluPlain, geluBackward: geluBackwardPlain,
-	hadamard16: hadamard16Plain, butterfly: butterflyPlain, gather: gatherPlain, weigh: weighPlain,
+	expSum: expSumPlain, gate: gatePlain, gateBackward: gateBackwardPlain,
+	hadamard16: hadamard16Plain, butterfly: butterflyPlain, gather: gatherPlain, applyFactors: applyFactorsPlain,
 }
 
 const plainPanel = 8
@@ -118,23 +118,17 @@ func expSumPlain(x []float32, shift float32) float32 {
 	return float32(sum)
 }
 
-// GELU's tanh form equals x·σ(geluA·x + geluB·x³), with σ the logistic function.
-const (
-	geluA = 2 * math.Sqrt2 / math.SqrtPi
-	geluB = geluA * 0.044715
-)
+func sigmoid(x, a, b float32) float32 { return 1 / (1 + exp(-x*(a+b*x*x))) }
 
-func gate(x float32) float32 { return 1 / (1 + exp(-x*(geluA+geluB*x*x))) }
-
-func geluPlain(dst, x []float32) {
+func gatePlain(dst, x []float32, a, b float32) {
 	for i, v := range x {
-		dst[i] = v * gate(v)
+		dst[i] = v * sigmoid(v, a, b)
 	}
 }
 
-func geluBackwardPlain(grad, x []float32) {
+func gateBackwardPlain(grad, x []float32, a, b float32) {
 	for i, v := range x {
-		sigma := gate(v)
-		grad[i] *= sigma + sigma*(1-sigma)*v*(geluA+3*geluB*v*v)
+		sigma := sigmoid(v, a, b)
+		grad[i] *= sigma + sigma*(1-sigma)*v*(a+3*b*v*v)
 	}
 }

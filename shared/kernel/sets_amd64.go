@@ -19,14 +19,14 @@ var avx2 = set{
 	name: "avx2", panel: 16, tile: tileAVX2, transpose8: transpose8AVX2,
 	axpy: axpyAVX2, affine: affineAVX2, mul: mulAVX2, mulAdd: mulAddAVX2, pairMax: pairMaxAVX2,
 	sum: sumAVX2, dot: dotAVX2, max: maxAVX2,
-	expSum: expSumAVX2, gelu: geluAVX2, geluBackward: geluBackwardAVX2,
-	gather: gatherAVX2, weigh: weighAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX2,
+	expSum: expSumAVX2, gate: gateAVX2, gateBackward: gateBackwardAVX2,
+	gather: gatherAVX2, applyFactors: applyFactorsAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX2,
 }
 
 var avx512 = set{
 	name: "avx512", panel: 32, tile: tileAVX512, transpose8: transpose8AVX2,
 	axpy: axpyAVX512, affine: affineAVX512, mul: mulAVX512, mulAdd: mulAddAVX512, pairMax: pairMaxAVX512,
 	sum: sumAVX512, dot: dotAVX512, max: maxAVX512,
-	expSum: expSumAVX512, gelu: geluAVX512, geluBackward: geluBackwardAVX512,
-	gather: gatherAVX2, weigh: weighAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX512,
+	expSum: expSumAVX512, gate: gateAVX512, gateBackward: gateBackwardAVX512,
+	gather: gatherAVX2, applyFactors: applyFactorsAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX512,
 }

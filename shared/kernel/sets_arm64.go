@@ -9,6 +9,6 @@ var neon = set{
 	name: "neon", panel: 16, tile: tileNEON, transpose8: transpose8NEON,
 	axpy: axpyNEON, affine: affineNEON, mul: mulNEON, mulAdd: mulAddNEON, pairMax: pairMaxNEON,
 	sum: sumNEON, dot: dotNEON, max: maxNEON,
-	expSum: expSumNEON, gelu: geluNEON, geluBackward: geluBackwardNEON,
-	gather: gatherNEON, weigh: weighNEON, hadamard16: hadamard16NEON, butterfly: butterflyNEON,
+	expSum: expSumNEON, gate: gateNEON, gateBackward: gateBackwardNEON,
+	gather: gatherNEON, applyFactors: applyFactorsNEON, hadamard16: hadamard16NEON, butterfly: butterflyNEON,
 }

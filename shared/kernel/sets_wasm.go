@@ -10,11 +10,11 @@ var simd128 = set{
 	name: "simd128", panel: 16, tile: tile128, transpose8: transpose8Unrolled,
 	axpy: axpy128, affine: affine128, mul: mul128, mulAdd: mulAdd128, pairMax: pairMax128,
 	sum: sum128, dot: dot128, max: max128,
-	expSum: expSum128, gelu: gelu128, geluBackward: geluBackward128,
-	gather: gatherPlain, weigh: weigh128, hadamard16: hadamard16x128, butterfly: butterfly128,
+	expSum: expSum128, gate: gate128, gateBackward: gateBackward128,
+	gather: gatherPlain, applyFactors: applyFactors128, hadamard16: hadamard16x128, butterfly: butterfly128,
 }
 
-// tile128 is in assembly because the compiler sends each turn of a loop through
+// tile128 is in assembly because the compiler sends each iteration of a loop through
 // a jump table, across which engines keep few values in registers.
 //
 //go:noescape

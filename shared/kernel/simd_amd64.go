@@ -35,10 +35,10 @@ func maxAVX2(x []float32) float32
 func expSumAVX2(x []float32, shift float32) float32
 
 //go:noescape
-func geluAVX2(dst []float32, x []float32)
+func gateAVX2(dst []float32, x []float32, a float32, b float32)
 
 //go:noescape
-func geluBackwardAVX2(grad []float32, x []float32)
+func gateBackwardAVX2(grad []float32, x []float32, a float32, b float32)
 
 //go:noescape
 func butterflyAVX2(x []float32, y []float32, z []float32, w []float32)
@@ -74,10 +74,10 @@ func maxAVX512(x []float32) float32
 func expSumAVX512(x []float32, shift float32) float32
 
 //go:noescape
-func geluAVX512(dst []float32, x []float32)
+func gateAVX512(dst []float32, x []float32, a float32, b float32)
 
 //go:noescape
-func geluBackwardAVX512(grad []float32, x []float32)
+func gateBackwardAVX512(grad []float32, x []float32, a float32, b float32)
 
 //go:noescape
 func butterflyAVX512(x []float32, y []float32, z []float32, w []float32)
@@ -92,4 +92,4 @@ func hadamard16AVX2(x []float32)
 func gatherAVX2(x []float32, table []float32, entries []int32, mask int32)
 
 //go:noescape
-func weighAVX2(x []float32, entries []int32)
+func applyFactorsAVX2(x []float32, entries []int32)

@@ -1164,181 +1164,75 @@ DATA const13<>+48(SB)/8, $0x3f8000003f800000
 DATA const13<>+56(SB)/8, $0x3f8000003f800000
 GLOBL const13<>(SB), RODATA|NOPTR, $64
 
-// func geluAVX2(dst []float32, x []float32)
+// func gateAVX2(dst []float32, x []float32, a float32, b float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·geluAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	XORQ BX, BX
-	JMP  test
+TEXT ·gateAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSS a+48(FP), Y0
+	VBROADCASTSS b+52(FP), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         x_len+32(FP), DX
+	XORQ         BX, BX
+	JMP          test
 
 loop:
-	VMOVUPS      (CX)(BX*4), Y0
-	VMULPS       Y0, Y0, Y1
-	VMOVUPS      const14<>+0(SB), Y2
-	VFMADD231PS  const15<>+0(SB), Y1, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      const2<>+0(SB), Y1
-	VMINPS       Y2, Y1, Y2
-	VMOVUPS      const3<>+0(SB), Y1
-	VMAXPS       Y2, Y1, Y2
-	VMOVUPS      const4<>+0(SB), Y1
-	VFMADD231PS  const5<>+0(SB), Y2, Y1
-	VSUBPS       const4<>+0(SB), Y1, Y3
-	VFNMADD231PS const6<>+0(SB), Y3, Y2
-	VFNMADD231PS const7<>+0(SB), Y3, Y2
-	VMOVUPS      const8<>+0(SB), Y3
-	VFMADD213PS  const9<>+0(SB), Y2, Y3
-	VFMADD213PS  const10<>+0(SB), Y2, Y3
-	VFMADD213PS  const11<>+0(SB), Y2, Y3
-	VFMADD213PS  const12<>+0(SB), Y2, Y3
-	VFMADD213PS  const13<>+0(SB), Y2, Y3
-	VFMADD213PS  const13<>+0(SB), Y2, Y3
-	VPSLLD       $0x17, Y1, Y1
-	VPADDD       const13<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y3, Y3
-	VMOVUPS      const13<>+0(SB), Y1
-	VADDPS       Y1, Y3, Y3
-	VDIVPS       Y3, Y1, Y1
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      32(CX)(BX*4), Y0
-	VMULPS       Y0, Y0, Y1
-	VMOVUPS      const14<>+0(SB), Y2
-	VFMADD231PS  const15<>+0(SB), Y1, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      const2<>+0(SB), Y1
-	VMINPS       Y2, Y1, Y2
-	VMOVUPS      const3<>+0(SB), Y1
-	VMAXPS       Y2, Y1, Y2
-	VMOVUPS      const4<>+0(SB), Y1
-	VFMADD231PS  const5<>+0(SB), Y2, Y1
-	VSUBPS       const4<>+0(SB), Y1, Y3
-	VFNMADD231PS const6<>+0(SB), Y3, Y2
-	VFNMADD231PS const7<>+0(SB), Y3, Y2
-	VMOVUPS      const8<>+0(SB), Y3
-	VFMADD213PS  const9<>+0(SB), Y2, Y3
-	VFMADD213PS  const10<>+0(SB), Y2, Y3
-	VFMADD213PS  const11<>+0(SB), Y2, Y3
-	VFMADD213PS  const12<>+0(SB), Y2, Y3
-	VFMADD213PS  const13<>+0(SB), Y2, Y3
-	VFMADD213PS  const13<>+0(SB), Y2, Y3
-	VPSLLD       $0x17, Y1, Y1
-	VPADDD       const13<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y3, Y3
-	VMOVUPS      const13<>+0(SB), Y1
-	VADDPS       Y1, Y3, Y3
-	VDIVPS       Y3, Y1, Y1
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 32(AX)(BX*4)
-	ADDQ         $0x10, BX
-
-test:
-	CMPQ BX, DX
-	JLT  loop
-	VZEROUPPER
-	RET
-
-DATA const14<>+0(SB)/8, $0xbfcc422abfcc422a
-DATA const14<>+8(SB)/8, $0xbfcc422abfcc422a
-DATA const14<>+16(SB)/8, $0xbfcc422abfcc422a
-DATA const14<>+24(SB)/8, $0xbfcc422abfcc422a
-DATA const14<>+32(SB)/8, $0xbfcc422abfcc422a
-DATA const14<>+40(SB)/8, $0xbfcc422abfcc422a
-DATA const14<>+48(SB)/8, $0xbfcc422abfcc422a
-DATA const14<>+56(SB)/8, $0xbfcc422abfcc422a
-GLOBL const14<>(SB), RODATA|NOPTR, $64
-
-DATA const15<>+0(SB)/8, $0xbd922279bd922279
-DATA const15<>+8(SB)/8, $0xbd922279bd922279
-DATA const15<>+16(SB)/8, $0xbd922279bd922279
-DATA const15<>+24(SB)/8, $0xbd922279bd922279
-DATA const15<>+32(SB)/8, $0xbd922279bd922279
-DATA const15<>+40(SB)/8, $0xbd922279bd922279
-DATA const15<>+48(SB)/8, $0xbd922279bd922279
-DATA const15<>+56(SB)/8, $0xbd922279bd922279
-GLOBL const15<>(SB), RODATA|NOPTR, $64
-
-// func geluBackwardAVX2(grad []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·geluBackwardAVX2(SB), NOSPLIT, $0-48
-	MOVQ grad_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	XORQ BX, BX
-	JMP  test
-
-loop:
-	VMOVUPS      (CX)(BX*4), Y0
-	VMULPS       Y0, Y0, Y1
-	VMOVUPS      const14<>+0(SB), Y2
-	VFMADD231PS  const15<>+0(SB), Y1, Y2
-	VMULPS       Y0, Y2, Y2
+	VMOVUPS      (CX)(BX*4), Y2
+	VMULPS       Y2, Y2, Y3
+	VMOVUPS      Y0, Y4
+	VFNMSUB231PS Y1, Y3, Y4
+	VMULPS       Y2, Y4, Y4
 	VMOVUPS      const2<>+0(SB), Y3
-	VMINPS       Y2, Y3, Y2
+	VMINPS       Y4, Y3, Y4
 	VMOVUPS      const3<>+0(SB), Y3
-	VMAXPS       Y2, Y3, Y2
+	VMAXPS       Y4, Y3, Y4
 	VMOVUPS      const4<>+0(SB), Y3
-	VFMADD231PS  const5<>+0(SB), Y2, Y3
-	VSUBPS       const4<>+0(SB), Y3, Y4
-	VFNMADD231PS const6<>+0(SB), Y4, Y2
-	VFNMADD231PS const7<>+0(SB), Y4, Y2
-	VMOVUPS      const8<>+0(SB), Y4
-	VFMADD213PS  const9<>+0(SB), Y2, Y4
-	VFMADD213PS  const10<>+0(SB), Y2, Y4
-	VFMADD213PS  const11<>+0(SB), Y2, Y4
-	VFMADD213PS  const12<>+0(SB), Y2, Y4
-	VFMADD213PS  const13<>+0(SB), Y2, Y4
-	VFMADD213PS  const13<>+0(SB), Y2, Y4
+	VFMADD231PS  const5<>+0(SB), Y4, Y3
+	VSUBPS       const4<>+0(SB), Y3, Y5
+	VFNMADD231PS const6<>+0(SB), Y5, Y4
+	VFNMADD231PS const7<>+0(SB), Y5, Y4
+	VMOVUPS      const8<>+0(SB), Y5
+	VFMADD213PS  const9<>+0(SB), Y4, Y5
+	VFMADD213PS  const10<>+0(SB), Y4, Y5
+	VFMADD213PS  const11<>+0(SB), Y4, Y5
+	VFMADD213PS  const12<>+0(SB), Y4, Y5
+	VFMADD213PS  const13<>+0(SB), Y4, Y5
+	VFMADD213PS  const13<>+0(SB), Y4, Y5
 	VPSLLD       $0x17, Y3, Y3
 	VPADDD       const13<>+0(SB), Y3, Y3
-	VMULPS       Y3, Y4, Y4
-	VMOVUPS      const13<>+0(SB), Y2
-	VADDPS       Y2, Y4, Y4
-	VDIVPS       Y4, Y2, Y2
-	VMOVUPS      const16<>+0(SB), Y3
-	VFMADD231PS  const17<>+0(SB), Y1, Y3
-	VMULPS       Y0, Y3, Y3
-	VMOVUPS      Y2, Y0
-	VFNMADD231PS Y2, Y2, Y0
-	VFMADD231PS  Y0, Y3, Y2
-	VMULPS       (AX)(BX*4), Y2, Y2
+	VMULPS       Y3, Y5, Y5
+	VMOVUPS      const13<>+0(SB), Y3
+	VADDPS       Y3, Y5, Y5
+	VDIVPS       Y5, Y3, Y3
+	VMULPS       Y3, Y2, Y2
 	VMOVUPS      Y2, (AX)(BX*4)
-	VMOVUPS      32(CX)(BX*4), Y0
-	VMULPS       Y0, Y0, Y1
-	VMOVUPS      const14<>+0(SB), Y2
-	VFMADD231PS  const15<>+0(SB), Y1, Y2
-	VMULPS       Y0, Y2, Y2
+	VMOVUPS      32(CX)(BX*4), Y2
+	VMULPS       Y2, Y2, Y3
+	VMOVUPS      Y0, Y4
+	VFNMSUB231PS Y1, Y3, Y4
+	VMULPS       Y2, Y4, Y4
 	VMOVUPS      const2<>+0(SB), Y3
-	VMINPS       Y2, Y3, Y2
+	VMINPS       Y4, Y3, Y4
 	VMOVUPS      const3<>+0(SB), Y3
-	VMAXPS       Y2, Y3, Y2
+	VMAXPS       Y4, Y3, Y4
 	VMOVUPS      const4<>+0(SB), Y3
-	VFMADD231PS  const5<>+0(SB), Y2, Y3
-	VSUBPS       const4<>+0(SB), Y3, Y4
-	VFNMADD231PS const6<>+0(SB), Y4, Y2
-	VFNMADD231PS const7<>+0(SB), Y4, Y2
-	VMOVUPS      const8<>+0(SB), Y4
-	VFMADD213PS  const9<>+0(SB), Y2, Y4
-	VFMADD213PS  const10<>+0(SB), Y2, Y4
-	VFMADD213PS  const11<>+0(SB), Y2, Y4
-	VFMADD213PS  const12<>+0(SB), Y2, Y4
-	VFMADD213PS  const13<>+0(SB), Y2, Y4
-	VFMADD213PS  const13<>+0(SB), Y2, Y4
+	VFMADD231PS  const5<>+0(SB), Y4, Y3
+	VSUBPS       const4<>+0(SB), Y3, Y5
+	VFNMADD231PS const6<>+0(SB), Y5, Y4
+	VFNMADD231PS const7<>+0(SB), Y5, Y4
+	VMOVUPS      const8<>+0(SB), Y5
+	VFMADD213PS  const9<>+0(SB), Y4, Y5
+	VFMADD213PS  const10<>+0(SB), Y4, Y5
+	VFMADD213PS  const11<>+0(SB), Y4, Y5
+	VFMADD213PS  const12<>+0(SB), Y4, Y5
+	VFMADD213PS  const13<>+0(SB), Y4, Y5
+	VFMADD213PS  const13<>+0(SB), Y4, Y5
 	VPSLLD       $0x17, Y3, Y3
 	VPADDD       const13<>+0(SB), Y3, Y3
-	VMULPS       Y3, Y4, Y4
-	VMOVUPS      const13<>+0(SB), Y2
-	VADDPS       Y2, Y4, Y4
-	VDIVPS       Y4, Y2, Y2
-	VMOVUPS      const16<>+0(SB), Y3
-	VFMADD231PS  const17<>+0(SB), Y1, Y3
-	VMULPS       Y0, Y3, Y3
-	VMOVUPS      Y2, Y0
-	VFNMADD231PS Y2, Y2, Y0
-	VFMADD231PS  Y0, Y3, Y2
-	VMULPS       32(AX)(BX*4), Y2, Y2
+	VMULPS       Y3, Y5, Y5
+	VMOVUPS      const13<>+0(SB), Y3
+	VADDPS       Y3, Y5, Y5
+	VDIVPS       Y5, Y3, Y3
+	VMULPS       Y3, Y2, Y2
 	VMOVUPS      Y2, 32(AX)(BX*4)
 	ADDQ         $0x10, BX
 
@@ -1348,25 +1242,106 @@ test:
 	VZEROUPPER
 	RET
 
-DATA const16<>+0(SB)/8, $0x3fcc422a3fcc422a
-DATA const16<>+8(SB)/8, $0x3fcc422a3fcc422a
-DATA const16<>+16(SB)/8, $0x3fcc422a3fcc422a
-DATA const16<>+24(SB)/8, $0x3fcc422a3fcc422a
-DATA const16<>+32(SB)/8, $0x3fcc422a3fcc422a
-DATA const16<>+40(SB)/8, $0x3fcc422a3fcc422a
-DATA const16<>+48(SB)/8, $0x3fcc422a3fcc422a
-DATA const16<>+56(SB)/8, $0x3fcc422a3fcc422a
-GLOBL const16<>(SB), RODATA|NOPTR, $64
+// func gateBackwardAVX2(grad []float32, x []float32, a float32, b float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·gateBackwardAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSS a+48(FP), Y0
+	VBROADCASTSS b+52(FP), Y1
+	VMULPS       const14<>+0(SB), Y1, Y2
+	MOVQ         grad_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         x_len+32(FP), DX
+	XORQ         BX, BX
+	JMP          test
 
-DATA const17<>+0(SB)/8, $0x3e5b33b63e5b33b6
-DATA const17<>+8(SB)/8, $0x3e5b33b63e5b33b6
-DATA const17<>+16(SB)/8, $0x3e5b33b63e5b33b6
-DATA const17<>+24(SB)/8, $0x3e5b33b63e5b33b6
-DATA const17<>+32(SB)/8, $0x3e5b33b63e5b33b6
-DATA const17<>+40(SB)/8, $0x3e5b33b63e5b33b6
-DATA const17<>+48(SB)/8, $0x3e5b33b63e5b33b6
-DATA const17<>+56(SB)/8, $0x3e5b33b63e5b33b6
-GLOBL const17<>(SB), RODATA|NOPTR, $64
+loop:
+	VMOVUPS      (CX)(BX*4), Y3
+	VMULPS       Y3, Y3, Y4
+	VMOVUPS      Y0, Y5
+	VFNMSUB231PS Y1, Y4, Y5
+	VMULPS       Y3, Y5, Y5
+	VMOVUPS      const2<>+0(SB), Y6
+	VMINPS       Y5, Y6, Y5
+	VMOVUPS      const3<>+0(SB), Y6
+	VMAXPS       Y5, Y6, Y5
+	VMOVUPS      const4<>+0(SB), Y6
+	VFMADD231PS  const5<>+0(SB), Y5, Y6
+	VSUBPS       const4<>+0(SB), Y6, Y7
+	VFNMADD231PS const6<>+0(SB), Y7, Y5
+	VFNMADD231PS const7<>+0(SB), Y7, Y5
+	VMOVUPS      const8<>+0(SB), Y7
+	VFMADD213PS  const9<>+0(SB), Y5, Y7
+	VFMADD213PS  const10<>+0(SB), Y5, Y7
+	VFMADD213PS  const11<>+0(SB), Y5, Y7
+	VFMADD213PS  const12<>+0(SB), Y5, Y7
+	VFMADD213PS  const13<>+0(SB), Y5, Y7
+	VFMADD213PS  const13<>+0(SB), Y5, Y7
+	VPSLLD       $0x17, Y6, Y6
+	VPADDD       const13<>+0(SB), Y6, Y6
+	VMULPS       Y6, Y7, Y7
+	VMOVUPS      const13<>+0(SB), Y5
+	VADDPS       Y5, Y7, Y7
+	VDIVPS       Y7, Y5, Y5
+	VMOVUPS      Y0, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMULPS       Y3, Y6, Y6
+	VMOVUPS      Y5, Y3
+	VFNMADD231PS Y5, Y5, Y3
+	VFMADD231PS  Y3, Y6, Y5
+	VMULPS       (AX)(BX*4), Y5, Y5
+	VMOVUPS      Y5, (AX)(BX*4)
+	VMOVUPS      32(CX)(BX*4), Y3
+	VMULPS       Y3, Y3, Y4
+	VMOVUPS      Y0, Y5
+	VFNMSUB231PS Y1, Y4, Y5
+	VMULPS       Y3, Y5, Y5
+	VMOVUPS      const2<>+0(SB), Y6
+	VMINPS       Y5, Y6, Y5
+	VMOVUPS      const3<>+0(SB), Y6
+	VMAXPS       Y5, Y6, Y5
+	VMOVUPS      const4<>+0(SB), Y6
+	VFMADD231PS  const5<>+0(SB), Y5, Y6
+	VSUBPS       const4<>+0(SB), Y6, Y7
+	VFNMADD231PS const6<>+0(SB), Y7, Y5
+	VFNMADD231PS const7<>+0(SB), Y7, Y5
+	VMOVUPS      const8<>+0(SB), Y7
+	VFMADD213PS  const9<>+0(SB), Y5, Y7
+	VFMADD213PS  const10<>+0(SB), Y5, Y7
+	VFMADD213PS  const11<>+0(SB), Y5, Y7
+	VFMADD213PS  const12<>+0(SB), Y5, Y7
+	VFMADD213PS  const13<>+0(SB), Y5, Y7
+	VFMADD213PS  const13<>+0(SB), Y5, Y7
+	VPSLLD       $0x17, Y6, Y6
+	VPADDD       const13<>+0(SB), Y6, Y6
+	VMULPS       Y6, Y7, Y7
+	VMOVUPS      const13<>+0(SB), Y5
+	VADDPS       Y5, Y7, Y7
+	VDIVPS       Y7, Y5, Y5
+	VMOVUPS      Y0, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMULPS       Y3, Y6, Y6
+	VMOVUPS      Y5, Y3
+	VFNMADD231PS Y5, Y5, Y3
+	VFMADD231PS  Y3, Y6, Y5
+	VMULPS       32(AX)(BX*4), Y5, Y5
+	VMOVUPS      Y5, 32(AX)(BX*4)
+	ADDQ         $0x10, BX
+
+test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+DATA const14<>+0(SB)/8, $0x4040000040400000
+DATA const14<>+8(SB)/8, $0x4040000040400000
+DATA const14<>+16(SB)/8, $0x4040000040400000
+DATA const14<>+24(SB)/8, $0x4040000040400000
+DATA const14<>+32(SB)/8, $0x4040000040400000
+DATA const14<>+40(SB)/8, $0x4040000040400000
+DATA const14<>+48(SB)/8, $0x4040000040400000
+DATA const14<>+56(SB)/8, $0x4040000040400000
+GLOBL const14<>(SB), RODATA|NOPTR, $64
 
 // func butterflyAVX2(x []float32, y []float32, z []float32, w []float32)
 // Requires: AVX
@@ -2397,45 +2372,47 @@ test:
 	MOVSS         X0, ret+32(FP)
 	RET
 
-// func geluAVX512(dst []float32, x []float32)
+// func gateAVX512(dst []float32, x []float32, a float32, b float32)
 // Requires: AVX, AVX512F
-TEXT ·geluAVX512(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	XORQ BX, BX
-	JMP  test
+TEXT ·gateAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSS a+48(FP), Z0
+	VBROADCASTSS b+52(FP), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         x_len+32(FP), DX
+	XORQ         BX, BX
+	JMP          test
 
 loop:
-	VMOVUPS      (CX)(BX*4), Z0
-	VMULPS       Z0, Z0, Z1
-	VMOVUPS      const14<>+0(SB), Z2
-	VFMADD231PS  const15<>+0(SB), Z1, Z2
-	VMULPS       Z0, Z2, Z2
-	VMOVUPS      const2<>+0(SB), Z1
-	VMINPS       Z2, Z1, Z2
-	VMOVUPS      const3<>+0(SB), Z1
-	VMAXPS       Z2, Z1, Z2
-	VMOVUPS      const4<>+0(SB), Z1
-	VFMADD231PS  const5<>+0(SB), Z2, Z1
-	VSUBPS       const4<>+0(SB), Z1, Z3
-	VFNMADD231PS const6<>+0(SB), Z3, Z2
-	VFNMADD231PS const7<>+0(SB), Z3, Z2
-	VMOVUPS      const8<>+0(SB), Z3
-	VFMADD213PS  const9<>+0(SB), Z2, Z3
-	VFMADD213PS  const10<>+0(SB), Z2, Z3
-	VFMADD213PS  const11<>+0(SB), Z2, Z3
-	VFMADD213PS  const12<>+0(SB), Z2, Z3
-	VFMADD213PS  const13<>+0(SB), Z2, Z3
-	VFMADD213PS  const13<>+0(SB), Z2, Z3
-	VPSLLD       $0x17, Z1, Z1
-	VPADDD       const13<>+0(SB), Z1, Z1
-	VMULPS       Z1, Z3, Z3
-	VMOVUPS      const13<>+0(SB), Z1
-	VADDPS       Z1, Z3, Z3
-	VDIVPS       Z3, Z1, Z1
-	VMULPS       Z1, Z0, Z0
-	VMOVUPS      Z0, (AX)(BX*4)
+	VMOVUPS      (CX)(BX*4), Z2
+	VMULPS       Z2, Z2, Z3
+	VMOVUPS      Z0, Z4
+	VFNMSUB231PS Z1, Z3, Z4
+	VMULPS       Z2, Z4, Z4
+	VMOVUPS      const2<>+0(SB), Z3
+	VMINPS       Z4, Z3, Z4
+	VMOVUPS      const3<>+0(SB), Z3
+	VMAXPS       Z4, Z3, Z4
+	VMOVUPS      const4<>+0(SB), Z3
+	VFMADD231PS  const5<>+0(SB), Z4, Z3
+	VSUBPS       const4<>+0(SB), Z3, Z5
+	VFNMADD231PS const6<>+0(SB), Z5, Z4
+	VFNMADD231PS const7<>+0(SB), Z5, Z4
+	VMOVUPS      const8<>+0(SB), Z5
+	VFMADD213PS  const9<>+0(SB), Z4, Z5
+	VFMADD213PS  const10<>+0(SB), Z4, Z5
+	VFMADD213PS  const11<>+0(SB), Z4, Z5
+	VFMADD213PS  const12<>+0(SB), Z4, Z5
+	VFMADD213PS  const13<>+0(SB), Z4, Z5
+	VFMADD213PS  const13<>+0(SB), Z4, Z5
+	VPSLLD       $0x17, Z3, Z3
+	VPADDD       const13<>+0(SB), Z3, Z3
+	VMULPS       Z3, Z5, Z5
+	VMOVUPS      const13<>+0(SB), Z3
+	VADDPS       Z3, Z5, Z5
+	VDIVPS       Z5, Z3, Z3
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      Z2, (AX)(BX*4)
 	ADDQ         $0x10, BX
 
 test:
@@ -2444,51 +2421,54 @@ test:
 	VZEROUPPER
 	RET
 
-// func geluBackwardAVX512(grad []float32, x []float32)
+// func gateBackwardAVX512(grad []float32, x []float32, a float32, b float32)
 // Requires: AVX, AVX512F
-TEXT ·geluBackwardAVX512(SB), NOSPLIT, $0-48
-	MOVQ grad_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ x_len+32(FP), DX
-	XORQ BX, BX
-	JMP  test
+TEXT ·gateBackwardAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSS a+48(FP), Z0
+	VBROADCASTSS b+52(FP), Z1
+	VMULPS       const14<>+0(SB), Z1, Z2
+	MOVQ         grad_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         x_len+32(FP), DX
+	XORQ         BX, BX
+	JMP          test
 
 loop:
-	VMOVUPS      (CX)(BX*4), Z0
-	VMULPS       Z0, Z0, Z1
-	VMOVUPS      const14<>+0(SB), Z2
-	VFMADD231PS  const15<>+0(SB), Z1, Z2
-	VMULPS       Z0, Z2, Z2
-	VMOVUPS      const2<>+0(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VMOVUPS      const3<>+0(SB), Z3
-	VMAXPS       Z2, Z3, Z2
-	VMOVUPS      const4<>+0(SB), Z3
-	VFMADD231PS  const5<>+0(SB), Z2, Z3
-	VSUBPS       const4<>+0(SB), Z3, Z4
-	VFNMADD231PS const6<>+0(SB), Z4, Z2
-	VFNMADD231PS const7<>+0(SB), Z4, Z2
-	VMOVUPS      const8<>+0(SB), Z4
-	VFMADD213PS  const9<>+0(SB), Z2, Z4
-	VFMADD213PS  const10<>+0(SB), Z2, Z4
-	VFMADD213PS  const11<>+0(SB), Z2, Z4
-	VFMADD213PS  const12<>+0(SB), Z2, Z4
-	VFMADD213PS  const13<>+0(SB), Z2, Z4
-	VFMADD213PS  const13<>+0(SB), Z2, Z4
-	VPSLLD       $0x17, Z3, Z3
-	VPADDD       const13<>+0(SB), Z3, Z3
-	VMULPS       Z3, Z4, Z4
-	VMOVUPS      const13<>+0(SB), Z2
-	VADDPS       Z2, Z4, Z4
-	VDIVPS       Z4, Z2, Z2
-	VMOVUPS      const16<>+0(SB), Z3
-	VFMADD231PS  const17<>+0(SB), Z1, Z3
-	VMULPS       Z0, Z3, Z3
-	VMOVUPS      Z2, Z0
-	VFNMADD231PS Z2, Z2, Z0
-	VFMADD231PS  Z0, Z3, Z2
-	VMULPS       (AX)(BX*4), Z2, Z2
-	VMOVUPS      Z2, (AX)(BX*4)
+	VMOVUPS      (CX)(BX*4), Z3
+	VMULPS       Z3, Z3, Z4
+	VMOVUPS      Z0, Z5
+	VFNMSUB231PS Z1, Z4, Z5
+	VMULPS       Z3, Z5, Z5
+	VMOVUPS      const2<>+0(SB), Z6
+	VMINPS       Z5, Z6, Z5
+	VMOVUPS      const3<>+0(SB), Z6
+	VMAXPS       Z5, Z6, Z5
+	VMOVUPS      const4<>+0(SB), Z6
+	VFMADD231PS  const5<>+0(SB), Z5, Z6
+	VSUBPS       const4<>+0(SB), Z6, Z7
+	VFNMADD231PS const6<>+0(SB), Z7, Z5
+	VFNMADD231PS const7<>+0(SB), Z7, Z5
+	VMOVUPS      const8<>+0(SB), Z7
+	VFMADD213PS  const9<>+0(SB), Z5, Z7
+	VFMADD213PS  const10<>+0(SB), Z5, Z7
+	VFMADD213PS  const11<>+0(SB), Z5, Z7
+	VFMADD213PS  const12<>+0(SB), Z5, Z7
+	VFMADD213PS  const13<>+0(SB), Z5, Z7
+	VFMADD213PS  const13<>+0(SB), Z5, Z7
+	VPSLLD       $0x17, Z6, Z6
+	VPADDD       const13<>+0(SB), Z6, Z6
+	VMULPS       Z6, Z7, Z7
+	VMOVUPS      const13<>+0(SB), Z5
+	VADDPS       Z5, Z7, Z7
+	VDIVPS       Z7, Z5, Z5
+	VMOVUPS      Z0, Z6
+	VFMADD231PS  Z2, Z4, Z6
+	VMULPS       Z3, Z6, Z6
+	VMOVUPS      Z5, Z3
+	VFNMADD231PS Z5, Z5, Z3
+	VFMADD231PS  Z3, Z6, Z5
+	VMULPS       (AX)(BX*4), Z5, Z5
+	VMOVUPS      Z5, (AX)(BX*4)
 	ADDQ         $0x10, BX
 
 test:
@@ -2694,9 +2674,9 @@ test:
 	VZEROUPPER
 	RET
 
-// func weighAVX2(x []float32, entries []int32)
+// func applyFactorsAVX2(x []float32, entries []int32)
 // Requires: AVX, AVX2
-TEXT ·weighAVX2(SB), NOSPLIT, $0-48
+TEXT ·applyFactorsAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+0(FP), AX
 	MOVQ entries_base+24(FP), CX
 	MOVQ x_len+8(FP), DX

@@ -38,10 +38,10 @@ func maxNEON(x []float32) float32
 func expSumNEON(x []float32, shift float32) float32
 
 //go:noescape
-func geluNEON(dst []float32, x []float32)
+func gateNEON(dst []float32, x []float32, a float32, b float32)
 
 //go:noescape
-func geluBackwardNEON(grad []float32, x []float32)
+func gateBackwardNEON(grad []float32, x []float32, a float32, b float32)
 
 //go:noescape
 func butterflyNEON(x []float32, y []float32, z []float32, w []float32)
@@ -53,4 +53,4 @@ func hadamard16NEON(x []float32)
 func gatherNEON(x []float32, table []float32, entries []int32, mask int32)
 
 //go:noescape
-func weighNEON(x []float32, entries []int32)
+func applyFactorsNEON(x []float32, entries []int32)

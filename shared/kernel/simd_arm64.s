@@ -1452,8 +1452,12 @@ done:
 	FMOVS F0, ret+32(FP)
 	RET
 
-// func geluNEON(dst []float32, x []float32)
-TEXT ·geluNEON(SB), NOSPLIT, $0-48
+// func gateNEON(dst []float32, x []float32, a float32, b float32)
+TEXT ·gateNEON(SB), NOSPLIT, $0-56
+	FMOVS a+48(FP), F28
+	VDUP V28.S[0], V28.S4
+	FMOVS b+52(FP), F29
+	VDUP V29.S[0], V29.S4
 	MOVD $constants<>(SB), R15
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
@@ -1467,13 +1471,18 @@ loop:
 	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
 	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	FLDPQ 416(R15), (F4, F5) // -1.5957692
-	FLDPQ 416(R15), (F6, F7) // -1.5957692
-	FMOVQ 448(R15), F31 // -0.071354814
-	VFMLA V31.S4, V8.S4, V4.S4
-	VFMLA V31.S4, V9.S4, V5.S4
-	VFMLA V31.S4, V10.S4, V6.S4
-	VFMLA V31.S4, V11.S4, V7.S4
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
+	VFMLS V29.S4, V8.S4, V4.S4
+	VFMLS V29.S4, V9.S4, V5.S4
+	VFMLS V29.S4, V10.S4, V6.S4
+	VFMLS V29.S4, V11.S4, V7.S4
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
@@ -1583,9 +1592,15 @@ loop:
 done:
 	RET
 
-// func geluBackwardNEON(grad []float32, x []float32)
-TEXT ·geluBackwardNEON(SB), NOSPLIT, $0-48
+// func gateBackwardNEON(grad []float32, x []float32, a float32, b float32)
+TEXT ·gateBackwardNEON(SB), NOSPLIT, $0-56
 	MOVD $constants<>(SB), R15
+	FMOVS a+48(FP), F28
+	VDUP V28.S[0], V28.S4
+	FMOVS b+52(FP), F29
+	VDUP V29.S[0], V29.S4
+	FMOVQ 416(R15), F31 // 3
+	WORD $0x6e3fdfbe // fmul v30.4s, v29.4s, v31.4s
 	MOVD grad_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD x_len+32(FP), R14
@@ -1598,13 +1613,18 @@ loop:
 	WORD $0x6e21dc29 // fmul v9.4s, v1.4s, v1.4s
 	WORD $0x6e22dc4a // fmul v10.4s, v2.4s, v2.4s
 	WORD $0x6e23dc6b // fmul v11.4s, v3.4s, v3.4s
-	FLDPQ 416(R15), (F4, F5) // -1.5957692
-	FLDPQ 416(R15), (F6, F7) // -1.5957692
-	FMOVQ 448(R15), F31 // -0.071354814
-	VFMLA V31.S4, V8.S4, V4.S4
-	VFMLA V31.S4, V9.S4, V5.S4
-	VFMLA V31.S4, V10.S4, V6.S4
-	VFMLA V31.S4, V11.S4, V7.S4
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	WORD $0x4ebcd484 // fsub v4.4s, v4.4s, v28.4s
+	WORD $0x4ebcd4a5 // fsub v5.4s, v5.4s, v28.4s
+	WORD $0x4ebcd4c6 // fsub v6.4s, v6.4s, v28.4s
+	WORD $0x4ebcd4e7 // fsub v7.4s, v7.4s, v28.4s
+	VFMLS V29.S4, V8.S4, V4.S4
+	VFMLS V29.S4, V9.S4, V5.S4
+	VFMLS V29.S4, V10.S4, V6.S4
+	VFMLS V29.S4, V11.S4, V7.S4
 	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
 	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
 	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
@@ -1700,13 +1720,14 @@ loop:
 	WORD $0x6e25ffe5 // fdiv v5.4s, v31.4s, v5.4s
 	WORD $0x6e26ffe6 // fdiv v6.4s, v31.4s, v6.4s
 	WORD $0x6e27ffe7 // fdiv v7.4s, v31.4s, v7.4s
-	FLDPQ 480(R15), (F12, F13) // 1.5957692
-	FLDPQ 480(R15), (F14, F15) // 1.5957692
-	FMOVQ 512(R15), F31 // 0.21406445
-	VFMLA V31.S4, V8.S4, V12.S4
-	VFMLA V31.S4, V9.S4, V13.S4
-	VFMLA V31.S4, V10.S4, V14.S4
-	VFMLA V31.S4, V11.S4, V15.S4
+	VMOV V28.B16, V12.B16
+	VMOV V28.B16, V13.B16
+	VMOV V28.B16, V14.B16
+	VMOV V28.B16, V15.B16
+	VFMLA V30.S4, V8.S4, V12.S4
+	VFMLA V30.S4, V9.S4, V13.S4
+	VFMLA V30.S4, V10.S4, V14.S4
+	VFMLA V30.S4, V11.S4, V15.S4
 	WORD $0x6e20dd8c // fmul v12.4s, v12.4s, v0.4s
 	WORD $0x6e21ddad // fmul v13.4s, v13.4s, v1.4s
 	WORD $0x6e22ddce // fmul v14.4s, v14.4s, v2.4s
@@ -1934,8 +1955,8 @@ loop:
 done:
 	RET
 
-// func weighNEON(x []float32, entries []int32)
-TEXT ·weighNEON(SB), NOSPLIT, $0-48
+// func applyFactorsNEON(x []float32, entries []int32)
+TEXT ·applyFactorsNEON(SB), NOSPLIT, $0-48
 	MOVD x_base+0(FP), R0
 	MOVD entries_base+24(FP), R1
 	MOVD x_len+8(FP), R14
@@ -2020,20 +2041,8 @@ DATA constants<>+384(SB)/8, $0x3f8000003f800000
 DATA constants<>+392(SB)/8, $0x3f8000003f800000
 DATA constants<>+400(SB)/8, $0x3f8000003f800000
 DATA constants<>+408(SB)/8, $0x3f8000003f800000
-DATA constants<>+416(SB)/8, $0xbfcc422abfcc422a
-DATA constants<>+424(SB)/8, $0xbfcc422abfcc422a
-DATA constants<>+432(SB)/8, $0xbfcc422abfcc422a
-DATA constants<>+440(SB)/8, $0xbfcc422abfcc422a
-DATA constants<>+448(SB)/8, $0xbd922279bd922279
-DATA constants<>+456(SB)/8, $0xbd922279bd922279
-DATA constants<>+464(SB)/8, $0xbd922279bd922279
-DATA constants<>+472(SB)/8, $0xbd922279bd922279
-DATA constants<>+480(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+488(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+496(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+504(SB)/8, $0x3fcc422a3fcc422a
-DATA constants<>+512(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+520(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+528(SB)/8, $0x3e5b33b63e5b33b6
-DATA constants<>+536(SB)/8, $0x3e5b33b63e5b33b6
-GLOBL constants<>(SB), RODATA|NOPTR, $544
+DATA constants<>+416(SB)/8, $0x4040000040400000
+DATA constants<>+424(SB)/8, $0x4040000040400000
+DATA constants<>+432(SB)/8, $0x4040000040400000
+DATA constants<>+440(SB)/8, $0x4040000040400000
+GLOBL constants<>(SB), RODATA|NOPTR, $448

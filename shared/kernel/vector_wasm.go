@@ -8,8 +8,8 @@ import (
 	"unsafe"
 )
 
-// A turn of a loop is dear in Go's wasm, so the light kernels spell out the four
-// vectors of a block. As in the assembly, the callers have checked the bounds.
+// Each iteration of a loop is slow in Go's wasm, so the short kernels are unrolled
+// over the four vectors of a block. As in the assembly, the callers have checked the bounds.
 
 type vector = archsimd.Float32x4
 
@@ -124,12 +124,12 @@ func expSum128(x []float32, shift float32) float32 {
 	return total(sum)
 }
 
-// gateRun floats go through GELU at a time, by way of a buffer on the stack.
+// gateRun floats go through a SigmoidGate at a time, by way of a buffer on the stack.
 const gateRun = 256
 
-// gate128 sets sigma to σ(geluA·x + geluB·x³).
-func gate128(sigma, x []float32) {
-	a, b, one := splat(-geluA), splat(-geluB), splat(1)
+// sigmoid128 sets sigma to σ(linear·x + cubic·x³).
+func sigmoid128(sigma, x []float32, linear, cubic float32) {
+	a, b, one := splat(-linear), splat(-cubic), splat(1)
 	inner := func(v vector) vector { return v.Mul(v).MulAdd(b, a).Mul(v) }
 	for i := 0; i < len(x); i += block {
 		s, p := quadAt(sigma, i), quadAt(x, i)
@@ -142,21 +142,21 @@ func gate128(sigma, x []float32) {
 	}
 }
 
-func gelu128(dst, x []float32) {
+func gate128(dst, x []float32, linear, cubic float32) {
 	var sigma [gateRun]float32
 	for start := 0; start < len(x); start += gateRun {
 		run := x[start:min(start+gateRun, len(x))]
-		gate128(sigma[:], run)
+		sigmoid128(sigma[:], run, linear, cubic)
 		mul128(dst[start:], run, sigma[:])
 	}
 }
 
-func geluBackward128(grad, x []float32) {
+func gateBackward128(grad, x []float32, linear, cubic float32) {
 	var sigma [gateRun]float32
-	a, b, one := splat(geluA), splat(3*geluB), splat(1)
+	a, b, one := splat(linear), splat(3*cubic), splat(1)
 	for start := 0; start < len(x); start += gateRun {
 		run := x[start:min(start+gateRun, len(x))]
-		gate128(sigma[:], run)
+		sigmoid128(sigma[:], run, linear, cubic)
 		for i := 0; i < len(run); i += lanes {
 			g, v, s := vectorAt(grad, start+i), *vectorAt(run, i), *vectorAt(sigma[:], i)
 			*g = g.Mul(s.Mul(one.Sub(s)).MulAdd(v.Mul(v).MulAdd(b, a).Mul(v), s))
@@ -164,10 +164,10 @@ func geluBackward128(grad, x []float32) {
 	}
 }
 
-func weigh128(x []float32, entries []int32) {
+func applyFactors128(x []float32, entries []int32) {
 	for i := 0; i < len(x); i += lanes {
 		v := vectorAt(x, i)
-		*v = v.Mul(archsimd.LoadInt32x4Array(lanesAt(entries, i)).ShiftAllRight(IndexBits).ConvertToFloat32())
+		*v = v.Mul(archsimd.LoadInt32x4Array(lanesAt(entries, i)).ShiftAllRight(indexBits).ConvertToFloat32())
 	}
 }
 

@@ -81,7 +81,7 @@ type worker struct {
 	heads         []headProblem
 	dOutput       gpt.Output
 
-	decoder gpt.Decoder
+	decoder gpt.Pass
 	voices  []voice
 }
 

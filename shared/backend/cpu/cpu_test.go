@@ -63,7 +63,7 @@ func denseLogits(model *gpt.Model, task backend.Task, theta []float32) [][]float
 		votes := make([]float64, head.Rank)
 		for i, x := range theta[:head.Dim()] {
 			f := i % head.Features
-			votes[i/head.Features] += float64(x * (kernel.Dot(reader.Row(f), out.Unit.Row(row)) + offsets.Row(t)[f]))
+			votes[i/head.Features] += float64(x * (kernel.Dot(reader.Row(f), out.Normalised.Row(row)) + offsets.Row(t)[f]))
 		}
 		for v := range model.Vocab {
 			logit := float64(kernel.Dot(model.Head.Row(v), out.Hidden.Row(row)))

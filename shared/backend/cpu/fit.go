@@ -74,7 +74,7 @@ func (w *worker) frozenTrunk(tasks []backend.Task, do func(int, objective)) {
 	w.threads.Each(len(tasks), func(thread, i int) {
 		h, n := &w.heads[thread], len(tasks[i].Texts[0].Tokens)
 		h.start(tasks[i], w.model.Width)
-		h.observe(out.Unit.SliceRows(ends[i]-n, n), w.trees.SliceRows(ends[i]-n, n))
+		h.observe(out.Normalised.SliceRows(ends[i]-n, n), w.trees.SliceRows(ends[i]-n, n))
 		do(i, h.evaluate)
 	})
 }

@@ -66,7 +66,7 @@ func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Re
 		w.plant(state.Hidden)
 		going := active[:0]
 		for i, v := range active {
-			if v.advance(state.Unit.Row(i), w.trees.Row(i), w.model.Tokenizer) {
+			if v.advance(state.Normalised.Row(i), w.trees.Row(i), w.model.Tokenizer) {
 				going = append(going, v)
 			}
 		}

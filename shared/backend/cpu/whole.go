@@ -41,13 +41,13 @@ func (w *worker) hinge(task backend.Task) outputLoss {
 	return func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output) {
 		first, n := len(text.Prompt)-1, len(text.Tokens)
 		w.plant(out.Hidden.SliceRows(first, n))
-		h.observe(out.Unit.SliceRows(first, n), w.trees)
+		h.observe(out.Normalised.SliceRows(first, n), w.trees)
 		e := h.evaluate(theta, 0)
-		for _, d := range []*kernel.Mat{&w.dOutput.Hidden, &w.dOutput.Unit} {
+		for _, d := range []*kernel.Mat{&w.dOutput.Hidden, &w.dOutput.Normalised} {
 			d.Resize(out.Hidden.Rows, out.Hidden.Cols)
 			clear(d.Data)
 		}
-		h.backward(w.dOutput.Hidden.SliceRows(first, n), w.dOutput.Unit.SliceRows(first, n), w.model.Head, theta)
+		h.backward(w.dOutput.Hidden.SliceRows(first, n), w.dOutput.Normalised.SliceRows(first, n), w.model.Head, theta)
 		return e, w.dOutput
 	}
 }
@@ -65,7 +65,7 @@ func (w *worker) crossEntropy(task backend.Task) outputLoss {
 			e.Margins, e.Rivals = append(e.Margins, own-best), append(e.Rivals, int32(slices.Index(row, best)))
 			row[token] = own
 		}
-		e.Loss = float32(gpt.CrossEntropy(w.threads, w.logits, slices.Concat(text.Prompt[1:], text.Tokens)))
+		e.Loss = float32(w.pass.CrossEntropy(w.logits, slices.Concat(text.Prompt[1:], text.Tokens)))
 		return e, w.pass.LogitsBackward(w.model.Head, w.logits)
 	}
 }

@@ -23,19 +23,19 @@ type Fastfood struct {
 	Seed Seed
 
 	plans []plan
-	work  []float32
+	work  kernel.Mat
 }
 
 // A plan is the random part of one tensor's transform.
 type plan struct {
 	signs []float32 // B, for the coordinates that the tensor sees
-	// Entry i has G[i]·GaussianUnit above indexBits, and Π(i) mod n below.
-	entries []int32
+	// Entry i has the factor G[i]·GaussianUnit and the index Π(i) mod n. The format's
+	// largest θ is as long as the largest table that a Selection can index.
+	entries kernel.Selection
 	period  int
 }
 
 const (
-	indexBits = kernel.IndexBits // enough for the largest dimension that the format allows
 	// GaussianUnit is what stands for 1 in Gaussians.
 	GaussianUnit = 4096
 	// piece floats are gathered and transformed while they are in cache.
@@ -70,8 +70,9 @@ func (f *Fastfood) prepare(t kernel.Threads, tensors []gpt.Tensor, dim int) {
 		length := PowerOfTwo(len(tensor.Data))
 		total, longest = total+length, max(longest, length)
 	}
-	f.work = kernel.Alloc[float32](longest)
-	entries := kernel.Alloc[int32](total)
+	f.work.Resize(1, longest)
+	var entries kernel.Selection
+	entries.Resize(total)
 	for k, tensor := range tensors {
 		length := PowerOfTwo(len(tensor.Data))
 		f.plans, entries = append(f.plans, f.newPlan(t, k, dim, entries[:length])), entries[length:]
@@ -79,7 +80,7 @@ func (f *Fastfood) prepare(t kernel.Threads, tensors []gpt.Tensor, dim int) {
 }
 
 // newPlan draws the plan of tensor k into entries, which has its padded length.
-func (f *Fastfood) newPlan(t kernel.Threads, k, dim int, entries []int32) plan {
+func (f *Fastfood) newPlan(t kernel.Threads, k, dim int, entries kernel.Selection) plan {
 	p := plan{signs: make([]float32, min(dim, len(entries))), entries: entries, period: min(PowerOfTwo(dim), len(entries))}
 	signs, permutation, gaussians := f.Streams(k)
 	signs.signs(p.signs, 0)
@@ -100,7 +101,7 @@ func (p plan) draw(lo, hi int, permutation, gaussians Stream) {
 		x := (i*(key[0]|1) + key[1]) & mask
 		x = ((x^x>>shift)*(key[2]|1) + key[3]) & mask
 		x = ((x^x>>shift)*(key[4]|1) + key[5]) & mask
-		p.entries[i] = table[gaussians.Word(i)>>20]<<indexBits | int32((x^x>>shift)&index)
+		p.entries.Set(int(i), int32((x^x>>shift)&index), table[gaussians.Word(i)>>20])
 	}
 }
 
@@ -109,16 +110,16 @@ func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []flo
 	f.prepare(t, base, len(theta))
 	short := make([]float32, PowerOfTwo(len(theta)))
 	for k, p := range f.plans {
-		u, y := short[:p.period], f.work[:len(p.entries)]
+		u, y := short[:p.period], f.work.Data[:len(p.entries)]
 		clear(u)
 		kernel.Mul(u, p.signs, theta)
 		kernel.Hadamard(u)
 		size := min(piece, len(y))
 		t.Each(len(y)/size, func(_, i int) {
-			kernel.Gather(y[i*size:][:size], u, p.entries[i*size:][:size])
+			p.entries[i*size:][:size].Gather(y[i*size:][:size], u)
 			kernel.Hadamard(y[i*size:][:size])
 		})
-		t.HadamardAcross(y, size)
+		t.HadamardJoin(y, size)
 		t.For(len(base[k].Data), 1, func(lo, hi int) {
 			for ; lo < hi; lo += piece {
 				run := dst[k].Data[lo:min(lo+piece, hi)]
@@ -138,16 +139,16 @@ func (f *Fastfood) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tens
 	clear(dTheta)
 	var parts kernel.Mat
 	for k, p := range f.plans {
-		y, g := f.work[:len(p.entries)], grad[k].Data
+		y, g := f.work.Data[:len(p.entries)], grad[k].Data
 		t.For(len(y), 1, func(lo, hi int) { clear(y[lo+copy(y[lo:hi], g[min(lo, len(g)):]) : hi]) })
 		size := min(piece, len(y))
-		t.HadamardAcross(y, size)
+		t.HadamardJoin(y, size)
 		parts.Resize(min(scatterParts, len(y)/size), p.period)
 		t.Each(parts.Rows, func(_, part int) {
 			clear(parts.Row(part))
 			for i := part * size; i < len(y); i += parts.Rows * size {
 				kernel.Hadamard(y[i:][:size])
-				kernel.Scatter(parts.Row(part), y[i:][:size], p.entries[i:][:size])
+				p.entries[i:][:size].Scatter(parts.Row(part), y[i:][:size])
 			}
 		})
 		u := parts.Row(0)

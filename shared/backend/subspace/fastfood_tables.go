@@ -25,7 +25,8 @@ func (f *Fastfood) Tables(t kernel.Threads, k int, tensor gpt.Tensor, dim int) F
 	copy(tables.Signs, p.signs)
 	t.For(length, 4, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			tables.Indices[i], tables.Gaussians[i] = p.entries[i]&(1<<indexBits-1), int16(p.entries[i]>>indexBits)
+			index, factor := p.entries.At(i)
+			tables.Indices[i], tables.Gaussians[i] = index, int16(factor)
 		}
 	})
 	return tables

@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// indexBits is kernel.IndexBits.
+// indexBits is the constant of that name in package kernel.
 const indexBits = 17
 
 // factors returns the entries' factors as floats.
@@ -34,7 +34,7 @@ func (s isa) gather() {
 	})
 	end()
 
-	s.begin("weigh", "func(x []float32, entries []int32)")
+	s.begin("applyFactors", "func(x []float32, entries []int32)")
 	x, entries = pointer("x"), pointer("entries")
 	s.each(func(_ int, at place) {
 		v := s.factors(s.load(at(entries)))

@@ -33,7 +33,7 @@ func main() {
 		s.activations()
 		s.butterfly()
 	}
-	// Shuffles and memory bound these, so AVX-512 shares them.
+	// These are limited by shuffles and memory, so AVX-512 uses the AVX2 forms.
 	transpose()
 	avx2.hadamard16()
 	avx2.gather()

@@ -127,18 +127,12 @@ func (s isa) exp(v reg.VecVirtual) reg.VecVirtual {
 	return p
 }
 
-// GELU's tanh form equals x·σ(geluA·x + geluB·x³), with σ the logistic function.
-const (
-	geluA = 2 * math.Sqrt2 / math.SqrtPi
-	geluB = geluA * 0.044715
-)
-
-// gate returns σ(geluA·x + geluB·x³) and x².
-func (s isa) gate(x reg.VecVirtual) (sigma, square reg.VecVirtual) {
+// sigmoid returns σ(a·x + b·x³), where σ is the logistic function, and x².
+func (s isa) sigmoid(x, a, b reg.VecVirtual) (sigma, square reg.VecVirtual) {
 	square = s.vec()
 	VMULPS(x, x, square)
-	u := s.load(constant(-geluA))
-	VFMADD231PS(constant(-geluB), square, u)
+	u := s.load(a)
+	VFNMSUB231PS(b, square, u)
 	VMULPS(x, u, u)
 	e := s.exp(u)
 	sigma = s.load(constant(1))
@@ -158,25 +152,29 @@ func (s isa) activations() {
 		VADDPS(e, acc, acc)
 	})
 
-	s.begin("gelu", "func(dst, x []float32)")
+	s.begin("gate", "func(dst, x []float32, a, b float32)")
+	a, b := s.splat("a"), s.splat("b")
 	dst := pointer("dst")
 	x = pointer("x")
 	s.each(func(_ int, at place) {
 		v := s.load(at(x))
-		sigma, _ := s.gate(v)
+		sigma, _ := s.sigmoid(v, a, b)
 		VMULPS(sigma, v, v)
 		VMOVUPS(v, at(dst))
 	})
 	end()
 
-	s.begin("geluBackward", "func(grad, x []float32)")
+	s.begin("gateBackward", "func(grad, x []float32, a, b float32)")
+	a, b = s.splat("a"), s.splat("b")
+	tripleB := s.vec()
+	VMULPS(constant(3), b, tripleB)
 	grad := pointer("grad")
 	x = pointer("x")
 	s.each(func(_ int, at place) {
 		v := s.load(at(x))
-		sigma, square := s.gate(v)
-		slope := s.load(constant(geluA))
-		VFMADD231PS(constant(3*geluB), square, slope)
+		sigma, square := s.sigmoid(v, a, b)
+		slope := s.load(a)
+		VFMADD231PS(tripleB, square, slope)
 		VMULPS(v, slope, slope)
 		spread := s.load(sigma)
 		VFNMADD231PS(sigma, sigma, spread)

@@ -1,6 +1,6 @@
 package main
 
-// indexBits is kernel.IndexBits.
+// indexBits is the constant of that name in package kernel.
 const indexBits = 17
 
 // factors loads a block of entries into b, and leaves their factors as floats.
@@ -39,7 +39,7 @@ func gather() {
 	})
 	emit("RET")
 
-	f = begin("weigh", "x []float32, entries []int32", "")
+	f = begin("applyFactors", "x []float32, entries []int32", "")
 	x, entries = f.pointer("x", 0), f.pointer("entries", 1)
 	f.each([]reg{x, entries}, func() { fmul.on(b0, b0.load(x), b1.factors(entries)).store(x) })
 	emit("RET")

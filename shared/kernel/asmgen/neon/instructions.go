@@ -24,6 +24,7 @@ var b0, b1, b2, b3, b4, b5, b6 = blockAt(0), blockAt(4), blockAt(8), blockAt(12)
 const (
 	scalar0 vec = 28
 	scalar1 vec = 29
+	scalar2 vec = 30
 	spare   vec = 31
 )
 
@@ -36,6 +37,13 @@ func (b block) load(p reg) block {
 func (b block) store(p reg) {
 	emit("FSTPQ (F%d, F%d), (%v)", b[0], b[1], p)
 	emit("FSTPQ (F%d, F%d), 32(%v)", b[2], b[3], p)
+}
+
+func (b block) set(from block) block {
+	for i, v := range b {
+		emit("VMOV V%d.B16, V%d.B16", from[i], v)
+	}
+	return b
 }
 
 func (b block) zero() block {
@@ -101,7 +109,7 @@ func shiftRight(v vec, by uint32) {
 // toFloat converts signed integers.
 func toFloat(v vec) { word(0x4e21d800|uint32(v<<5|v), "scvtf v%d.4s, v%d.4s", v, v) }
 
-// transpose turns b round, as a 4×4 matrix.
+// transpose treats b as a 4×4 matrix, and transposes it in place.
 func (b block) transpose(tmp block) block {
 	for i := 0; i < len(b); i += 2 {
 		evenLanes(tmp[i], b[i], b[i+1])

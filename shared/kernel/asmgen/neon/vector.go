@@ -10,13 +10,8 @@ func elementwise() {
 
 	f = begin("affine", "dst []float32, x []float32, a float32, b float32", "")
 	dst, x, a = f.pointer("dst", 0), f.pointer("x", 1), f.splat("a", scalar0)
-	f.splat("b", scalar1)
-	f.each([]reg{dst, x}, func() {
-		for _, v := range b0 {
-			emit("VMOV V%d.B16, V%d.B16", scalar1, v)
-		}
-		fmla.on(b0, b1.load(x), a).store(dst)
-	})
+	b := f.splat("b", scalar1)
+	f.each([]reg{dst, x}, func() { fmla.on(b0.set(b), b1.load(x), a).store(dst) })
 	emit("RET")
 
 	pairwise("mul", fmul)
@@ -89,16 +84,11 @@ func exp(v block) block {
 	return fmul.on(v, p, addInts.on(shifted, shifted, constant(1)))
 }
 
-// GELU's tanh form equals x·σ(geluA·x + geluB·x³), with σ the logistic function.
-const (
-	geluA = 2 * math.Sqrt2 / math.SqrtPi
-	geluB = geluA * 0.044715
-)
-
-// gate returns σ(geluA·x + geluB·x³) in b1 and x² in b2. It overwrites what exp does.
-func gate(x block) (sigma, square block) {
+// sigmoid returns σ(a·x + b·x³) in b1 and x² in b2, where σ is the logistic function.
+// It overwrites what exp does.
+func sigmoid(x, a, b block) (sigma, square block) {
 	square = fmul.on(b2, x, x)
-	u := fmla.on(b1.fill(-geluA), square, constant(-geluB))
+	u := fmls.on(fsub.on(b1, b1.zero(), a), square, b)
 	e, one := exp(fmul.on(u, u, x)), constant(1)
 	return fdiv.on(e, one, fadd.on(e, e, one)), square
 }
@@ -114,28 +104,28 @@ func activations() {
 	})
 	f.returnFold(fadd, total)
 
-	f = begin("gelu", "dst []float32, x []float32", "")
+	f = begin("gate", "dst []float32, x []float32, a float32, b float32", "")
+	a, b := f.splat("a", scalar0), f.splat("b", scalar1)
 	useConstants()
 	dst, x := f.pointer("dst", 0), f.pointer("x", 1)
 	f.each([]reg{dst, x}, func() {
 		v := b0.load(x)
-		sigma, _ := gate(v)
+		sigma, _ := sigmoid(v, a, b)
 		fmul.on(v, v, sigma).store(dst)
 	})
 	emit("RET")
 
-	f = begin("geluBackward", "grad []float32, x []float32", "")
+	f = begin("gateBackward", "grad []float32, x []float32, a float32, b float32", "")
 	useConstants()
+	a, b = f.splat("a", scalar0), f.splat("b", scalar1)
+	fmul(scalar2, scalar1, constant(3)[0])
 	grad, x := f.pointer("grad", 0), f.pointer("x", 1)
 	f.each([]reg{grad, x}, func() {
 		v := b0.load(x)
-		sigma, square := gate(v)
-		slope := fmla.on(b3.fill(geluA), square, constant(3*geluB))
+		sigma, square := sigmoid(v, a, b)
+		slope := fmla.on(b3.set(a), square, block{scalar2, scalar2, scalar2, scalar2})
 		fmul.on(slope, slope, v)
-		for i := range sigma {
-			emit("VMOV V%d.B16, V%d.B16", sigma[i], b4[i])
-		}
-		spread := fmls.on(b4, sigma, sigma)
+		spread := fmls.on(b4.set(sigma), sigma, sigma)
 		fmla.on(sigma, spread, slope)
 		fmul.on(sigma, sigma, b5.load(grad)).store(grad)
 	})

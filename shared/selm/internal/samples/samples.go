@@ -99,7 +99,7 @@ func brokenLate(rng *rand.Rand, n, period int) []byte {
 
 // leastLikely starts every 64 bytes at a random token, and then takes the token that the model expects least.
 func leastLikely(model *gpt.Model, rng *rand.Rand, n int) (b []byte) {
-	decoder := gpt.Decoder{Threads: kernel.AllThreads()}
+	decoder := gpt.Pass{Threads: kernel.AllThreads()}
 	var cache gpt.Cache
 	var logits kernel.Mat
 	next := func(token int32) int32 {
