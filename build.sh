@@ -12,6 +12,9 @@ usage: ./build.sh              build all that this machine can
        ./build.sh worker       build the Cloudflare Worker
        ./build.sh dist [OS/ARCH...]
                                write archives and their checksums to dist/
+       ./build.sh gpu-check    write an archive to dist/ that checks WebGPU on another machine
+       ./build.sh gpu-check torch VERSION
+                               the same for libtorch, on a machine with that version of PyTorch
        ./build.sh demo         build, then encrypt and decrypt a message
        ./build.sh test         run the tests; no model is downloaded
        ./build.sh test gpt2    also run those that use GPT-2 (a 550 MB download)
@@ -37,6 +40,11 @@ dist() {
   release check "$@"
   site/build.sh
   release archives "$@"
+}
+
+# gpu_check_torch VERSION builds against that wheel of PyTorch, which it downloads.
+gpu_check_torch() {
+  native/internal/torch/with-libtorch.sh --wheel "$1" go run ./native/tools/release gpu-check "$1"
 }
 
 all() {
@@ -88,6 +96,8 @@ case "$*" in
   worker) wasm/worker/build.sh ;;
   torch) native/internal/torch/with-libtorch.sh "${build[@]}" -tags torch ./native/cmd/lmcipher ;;
   dist | "dist "*) dist "${@:2}" ;;
+  gpu-check) release gpu-check ;;
+  "gpu-check torch "*) gpu_check_torch "${*:3}" ;;
   demo) demo ;;
   # With the build's -trimpath, nothing is compiled twice.
   test) go test -trimpath ./... ;;

@@ -34,6 +34,8 @@ type Bench struct {
 	// Open makes the back end. OnCPU adds a job that only the CPU's engine has.
 	Open  func(*gpt.Model) (backend.Backend, error)
 	OnCPU bool
+	// Config sizes the model on which training steps and decoding are timed.
+	Config gpt.Config
 	// Model encrypts and decrypts Message, or if that is nil one of a size that suits it.
 	Model   *gpt.Model
 	Message []byte

@@ -12,9 +12,19 @@ import (
 
 const stepTokens, decodeTokens = 128, 32
 
-// gpt2 times steps and decoding at GPT-2's size, on seeded weights.
-func (b Bench) gpt2(ctx context.Context) error {
+// SmallGPT2 is a Config that even a software adapter gets through in seconds.
+func SmallGPT2() gpt.Config {
 	c := gpt.GPT2()
+	c.Vocab, c.Width, c.Layers, c.Heads, c.Inner, c.Start = 4096, 128, 2, 2, 512, 0
+	return c
+}
+
+// gpt2 times training steps and decoding, on seeded weights.
+func (b Bench) gpt2(ctx context.Context) error {
+	c, name := b.Config, "GPT-2"
+	if c != gpt.GPT2() {
+		name = "small"
+	}
 	model := &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.NumberTokenizer(c.Vocab)}
 	text := make([]int32, stepTokens+1)
 	for i := range text {
@@ -22,7 +32,7 @@ func (b Bench) gpt2(ctx context.Context) error {
 	}
 	if b.OnCPU {
 		pass, grad := gpt.Pass{Threads: kernel.AllThreads(), Train: true}, gpt.NewWeights(c)
-		if err := b.time(Result{Name: "engine", About: "GPT-2 forward and backward, all weights", Tokens: stepTokens}, func() error {
+		if err := b.time(Result{Name: "engine", About: name + " forward and backward, all weights", Tokens: stepTokens}, func() error {
 			pass.Loss(model.Weights, grad, [][]int32{text})
 			return ctx.Err()
 		}); err != nil {
@@ -39,8 +49,8 @@ func (b Bench) gpt2(ctx context.Context) error {
 		name, about string
 		trunk       subspace.Trunk
 	}{
-		{"sparse", "GPT-2 step, output layer frozen, sparse projection", subspace.Sparse{}},
-		{"fastfood", "GPT-2 step of the paper's method", &subspace.Fastfood{}},
+		{"sparse", name + " step, output layer frozen, sparse projection", subspace.Sparse{}},
+		{"fastfood", name + " step of the paper's method", &subspace.Fastfood{}},
 	} {
 		task := backend.Task{Space: subspace.Space{Trunk: job.trunk, Dim: selm.PaperDim}, Texts: []backend.Text{{Prompt: text[:1], Tokens: text[1:]}}}
 		if err := b.time(Result{Name: job.name, About: job.about, Tokens: stepTokens}, func() error {
@@ -50,7 +60,7 @@ func (b Bench) gpt2(ctx context.Context) error {
 			return err
 		}
 	}
-	return b.time(Result{Name: "decode", About: "GPT-2 greedy decoding, one sequence", Tokens: decodeTokens}, func() error {
+	return b.time(Result{Name: "decode", About: name + " greedy decoding, one sequence", Tokens: decodeTokens}, func() error {
 		_, err := device.Recite(ctx, []backend.Recital{{Prompt: text[:1], MaxTokens: decodeTokens, Length: 100 * decodeTokens}})
 		return err
 	})

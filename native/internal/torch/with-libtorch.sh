@@ -4,8 +4,13 @@
 #   native/internal/torch/with-libtorch.sh go build -tags torch ./native/cmd/lmcipher
 #
 # What it builds finds that libtorch again at run time, with no variable set.
+#
+# With "--wheel VERSION" before the command, it downloads that version of PyTorch
+# and builds for another machine that has it. There, the folder torch/lib of the
+# installed package must be in LD_LIBRARY_PATH.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
+cache=$(cd "$here/../../.." && pwd)/.tools
 
 fail() {
   printf '%s\n' "$@" >&2
@@ -21,10 +26,32 @@ installed_pytorch() {
   python3 -c 'import importlib.util as u; print(u.find_spec("torch").submodule_search_locations[0])' 2>/dev/null || true
 }
 
-(($# > 0)) || fail "usage: $0 COMMAND..."
+# unpack_wheel VERSION FOLDER keeps the headers and the three libraries that every
+# build of PyTorch has. libtorch.so itself loads those for CUDA, where they exist.
+unpack_wheel() (
+  mkdir -p "$cache"
+  draft=$(mktemp -d "$2.XXXXXX")
+  trap 'rm -rf "$draft"' EXIT
+  python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary=:all: --dest "$draft" "torch==$1" ||
+    fail "pip could not download PyTorch $1"
+  unzip -q "$draft"/torch-*.whl 'torch/include/*' torch/lib/lib{torch,torch_cpu,c10}.so -d "$draft"
+  mv -T "$draft/torch" "$2"
+)
+
+wheel=
+if [[ ${1:-} == --wheel ]] && (($# > 1)); then
+  # A suffix such as +cu130 names a build. All builds of a version have the same interface.
+  wheel=${2%%+*}
+  [[ $wheel =~ ^[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "'$2' is not a version of PyTorch, such as 2.11.0"
+  shift 2
+fi
+(($# > 0)) || fail "usage: $0 [--wheel VERSION] COMMAND..."
 [[ $(uname) == Linux ]] || fail "the libtorch back end builds only on Linux"
 
-if [[ -n ${LIBTORCH:-} ]]; then
+if [[ -n $wheel ]]; then
+  root=$cache/pytorch-$wheel
+  has_libtorch "$root" || unpack_wheel "$wheel" "$root"
+elif [[ -n ${LIBTORCH:-} ]]; then
   root=$LIBTORCH
   has_libtorch "$root" || fail "LIBTORCH is $root, which lacks lib/libtorch.so or the headers under include/"
 else
@@ -54,10 +81,10 @@ key=$({
   echo "$root" "$wrapper"
   cat "$here/compat/removed.h" "$root/lib/libc10.so"
 } | cksum)
-tools=$(cd "$here/../../.." && pwd)/.tools/libtorch-${key%% *}
+tools=$cache/libtorch-${key%% *}
 
 if [[ ! -d $tools ]]; then
-  mkdir -p "${tools%/*}"
+  mkdir -p "$cache"
   draft=$(mktemp -d "$tools.XXXXXX")
   echo "$wrapper" >"$draft/c++"
   chmod 755 "$draft" "$draft/c++"
@@ -75,8 +102,11 @@ fi
 
 export CGO_ENABLED=1 CXX="'$tools/c++'"
 export CGO_CXXFLAGS="'-I$root/include' '-I$root/include/torch/csrc/api/include' -D_GLIBCXX_USE_CXX11_ABI=$abi"
+# A wheel's libraries need others, which only the machine that runs the program has.
+locate="'-Wl,-rpath,$root/lib'"
+if [[ -n $wheel ]]; then locate=-Wl,--allow-shlib-undefined; fi
 # Nothing names a symbol of libtorch_cuda, which registers itself when it is loaded.
-export CGO_LDFLAGS="'-L$tools' '-L$root/lib' '-Wl,-rpath,$root/lib' -Wl,--no-as-needed"
+export CGO_LDFLAGS="'-L$tools' '-L$root/lib' $locate -Wl,--no-as-needed"
 # Compiling gotch takes minutes, and would be done once with -trimpath and once without.
 GOFLAGS="$(go env GOFLAGS) -trimpath"
 export GOFLAGS

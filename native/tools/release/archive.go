@@ -5,9 +5,12 @@ import (
 	"archive/zip"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"time"
 )
 
@@ -24,6 +27,16 @@ func (f file) mode() fs.FileMode {
 		return 0o755
 	}
 	return 0o644
+}
+
+// save writes the file into a folder, and says so.
+func (f file) save(folder string) error {
+	path := filepath.Join(folder, f.name)
+	if err := os.WriteFile(path, f.data, 0o666); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "wrote %s (%.1f MB)\n", path, float64(len(f.data))/1e6)
+	return nil
 }
 
 func writeTar(dst io.Writer, folder string, files []file, date time.Time) error {

@@ -61,18 +61,17 @@ func replaceArchives(folder string, archives []file) error {
 	}
 	var list bytes.Buffer
 	for _, archive := range archives {
-		path := filepath.Join(folder, archive.name)
-		if err := os.WriteFile(path, archive.data, 0o666); err != nil {
+		if err := archive.save(folder); err != nil {
 			return err
 		}
 		fmt.Fprintf(&list, "%x  %s\n", sha256.Sum256(archive.data), archive.name)
-		fmt.Fprintf(os.Stderr, "wrote %s (%.1f MB)\n", path, float64(len(archive.data))/1e6)
 	}
 	return os.WriteFile(filepath.Join(folder, sums), list.Bytes(), 0o666)
 }
 
 // pack builds t's program at path, and returns its archive.
 func pack(t target, path string) (file, error) {
+	t.tags = "site"
 	if err := t.build(path); err != nil {
 		return file{}, err
 	}

@@ -3,6 +3,7 @@
 //
 //	release check [OS/ARCH...]       say what this machine lacks for the archives
 //	release archives [OS/ARCH...]    replace dist/; site/dist must be built
+//	release gpu-check [VERSION]      write the GPU check to dist/; with PyTorch's version, run it under with-libtorch.sh
 //	release site-notices FOLDER...   print the site's licenses.txt, given its npm packages
 package main
 
@@ -34,6 +35,8 @@ func run(args []string) error {
 				return err
 			}
 			return writeDist(targets)
+		case "gpu-check":
+			return writeGPUCheck(strings.Join(args[1:], ""))
 		case "site-notices":
 			text, err := notices(toolchain{command: "wasm/go.sh"}, "./wasm/browser", args[1:])
 			if err != nil {
@@ -43,7 +46,7 @@ func run(args []string) error {
 			return err
 		}
 	}
-	return errors.New("the first argument must be check, archives or site-notices")
+	return errors.New("the first argument must be check, archives, gpu-check or site-notices")
 }
 
 // A toolchain is a go command, and the variables that aim it at a platform.

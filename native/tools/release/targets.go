@@ -16,15 +16,17 @@ type target struct {
 	os, arch string
 	// triple names the C compiler that links WebGPU. Without one the build is CPU-only.
 	triple string
+	// tags are Go's build tags, separated by commas.
+	tags string
 }
 
 var allTargets = []target{
-	{"linux", "amd64", "x86_64-linux-gnu"},
-	{"linux", "arm64", "aarch64-linux-gnu"},
-	{"darwin", "amd64", ""},
-	{"darwin", "arm64", ""},
-	{"windows", "amd64", ""},
-	{"windows", "arm64", ""},
+	{os: "linux", arch: "amd64", triple: "x86_64-linux-gnu"},
+	{os: "linux", arch: "arm64", triple: "aarch64-linux-gnu"},
+	{os: "darwin", arch: "amd64"},
+	{os: "darwin", arch: "arm64"},
+	{os: "windows", arch: "amd64"},
+	{os: "windows", arch: "arm64"},
 }
 
 func (t target) String() string { return t.os + "/" + t.arch }
@@ -82,7 +84,7 @@ func (t target) checkCompiler() error {
 // toolchain pins the oldest processor, whatever the builder's own settings:
 // the kernels choose their instructions when they run.
 func (t target) toolchain() toolchain {
-	env := []string{"GOOS=" + t.os, "GOARCH=" + t.arch, "GOAMD64=v1", "GOARM64=v8.0"}
+	env := []string{"GOOS=" + t.os, "GOARCH=" + t.arch, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=" + os.Getenv("GOFLAGS") + " -tags=" + t.tags}
 	if t.triple == "" {
 		return toolchain{"go", append(env, "CGO_ENABLED=0")}
 	}
@@ -96,14 +98,14 @@ func (t target) program() string {
 	return "lmcipher"
 }
 
-func (t target) build(output string) error {
+func (t target) build(output string, flags ...string) error {
 	linker := "-s -w"
 	if t.triple != "" {
 		// libgcc stays shared: the static one would ask for a newer glibc too.
-		linker += " -extldflags '-fno-builtin native/tools/release/glibc/hypot.c -lm'"
+		linker += " -extldflags '-fno-builtin -x c native/tools/release/glibc/hypot.c -x none -lm'"
 		// Go's build id would depend on the path of wgpu's library.
 		linker += " -buildid="
 	}
-	_, err := t.toolchain().output("build", "-trimpath", "-buildvcs=auto", "-tags=site", "-ldflags="+linker, "-o", output, command)
+	_, err := t.toolchain().output(slices.Concat([]string{"build", "-trimpath", "-buildvcs=auto", "-ldflags=" + linker, "-o", output}, flags, []string{command})...)
 	return err
 }
