@@ -31,16 +31,16 @@ cli(["keygen", "-o", keyFile]);
 const key = fs.readFileSync(keyFile, "utf8");
 const noise = (length) => createHash("shake256", { outputLength: length }).digest();
 
-test("a typed message goes from babble to itself, and opens in the command line", () =>
+test("a typed message is animated from noise to itself, and opens in the command line", () =>
   site.visit("encrypt.html", async (page) => {
     const message = `<img src=x onerror="alert(1)"></pre><b>¿Mañana</b> a las 9? 密`;
     await page.fill("#message", message);
     await page.click("#encrypt");
     assert.equal(await settled(page, "#encrypt-task"), "done");
-    assert.equal(await page.textContent("#film-text"), message);
-    await page.fill("#film-step", "0");
-    assert.match(await page.textContent("#film-caption"), /^Untuned/);
-    assert.notEqual(await page.textContent("#film-text"), message);
+    assert.equal(await page.textContent("#animation-text"), message);
+    await page.fill("#animation-step", "0");
+    assert.match(await page.textContent("#animation-caption"), /^Untuned/);
+    assert.notEqual(await page.textContent("#animation-text"), message);
 
     await page.click("#sealed-try");
     assert.equal(await settled(page, "#decrypt-task"), "done");
@@ -94,7 +94,7 @@ test("the format's vectors", () =>
     }
   }));
 
-test("a wrong key is refused, and a wrong projection babbles only when asked", () =>
+test("a wrong key is refused, and the output under a wrong key shows only when asked", () =>
   site.visit("encrypt.html", async (page) => {
     const message = "Meet me by the old mill at ten.";
     await page.click("#key-new");
@@ -103,15 +103,15 @@ test("a wrong key is refused, and a wrong projection babbles only when asked", (
     await page.click("#decrypt");
     assert.equal(await settled(page, "#decrypt-task"), "failed");
     assert.match(await page.innerText("#decrypt-task"), /^Wrong key/);
-    assert.equal(await page.isVisible("#eve-text"), false);
-    await page.click("#eve summary");
-    const first = await page.locator("#eve-text:visible:not(:empty)").textContent();
-    await page.click("#eve-again");
-    await settled(page, "#eve-task");
-    const second = await page.textContent("#eve-text");
+    assert.equal(await page.isVisible("#guess-text"), false);
+    await page.click("#guess summary");
+    const first = await page.locator("#guess-text:visible:not(:empty)").textContent();
+    await page.click("#guess-again");
+    await settled(page, "#guess-task");
+    const second = await page.textContent("#guess-text");
     assert.equal(new Set([message, first, second, ""]).size, 4);
 
-    await dropFile(page, "#keyring", "right.key", key);
+    await dropFile(page, "#secret-panel", "right.key", key);
     await page.getByText("Using the key in right.key").waitFor();
     assert.equal(await page.innerText("#decrypt-result"), "");
     await page.click("#decrypt");
@@ -145,7 +145,7 @@ test("long work shows progress, only Cancel or a new message ends it, and the pa
       .locator("#encrypt-task")
       .getByText(/Memorised .* of 3 MB/)
       .waitFor();
-    assert.match(await page.innerText("#film-caption"), /of the first 256 bytes right/);
+    assert.match(await page.innerText("#animation-caption"), /of the first 256 bytes right/);
     await chooseFile(page, "message-choose", "big.bin", Buffer.alloc(4_000_001));
     await page.locator("#encrypt-task .error").getByText("limit of 4 MB").waitFor();
     await page.click("#encrypt");
@@ -158,7 +158,7 @@ test("long work shows progress, only Cancel or a new message ends it, and the pa
     ]);
     assert.equal(await settled(page, "#encrypt-task"), "cancelled");
     assert.equal(await page.isVisible("#sealed"), false);
-    assert.equal(await page.isVisible("#film"), false);
+    assert.equal(await page.isVisible("#animation"), false);
 
     await page.click("#encrypt");
     await page.locator("#message-file").getByRole("button", { name: "Remove" }).click();
@@ -222,8 +222,8 @@ test("on a phone, results come into view and long file names do not widen the pa
   ));
 
 for (const [file, firstControl] of [
-  ["index.html", ".door"],
-  ["encrypt.html", "#keyring"],
+  ["index.html", ".card"],
+  ["encrypt.html", "#secret-panel"],
 ]) {
   test(`${file} says on its first screen that it is not for real secrets`, () =>
     site.visit(

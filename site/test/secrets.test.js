@@ -91,7 +91,7 @@ test("the masked key is copied and cut as itself, which does not count as saving
 test("Save works during an encryption, and everything works after Cancel with no server", () =>
   site.visit("encrypt.html", async (page) => {
     await startEncrypting(page, "long", Buffer.alloc(3_000_000, "lighthouse"));
-    await page.locator("#film").waitFor();
+    await page.locator("#animation").waitFor();
     const during = (await downloadFrom(page, "#key-save")).data;
     assert.equal(await page.getAttribute("#encrypt-task", "data-state"), "running");
     assert.equal(await asksBeforeLeaving(page), true);

@@ -8,7 +8,8 @@ import type { Asset, Manifest } from "../src/core/protocol";
 
 const root = path.resolve("..");
 const cache = path.resolve("node_modules/.cache/lmcipher");
-const mostCoreBytes = 4_000_000;
+/** The most that the gzipped core may weigh: a few seconds of a slow mobile connection. */
+const maxCoreBytes = 4_000_000;
 
 const digest = (data: string | Buffer) => createHash("sha256").update(data).digest("hex").slice(0, 12);
 
@@ -25,12 +26,12 @@ function pack(file: string, name: string, out: string): Asset {
   const raw = fs.readFileSync(file);
   const { name: stem, ext } = path.parse(name);
   const url = `${stem}-${digest(raw)}${ext}.gz`;
-  // One slot for each name, so that the cache does not grow.
-  const slot = path.join(cache, digest(out), name);
-  const packed = path.join(slot, url);
+  // Only the latest version of each file is cached, so that the cache does not grow.
+  const cacheFolder = path.join(cache, digest(out), name);
+  const packed = path.join(cacheFolder, url);
   if (!fs.existsSync(packed)) {
-    fs.rmSync(slot, { recursive: true, force: true });
-    fs.mkdirSync(slot, { recursive: true });
+    fs.rmSync(cacheFolder, { recursive: true, force: true });
+    fs.mkdirSync(cacheFolder, { recursive: true });
     fs.writeFileSync(packed, gzipSync(raw));
   }
   fs.copyFileSync(packed, path.join(out, "assets", url));
@@ -48,8 +49,8 @@ export function packInPlace(name: string, out: string): Asset {
 /** Compiles the core. Its version is a digest of the calls that it offers. */
 function compileCore(out: string, keep: boolean): { wasm: string; version: string } {
   const wasm = path.join(cache, `${digest(out)}.wasm`);
-  const stamp = `${wasm}.version`;
-  if (!keep || !fs.existsSync(stamp)) {
+  const versionFile = `${wasm}.version`;
+  if (!keep || !fs.existsSync(versionFile)) {
     const folder = path.join(root, "wasm/browser");
     const version = digest(
       Buffer.concat(
@@ -60,16 +61,16 @@ function compileCore(out: string, keep: boolean): { wasm: string; version: strin
       ),
     );
     go("build", "-trimpath", "-buildvcs=false", `-ldflags=-s -w -X main.version=${version}`, "-o", wasm, "./wasm/browser");
-    fs.writeFileSync(stamp, version);
+    fs.writeFileSync(versionFile, version);
   }
-  return { wasm, version: fs.readFileSync(stamp, "utf8") };
+  return { wasm, version: fs.readFileSync(versionFile, "utf8") };
 }
 
 export function buildAssets(out: string, keepCore: boolean): Manifest {
   const { wasm, version } = compileCore(out, keepCore);
   const core = pack(wasm, "core.wasm", out);
-  if (core.packedBytes > mostCoreBytes)
-    throw new Error(`the core is ${core.packedBytes} bytes gzipped, over its limit of ${mostCoreBytes}`);
+  if (core.packedBytes > maxCoreBytes)
+    throw new Error(`the core is ${core.packedBytes} bytes gzipped, over its limit of ${maxCoreBytes}`);
 
   const languages: Record<string, Asset> = {};
   const models = path.join(root, "shared/models");
@@ -87,5 +88,5 @@ export const notices = (folders: string[]): Buffer =>
     stdio: ["ignore", "pipe", "inherit"],
   });
 
-/** The folder of the toolchain that compiled the core, whose glue must go with it. */
+/** The folder of the toolchain that compiled the core, whose wasm_exec.js must be shipped with it. */
 export const goRoot = () => go("env", "GOROOT");

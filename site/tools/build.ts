@@ -36,7 +36,7 @@ function bundled(metafile: Metafile): string[] {
   return [...new Set(folders)].map((folder) => path.resolve(folder)).sort();
 }
 
-/** Supplies Go's glue under a fixed name. Its real path would get into the hashes, and differs between machines. */
+/** Supplies Go's wasm_exec.js as the module "go-glue". Its real path would get into the hashes, and differs between machines. */
 const goGlue: Plugin = {
   name: "go-glue",
   setup(hooks) {

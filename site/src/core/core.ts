@@ -1,14 +1,15 @@
-// The page's side of the Go core. Declare a call with defineCall, then await it.
+// The "core" is the Go library, compiled to wasm and run in a Web Worker. This file is how a page calls it:
+// get a function from defineCall, then await it.
 import { languageName } from "../ui/format";
 import { showLoading } from "../ui/loading";
 import { download, DownloadError } from "./download";
 import { lazy } from "./lazy";
 import type { Bytes, Reply, Request } from "./protocol";
 
-/** A refusal or failure of the core. Kind is one of those in wasm/browser/errors.go, or "". */
+/** An error that the core returned. The code is "download", one that selm.ErrorCode gives, or "". */
 export class CoreError extends Error {
   constructor(
-    readonly kind: string,
+    readonly code: string,
     message: string,
   ) {
     super(message);
@@ -16,11 +17,12 @@ export class CoreError extends Error {
 }
 
 export interface CallOptions<Progress> {
+  /** Bytes that are too many to send as JSON, such as a file's. */
   data?: Bytes;
   /** Aborting rejects the call at once with an AbortError, and stops its work. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
-  /** Calls to one core take turns. Give long work a core of its own. */
+  /** A Core runs one call at a time, so give long work one of its own. The default is shared by the whole page. */
   core?: Core;
 }
 
@@ -32,8 +34,8 @@ interface Job {
   reject(error: unknown): void;
 }
 
-/** An aborted call has this long to end by itself, which spares short calls a restart. */
-const graceMs = 150;
+/** An aborted call has this long to end by itself before its worker is ended. A new worker must load its models again. */
+const abortGraceMs = 150;
 
 /** What a worker is made from. It is kept in memory, so that replacing a worker does not need the server. */
 interface Program {
@@ -70,21 +72,22 @@ export class Core {
   private worker: Worker | undefined;
   private running: Job | undefined;
   private readonly queue: Job[] = [];
-  private loading = "";
+  /** The name under which this worker's latest download is shown. */
+  private downloading = "";
 
   submit(job: Job) {
     this.queue.push(job);
-    void this.next();
+    void this.startNext();
     this.reportWaits();
   }
 
   cancel(job: Job) {
     setTimeout(() => {
-      if (this.running === job) this.discard();
-    }, graceMs);
+      if (this.running === job) this.endWorker();
+    }, abortGraceMs);
   }
 
-  private async next() {
+  private async startNext() {
     if (this.running) return;
     const job = (this.running = this.queue.shift());
     if (!job) return;
@@ -92,11 +95,11 @@ export class Core {
     try {
       const program = await loadProgram();
       if (this.running !== job) return;
-      if (job.signal?.aborted) this.finish();
+      if (job.signal?.aborted) this.finishJob();
       else (this.worker ??= this.spawn(program)).postMessage(job.request);
     } catch (error) {
       job.reject(error);
-      if (this.running === job) this.finish();
+      if (this.running === job) this.finishJob();
     }
   }
 
@@ -120,43 +123,43 @@ export class Core {
   private receive(reply: Reply) {
     switch (reply.type) {
       case "loading":
-        showLoading((this.loading = `the ${languageName(reply.language)} model`), reply.fraction);
+        showLoading((this.downloading = `the ${languageName(reply.language)} model`), reply.fraction);
         break;
       case "progress":
         if (!this.running?.signal?.aborted) this.running?.progress(reply.json);
         break;
       case "result":
         this.running?.resolve(reply.json, reply.data);
-        this.finish();
+        this.finishJob();
         break;
       case "error":
-        this.running?.reject(new CoreError(reply.kind, reply.message));
-        this.finish();
+        this.running?.reject(new CoreError(reply.code, reply.message));
+        this.finishJob();
         break;
       case "crash":
         this.running?.reject(new CoreError("", reply.message));
-        this.discard();
+        this.endWorker();
     }
   }
 
-  private discard() {
+  private endWorker() {
     this.worker?.terminate();
     this.worker = undefined;
-    showLoading(this.loading, 1);
-    this.finish();
+    showLoading(this.downloading, 1);
+    this.finishJob();
   }
 
-  private finish() {
+  private finishJob() {
     this.running = undefined;
-    void this.next();
+    void this.startNext();
   }
 }
 
-const shared = new Core();
+const sharedCore = new Core();
 
 /** Returns a function that makes the call registered under this name in wasm/browser. Bytes that it replies with become the result's data. */
 export function defineCall<Args, Result, Progress = never>(name: string) {
-  return (args: Args, { data = new Uint8Array(), signal, onProgress, core = shared }: CallOptions<Progress> = {}) =>
+  return (args: Args, { data = new Uint8Array(), signal, onProgress, core = sharedCore }: CallOptions<Progress> = {}) =>
     new Promise<Result>((resolve, reject) => {
       signal?.throwIfAborted();
       const job: Job = {
@@ -178,4 +181,4 @@ export const isAbort = (error: unknown) => error instanceof DOMException && erro
 
 /** Reports whether a call failed because the core or a language model could not be fetched. The next call fetches it again. */
 export const isDownloadFailure = (error: unknown) =>
-  error instanceof DownloadError || (error instanceof CoreError && error.kind === "download");
+  error instanceof DownloadError || (error instanceof CoreError && error.code === "download");

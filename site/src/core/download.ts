@@ -2,6 +2,7 @@ import type { Asset, Bytes } from "./protocol";
 
 export class DownloadError extends Error {}
 
+/** 0x1f is the first byte of every gzip file, and of none of the unzipped assets. */
 const isGzip = (start: Uint8Array | undefined) => start?.[0] === 0x1f;
 
 /**
@@ -19,6 +20,7 @@ export async function download(asset: Asset, base: string, progress?: (fraction:
       if (!value) break;
       chunks.push(value);
       received += value.length;
+      // 1 means finished, so it is kept for after the unzipping.
       progress?.(Math.min(received / (isGzip(chunks[0]) ? asset.packedBytes : asset.bytes), 0.99));
     }
     const stream = new Blob(chunks).stream();

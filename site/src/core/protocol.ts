@@ -10,7 +10,9 @@ export interface Asset {
   bytes: number;
 }
 
+/** The large files of one build of the site. */
 export interface Manifest {
+  /** A digest of wasm/browser, which the compiled core also holds. */
   version: string;
   core: Asset;
   languages: Record<string, Asset>;
@@ -26,6 +28,6 @@ export type Reply =
   | { type: "loading"; language: string; fraction: number }
   | { type: "progress"; json: string }
   | { type: "result"; json: string; data: Bytes | null }
-  | { type: "error"; kind: string; message: string }
-  // The worker can take no further call.
+  | { type: "error"; code: string; message: string }
+  // The worker has failed, and must be replaced.
   | { type: "crash"; message: string };

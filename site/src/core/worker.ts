@@ -13,6 +13,7 @@ type Dispatch = (name: string, args: string, data: Bytes) => void;
 const post = (reply: Reply, data?: Bytes | null) => postMessage(reply, { transfer: data ? [data.buffer] : [] });
 const crash = (error: unknown) => post({ type: "crash", message: error instanceof Error ? error.message : String(error) });
 
+/** Runs the Go program, which finds lmcipherHost among the globals, and returns its function for making calls. */
 async function start(module: WebAssembly.Module, base: string): Promise<Dispatch> {
   const go = new Go();
   const instance = await WebAssembly.instantiate(module, go.importObject);
@@ -24,7 +25,7 @@ async function start(module: WebAssembly.Module, base: string): Promise<Dispatch
       },
       progress: (json: string) => post({ type: "progress", json }),
       result: (json: string, data: Bytes | null) => post({ type: "result", json, data }, data),
-      error: (kind: string, message: string) => post({ type: "error", kind, message }),
+      error: (code: string, message: string) => post({ type: "error", code, message }),
       async language(code: string) {
         const asset = MANIFEST.languages[code];
         if (!asset) throw new Error(`there is no model for the language "${code}"`);

@@ -1,9 +1,9 @@
 import "../style/site.css";
 import "./encrypt.css";
 import { preload } from "../core/core";
-import { hasKeyToLose, submitOnEnter } from "./keyring";
-import { hasCiphertext, isDecrypting, startDecrypting } from "./opening";
-import { isEncrypting, startEncrypting } from "./sealing";
+import { hasKeyToLose, submitOnEnter } from "./secret";
+import { hasCiphertext, isDecrypting, startDecrypting } from "./decrypt";
+import { isEncrypting, startEncrypting } from "./encrypt";
 
 submitOnEnter({ hasCiphertext, decrypt: startDecrypting, encrypt: startEncrypting });
 addEventListener("beforeunload", (event) => {

@@ -5,15 +5,15 @@ export type Child = Node | string | number | false | null | undefined | Child[];
 /** Attributes. True sets one with no value, false leaves it out, and a function under "onclick" and the like listens. */
 export type Attributes = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
 
-function nodes(children: Child[]): (Node | string)[] {
+function flatten(children: Child[]): (Node | string)[] {
   return children.flatMap((child) => {
-    if (Array.isArray(child)) return nodes(child);
+    if (Array.isArray(child)) return flatten(child);
     if (child === false || child === null || child === undefined) return [];
     return typeof child === "number" ? String(child) : child;
   });
 }
 
-function dress<E extends HTMLElement | SVGElement>(element: E, attributes: Attributes, children: Child[]): E {
+function populate<E extends HTMLElement | SVGElement>(element: E, attributes: Attributes, children: Child[]): E {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice(2), value);
     // The content security policy refuses the attribute, but not the property.
@@ -24,18 +24,19 @@ function dress<E extends HTMLElement | SVGElement>(element: E, attributes: Attri
   return element;
 }
 
+/** Creates an HTML element, as in h("p", { class: "note" }, "text"). */
 export function h<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes: Attributes = {}, ...children: Child[]) {
-  return dress(document.createElement(tag), attributes, children);
+  return populate(document.createElement(tag), attributes, children);
 }
 
 export function svg<Tag extends keyof SVGElementTagNameMap>(tag: Tag, attributes: Attributes = {}, ...children: Child[]) {
-  return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /** Replaces an element's children. */
 export function fill(parent: Element, ...children: Child[]) {
   parent.replaceChildren();
-  for (const node of nodes(children)) parent.append(node);
+  for (const node of flatten(children)) parent.append(node);
 }
 
 /** Returns the element with this id, which must be of this class. */
@@ -54,6 +55,7 @@ export function onClick(id: string, listener: () => unknown): HTMLButtonElement 
 /** Returns the value of the checked radio button of a group. */
 export const chosen = (name: string) => document.querySelector<HTMLInputElement>(`input[name="${name}"]:checked`)?.value ?? "";
 
+/** Checks the radio button of a group that has this value. */
 export function choose(name: string, value: string) {
   for (const radio of document.querySelectorAll<HTMLInputElement>(`input[name="${name}"]`)) radio.checked = radio.value === value;
 }

@@ -3,7 +3,7 @@ import type { Bytes } from "../core/protocol";
 import { h } from "./dom";
 import { size } from "./format";
 
-/** Reads a file, or refuses it unread if it is over the limit. */
+/** Reads a file, or refuses it unread if it has more than limit bytes. */
 export async function readFile(file: File, limit: number): Promise<Bytes> {
   if (file.size > limit)
     throw new Error(
@@ -19,16 +19,17 @@ export async function readFile(file: File, limit: number): Promise<Bytes> {
 export function saveFile(name: string, contents: Bytes | string) {
   const href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
+  // The browser does not say when it has read the blob, so it is given a generous minute.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 const hasFiles = (event: DragEvent) => event.dataTransfer?.types.includes("Files") ?? false;
 
-function keepPage(event: DragEvent) {
+function preventNavigation(event: DragEvent) {
   if (hasFiles(event)) event.preventDefault();
 }
 
-/** Hands over a file that is chosen with the button or dropped on the zone. */
+/** Calls take with a file that is chosen with the button or dropped on the zone, or refuse if several are dropped. */
 export function takeFiles(
   button: HTMLButtonElement,
   zone: HTMLElement,
@@ -53,9 +54,12 @@ export function takeFiles(
     offer(Array.from(event.dataTransfer?.files ?? []));
   });
   // Otherwise the browser would open the file in place of the page, and the page's work would be lost.
-  addEventListener("dragover", keepPage);
-  addEventListener("drop", keepPage);
+  addEventListener("dragover", preventNavigation);
+  addEventListener("drop", preventNavigation);
 }
+
+/** Long enough to read the button's answer. */
+const copiedMs = 1800;
 
 /** Makes a button copy text, and say for a moment whether it could. */
 export function copyOnClick(button: HTMLButtonElement, text: () => string) {
@@ -67,7 +71,7 @@ export function copyOnClick(button: HTMLButtonElement, text: () => string) {
     } catch {
       button.textContent = "The browser refused to copy";
     }
-    setTimeout(() => (button.textContent = label), 1800);
+    setTimeout(() => (button.textContent = label), copiedMs);
   };
   button.setAttribute("aria-live", "polite");
   button.addEventListener("click", () => void copy());

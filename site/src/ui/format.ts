@@ -4,6 +4,7 @@ export const languageName = (code: string) => new Intl.DisplayNames("en", { type
 
 export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
+/** Writes a number of bytes, exactly if it has four digits or fewer. */
 export function size(bytes: number): string {
   if (bytes < 10_000) return count(bytes, "byte");
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} KB` : `${Number((bytes / 1e6).toFixed(1))} MB`;

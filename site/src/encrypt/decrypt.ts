@@ -1,4 +1,4 @@
-// The Decrypt half of the page, with its view of a wrong projection.
+// The Decrypt half of the page, with its demonstration of what the model says under a wrong key.
 import { CoreError } from "../core/core";
 import type { Bytes } from "../core/protocol";
 import { reveal, revealIfWatched } from "../ui/banner";
@@ -7,21 +7,21 @@ import { copyOnClick, saveFile } from "../ui/files";
 import { seconds, size } from "../ui/format";
 import { Task } from "../ui/task";
 import { decrypt, guess, type Secret } from "./calls";
-import { currentSecret, isCurrent, onSecretChange } from "./keyring";
+import { currentSecret, isCurrent, onSecretChange } from "./secret";
 import { Preview } from "./preview";
-import { fromBase64, glyphs } from "./recital";
+import { fromBase64, printable } from "./model-output";
 import { type Attachment, Source } from "./source";
 
 /** In bytes. It has room for the armored ciphertext of the largest message that the page encrypts. */
 const ciphertextLimit = 32_000_000;
 
 const resultArea = byId("decrypt-result", HTMLElement);
-const output = byId("opened", HTMLElement);
+const messagePanel = byId("opened", HTMLElement);
 const preview = new Preview(byId("opened-text", HTMLElement));
 const copy = byId("opened-copy", HTMLButtonElement);
-const eve = byId("eve", HTMLDetailsElement);
+const guessPanel = byId("guess", HTMLDetailsElement);
 const task = new Task(byId("decrypt-task", HTMLElement));
-const eveTask = new Task(byId("eve-task", HTMLElement));
+const guessTask = new Task(byId("guess-task", HTMLElement));
 const source = new Source("ciphertext", ciphertextLimit, task, () => {
   task.stop("the ciphertext changed");
   clear();
@@ -41,20 +41,20 @@ function asText(data: Bytes): string | undefined {
 }
 
 function clear() {
-  eveTask.cancel();
+  guessTask.cancel();
   message = undefined;
-  output.hidden = eve.hidden = true;
-  eve.open = false;
+  messagePanel.hidden = guessPanel.hidden = true;
+  guessPanel.open = false;
   preview.show("");
-  fill(byId("eve-text", HTMLElement));
+  fill(byId("guess-text", HTMLElement));
 }
 
 function showGuess() {
-  return eveTask.run("Reciting", async (signal) => {
+  return guessTask.run("Reciting", async (signal) => {
     const text = await guess(null, { data: source.bytes(), signal });
-    fill(byId("eve-text", HTMLElement), glyphs(fromBase64(text ?? "")));
-    if (!text) eveTask.say("The message is empty, so the model says nothing.");
-    revealIfWatched(eve);
+    fill(byId("guess-text", HTMLElement), printable(fromBase64(text ?? "")));
+    if (!text) guessTask.say("The message is empty, so the model says nothing.");
+    revealIfWatched(guessPanel);
   });
 }
 
@@ -68,14 +68,14 @@ async function decryptSource(signal: AbortSignal) {
     signal,
     onProgress: ({ bytes, total }) => task.progress(bytes / Math.max(total, 1), `Recited ${size(bytes)}`),
   }).catch((error: unknown) => {
-    if (error instanceof CoreError && error.kind === "key") eve.hidden = false;
+    if (error instanceof CoreError && error.code === "key") guessPanel.hidden = false;
     throw error;
   });
   message = { data: result.data, text: asText(result.data) };
   if (message.text === undefined) preview.show("", "This is not UTF-8 text. Download it to open it.");
   else preview.show(message.text);
   copy.hidden = message.text === undefined;
-  output.hidden = eve.hidden = false;
+  messagePanel.hidden = guessPanel.hidden = false;
   task.say(
     `Recited and checked ${size(result.data.length)} in ${seconds(result.seconds)}.`,
     result.variant !== "sealed" &&
@@ -115,9 +115,9 @@ onSecretChange(() => {
   clear();
 });
 onClick("decrypt", startDecrypting);
-eve.addEventListener("toggle", () => {
-  if (eve.open) void showGuess();
+guessPanel.addEventListener("toggle", () => {
+  if (guessPanel.open) void showGuess();
 });
-onClick("eve-again", showGuess);
+onClick("guess-again", showGuess);
 onClick("opened-save", () => message && saveFile(downloadName(message.text !== undefined), message.data));
 copyOnClick(copy, () => message?.text ?? "");

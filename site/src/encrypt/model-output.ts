@@ -6,28 +6,29 @@ export const fromBase64 = (text: string) => Uint8Array.from(atob(text), (c) => c
 const utf8 = new TextDecoder();
 
 /** Shows bytes as UTF-8 if they are that, or else as Latin-1, with a dot for whatever does not print. */
-export function glyphs(bytes: Uint8Array): string {
+export function printable(bytes: Uint8Array): string {
   const text = utf8.decode(bytes);
   return (text.includes("\ufffd") ? String.fromCharCode(...bytes) : text).replace(/\n/g, "↵").replace(/\p{C}/gu, "·");
 }
 
-/** Colours a recital by which of its characters are the message's, and counts the bytes that are right. */
-export function compare(recital: Uint8Array, message: Uint8Array): { view: Child; right: number } {
+/** Colours each character of the model's output by whether it matches the message, and counts the bytes that match. */
+export function compare(output: Uint8Array, message: Uint8Array): { view: Child; right: number } {
   const runs: { start: number; end: number; same: boolean }[] = [];
-  for (let start = 0, end = 1; start < recital.length; start = end++) {
+  for (let start = 0, end = 1; start < output.length; start = end++) {
+    // Bytes are compared a character at a time. In UTF-8 that is a first byte and up to three of the form 10xxxxxx.
     const continues = () => (message[end] ?? 0) >> 6 === 2 && end < start + 4;
-    while (end < recital.length && continues()) end++;
-    // A character that the recital's end cuts in two is left out.
+    while (end < output.length && continues()) end++;
+    // A character that the output's end cuts in two is left out.
     if (continues()) break;
-    const same = recital.subarray(start, end).every((byte, i) => byte === message[start + i]);
+    const same = output.subarray(start, end).every((byte, i) => byte === message[start + i]);
     const last = runs.at(-1);
     if (last?.same === same) last.end = end;
     else runs.push({ start, end, same });
   }
   return {
     view: runs.map(({ start, end, same }) =>
-      h("span", { class: same ? "is-plain" : "is-cipher" }, glyphs(recital.subarray(start, end))),
+      h("span", { class: same ? "is-plain" : "is-cipher" }, printable(output.subarray(start, end))),
     ),
-    right: recital.filter((byte, i) => byte === message[i]).length,
+    right: output.filter((byte, i) => byte === message[i]).length,
   };
 }

@@ -22,7 +22,7 @@ interface KeyFile {
 /** The keys that were made on this page and have not been saved. Only saving takes one off this list. */
 let unsaved: (KeyFile & { hasEncrypted: boolean })[] = [];
 /** The file that last filled the key's box. */
-let current: KeyFile | undefined;
+let lastFile: KeyFile | undefined;
 const listeners: (() => void)[] = [];
 
 const unsavedIn = (text: string) => unsaved.filter(({ keys }) => text.toUpperCase().includes(keys));
@@ -87,11 +87,11 @@ function secretChanged() {
 }
 
 function useKeyFile(file: string): KeyFile {
-  current = { file, keys: file.replace(/^#.*\n/gm, "").trim() };
-  keyBox.value = current.keys;
+  lastFile = { file, keys: file.replace(/^#.*\n/gm, "").trim() };
+  keyBox.value = lastFile.keys;
   choose("secret", "key");
   secretChanged();
-  return current;
+  return lastFile;
 }
 
 function useNewKey(file: string) {
@@ -130,7 +130,7 @@ function save(name: string, file: string) {
 function saveBox() {
   const text = keyBox.value.trim();
   if (!text) task.fail(new Error("there is no key to save; make one first"));
-  else if (text === current?.keys) save("lmcipher.key", current.file);
+  else if (text === lastFile?.keys) save("lmcipher.key", lastFile.file);
   else {
     save("lmcipher.key", `${text}\n`);
     // Typed text is checked afterwards, if the core can be had.
@@ -196,5 +196,5 @@ onClick("key-save-replaced", () =>
       .join(""),
   ),
 );
-takeFiles(byId("key-load", HTMLButtonElement), byId("keyring", HTMLElement), load, (error) => task.fail(error));
+takeFiles(byId("key-load", HTMLButtonElement), byId("secret-panel", HTMLElement), load, (error) => task.fail(error));
 draw();

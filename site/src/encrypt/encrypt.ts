@@ -7,9 +7,9 @@ import { copyOnClick, saveFile } from "../ui/files";
 import { seconds, size } from "../ui/format";
 import { Task } from "../ui/task";
 import { armor, encrypt, type Secret } from "./calls";
-import { hideFilm, showFilm } from "./film";
-import { isCurrent, isWeak, noteEncrypted, onSecretChange, secretToEncrypt } from "./keyring";
-import { openCiphertext } from "./opening";
+import { hideAnimation, showAnimation } from "./animation";
+import { isCurrent, isWeak, noteEncrypted, onSecretChange, secretToEncrypt } from "./secret";
+import { openCiphertext } from "./decrypt";
 import { Preview, previewLength } from "./preview";
 import { Source } from "./source";
 
@@ -41,7 +41,7 @@ function draw() {
 function clear() {
   secret = ciphertext = undefined;
   draw();
-  hideFilm();
+  hideAnimation();
 }
 
 async function encryptSource(signal: AbortSignal) {
@@ -49,13 +49,13 @@ async function encryptSource(signal: AbortSignal) {
   const data = source.bytes();
   if (source.isEmpty) throw new Error("type a message, or choose a file");
   const used = (secret = await secretToEncrypt({ signal, core }));
-  signal.addEventListener("abort", hideFilm); // on Cancel or an error
+  signal.addEventListener("abort", hideAnimation); // on Cancel or an error
   const result = await encrypt(used, {
     data,
     signal,
     core,
     onProgress({ bytes, total, frames }) {
-      if (frames) showFilm(frames, data);
+      if (frames) showAnimation(frames, data);
       else task.progress(bytes / total, `Memorised ${size(bytes)} of ${size(total)}`);
     },
   });
