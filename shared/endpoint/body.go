@@ -6,8 +6,9 @@ import (
 	"net/http"
 )
 
-// maxBody has room for the longest message in armor, as GPT-2 makes it (7
-// times the message) or as tiny does once saved in UTF-16 (the same).
+// maxBody returns the limit on a request's body, in bytes. An armored ciphertext is
+// up to 7 times its message, with GPT-2, or with tiny once it is saved in UTF-16.
+// Even the smallest limit leaves room for the header.
 func maxBody(maxMessage int) int64 { return 8 * int64(max(maxMessage, 1<<10)) }
 
 func (h *handler) bodyTooLarge() *refusal {

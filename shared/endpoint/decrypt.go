@@ -18,7 +18,7 @@ import (
 
 // decrypt returns the whole message or none of it.
 func (h *handler) decrypt(ctx context.Context, ciphertext []byte) ([]byte, *refusal) {
-	key, model, refused := h.vet(ciphertext)
+	key, model, refused := h.checkCiphertext(ciphertext)
 	if refused != nil {
 		return nil, refused
 	}
@@ -34,7 +34,7 @@ func (h *handler) decrypt(ctx context.Context, ciphertext []byte) ([]byte, *refu
 	}
 	// A back end keeps its largest buffers, and the last message with them, so each request has its own.
 	open := func(p envelope.Params) (backend.Backend, error) {
-		return frugal{cpu.New(model.Model, kernel.AllThreads()), p.Dim(p.ChunkBytes)}, nil
+		return memoryLimitedBackend{cpu.New(model.Model, kernel.AllThreads()), p.Dim(p.ChunkBytes)}, nil
 	}
 	var message bytes.Buffer
 	if err := selm.Decrypt(ctx, &message, src, key, open, nil); err != nil {
@@ -43,9 +43,9 @@ func (h *handler) decrypt(ctx context.Context, ciphertext []byte) ([]byte, *refu
 	return message.Bytes(), nil
 }
 
-// vet makes every check that needs no model to run, so that a bad request never
-// waits for a job or takes one.
-func (h *handler) vet(ciphertext []byte) (key envelope.Key, model Model, refused *refusal) {
+// checkCiphertext makes every check that needs no model to run, so that a bad request never
+// waits for a job slot or takes one.
+func (h *handler) checkCiphertext(ciphertext []byte) (key envelope.Key, model Model, refused *refusal) {
 	src, err := envelope.NewReader(bytes.NewReader(ciphertext))
 	if err != nil {
 		return key, model, refusalFor(err)
@@ -61,15 +61,17 @@ func (h *handler) vet(ciphertext []byte) (key envelope.Key, model Model, refused
 	if !ok {
 		return key, model, refusalFor(fmt.Errorf("%w: the ciphertext needs model %x %q, which is not loaded", selm.ErrModel, src.Header.ModelID[:8], src.Header.ModelName))
 	}
-	return h.keys[i], model, vetGroups(src, model.MaxMessage)
+	return h.keys[i], model, checkGroups(src, model.MaxMessage)
 }
 
-// Starting on a chunk is work too, and far more if it rewrites every weight. A
-// message may have as many chunks as the longest would at these lengths.
-var leastChunk = map[envelope.Tune]int{envelope.TuneHead: 32, envelope.TuneAll: 128}
+// minMeanChunkBytes limits the number of chunks: a message may have as many as the
+// longest allowed one would have at this length. Each chunk has a fixed cost, which
+// is far higher when all layers are tuned, since every weight is then rewritten.
+var minMeanChunkBytes = map[envelope.Tune]int{envelope.TuneHead: 32, envelope.TuneAll: 128}
 
-func vetGroups(src *envelope.Reader, maxMessage int) *refusal {
-	least := leastChunk[src.Header.Tune]
+// checkGroups authenticates every group, and holds the message to its limits.
+func checkGroups(src *envelope.Reader, maxMessage int) *refusal {
+	least := minMeanChunkBytes[src.Header.Tune]
 	maxChunks := (maxMessage + least - 1) / least
 	for length, chunks := 0, 0; ; {
 		group, err := src.Next()
@@ -87,17 +89,18 @@ func vetGroups(src *envelope.Reader, maxMessage int) *refusal {
 	}
 }
 
-// frugal recites fewer chunks at once as their dimension grows. Each takes memory
+// A memoryLimitedBackend recites fewer chunks at once as their dimension grows. Each takes memory
 // in proportion to it, and a header may ask for a hundred times the usual.
-type frugal struct {
+type memoryLimitedBackend struct {
 	backend.Backend
 	dim int
 }
 
-func (f frugal) Batch(trunk bool) int {
+func (b memoryLimitedBackend) Batch(trunk bool) int {
+	// This is the largest dimension that the format allows, so each thread can take one chunk.
 	const coordinatesPerThread = 1 << 17
-	batch := f.Backend.Batch(trunk)
-	for batch > 1 && batch*f.dim > coordinatesPerThread*int(kernel.AllThreads()) {
+	batch := b.Backend.Batch(trunk)
+	for batch > 1 && batch*b.dim > coordinatesPerThread*int(kernel.AllThreads()) {
 		batch /= 2
 	}
 	return batch

@@ -2,7 +2,7 @@
 // "lmcipher serve" and the Cloudflare Worker run; docs/edge.md describes its
 // requests and answers.
 //
-// The handler bounds its own memory and work, but keeps no clock and no
+// The handler bounds its own memory and work, but has no timer and opens no
 // connection. TLS and time-outs are for the server around it: it gives up on a
 // request when the request's context ends.
 package endpoint
@@ -60,7 +60,7 @@ type Outcome struct {
 	Elapsed time.Duration
 }
 
-// LongestMessage is the most that MaxMessage can be, since a request is held in memory.
+// LongestMessage is the most that MaxMessage can be, in bytes, since a request is held in memory.
 const LongestMessage = 128 << 20
 
 type handler struct {
@@ -69,10 +69,11 @@ type handler struct {
 	token   token
 	models  map[[32]byte]Model
 	maxBody int64
-	// A request holds a place from before its body is read, and a job only while
-	// the model runs, so a slow client cannot keep the processor idle.
-	places, jobs chan struct{}
-	observe      func(Outcome)
+	// These are semaphores. A request holds a slot in requests from before its body
+	// is read, and one in jobs only while the model runs, so that a slow client
+	// cannot keep the processor idle.
+	requests, jobs chan struct{}
+	observe        func(Outcome)
 }
 
 // On reports whether c turns decryption on.
@@ -103,7 +104,7 @@ func New(c Config) (http.Handler, error) {
 	}
 	h := &handler{
 		on: c.On(), keys: slices.Clone(c.Keys), token: hashToken(c.Token), models: map[[32]byte]Model{}, observe: c.Observe,
-		places: make(chan struct{}, cmp.Or(c.Requests, 64)), jobs: make(chan struct{}, cmp.Or(c.Jobs, 2)),
+		requests: make(chan struct{}, cmp.Or(c.Requests, 64)), jobs: make(chan struct{}, cmp.Or(c.Jobs, 2)),
 	}
 	for _, m := range c.Models {
 		h.models[m.ID()], h.maxBody = m, max(h.maxBody, maxBody(m.MaxMessage))
@@ -139,15 +140,15 @@ func (h *handler) serveDecrypt(w http.ResponseWriter, r *http.Request) *refusal 
 		return wrongMethod(w, "POST")
 	case !h.on:
 		return refuse(http.StatusServiceUnavailable, "off", "decryption is off: it needs both a key and a token")
-	case !h.token.admits(r.Header):
+	case !h.token.matches(r.Header):
 		w.Header().Set("WWW-Authenticate", `Bearer realm="lmcipher"`)
 		return refuse(http.StatusUnauthorized, "token", "send the right token, as in Authorization: Bearer TOKEN")
 	case r.ContentLength > h.maxBody:
 		return h.bodyTooLarge()
 	}
 	select {
-	case h.places <- struct{}{}:
-		defer func() { <-h.places }()
+	case h.requests <- struct{}{}:
+		defer func() { <-h.requests }()
 	default:
 		w.Header().Set("Retry-After", "1")
 		return refuse(http.StatusTooManyRequests, "busy", "too many requests are under way; try again")
@@ -165,7 +166,7 @@ func (h *handler) serveDecrypt(w http.ResponseWriter, r *http.Request) *refusal 
 	return nil
 }
 
-// send answers so that no cache keeps the body, and no browser runs it or lends it to another site.
+// send answers so that no cache keeps the body, and no browser runs it or lets another site embed it.
 func send(w http.ResponseWriter, status int, contentType string, body []byte) {
 	header := w.Header()
 	header.Set("Content-Type", contentType)

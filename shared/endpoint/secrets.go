@@ -17,15 +17,16 @@ const (
 	TokenVariable = "LMCIPHER_TOKEN"
 )
 
-const minToken = 32
+// minTokenLength is in characters, and makes even a token of hex digits 128 bits.
+const minTokenLength = 32
 
-// blank takes in the byte-order mark, which comes along when files are joined or piped.
-func blank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
+// isBlank is true of white space and of the byte-order mark, which comes along when files are joined or piped.
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
-func trim(text string) string { return strings.TrimFunc(text, blank) }
+func trim(text string) string { return strings.TrimFunc(text, isBlank) }
 
 // ParseKeys reads the value of KeyVariable as envelope.ReadKeys reads a key file,
-// except that blank text is an empty list. Errors never quote the text.
+// except that isBlank text is an empty list. Errors never quote the text.
 func ParseKeys(text string) ([]envelope.Key, error) {
 	switch {
 	case trim(text) == "":
@@ -42,8 +43,8 @@ func checkToken(text string) error {
 	switch {
 	case strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return fmt.Errorf("the token must be visible ASCII with no spaces; %s", hint)
-	case text != "" && len(text) < minToken:
-		return fmt.Errorf("the token must have %d characters or more; %s", minToken, hint)
+	case text != "" && len(text) < minTokenLength:
+		return fmt.Errorf("the token must have %d characters or more; %s", minTokenLength, hint)
 	case envelope.LooksLikeKey(text):
 		return fmt.Errorf("the token must not be a key, since every client holds it; %s", hint)
 	}
@@ -55,7 +56,7 @@ type token [sha256.Size]byte
 
 func hashToken(text string) token { return sha256.Sum256([]byte(trim(text))) }
 
-func (t token) admits(header http.Header) bool {
+func (t token) matches(header http.Header) bool {
 	// The Worker's library splits every header at its commas.
 	scheme, text, _ := strings.Cut(strings.Join(header.Values("Authorization"), ","), " ")
 	given := hashToken(text)

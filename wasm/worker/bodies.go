@@ -10,15 +10,15 @@ import (
 	"syscall/js"
 )
 
-// ownBodies moves bodies in and out without the library's stream adapters. Those
+// copyBodies moves bodies in and out without the library's stream adapters. Those
 // leak a callback for each piece, which a program that outlives its request cannot afford.
-func ownBodies(handler http.Handler) http.Handler {
+func copyBodies(handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Body != nil {
 			stream := r.Body.(interface{ GetRawJSBody() js.Value }).GetRawJSBody()
-			r.Body = io.NopCloser(&upload{reader: stream.Call("getReader")})
+			r.Body = io.NopCloser(&streamReader{reader: stream.Call("getReader")})
 		}
-		answer := &gathered{ResponseWriter: w}
+		answer := &bufferedResponse{ResponseWriter: w}
 		handler.ServeHTTP(answer, r)
 		array := js.Global().Get("Uint8Array").New(answer.body.Len())
 		js.CopyBytesToJS(array, answer.body.Bytes())
@@ -26,36 +26,37 @@ func ownBodies(handler http.Handler) http.Handler {
 	})
 }
 
-// gathered keeps the body, so that Go never waits for a slow reader.
-type gathered struct {
+// A bufferedResponse keeps the body, so that Go never waits for a slow reader.
+type bufferedResponse struct {
 	http.ResponseWriter
 	body bytes.Buffer
 }
 
-func (g *gathered) Write(p []byte) (int, error) { return g.body.Write(p) }
+func (b *bufferedResponse) Write(p []byte) (int, error) { return b.body.Write(p) }
 
-// An upload reads from a ReadableStream's reader.
-type upload struct {
+// A streamReader reads from a ReadableStream's reader.
+type streamReader struct {
 	reader js.Value
 	piece  []byte
 }
 
-func (u *upload) Read(p []byte) (int, error) {
-	for len(u.piece) == 0 {
-		next, ok := await(u.reader.Call("read"))
+func (s *streamReader) Read(p []byte) (int, error) {
+	for len(s.piece) == 0 {
+		next, ok := await(s.reader.Call("read"))
 		if !ok {
 			return 0, errors.New("the request's stream failed")
 		} else if next.Get("done").Bool() {
 			return 0, io.EOF
 		}
-		u.piece = make([]byte, next.Get("value").Length())
-		js.CopyBytesToGo(u.piece, next.Get("value"))
+		s.piece = make([]byte, next.Get("value").Length())
+		js.CopyBytesToGo(s.piece, next.Get("value"))
 	}
-	n := copy(p, u.piece)
-	u.piece = u.piece[n:]
+	n := copy(p, s.piece)
+	s.piece = s.piece[n:]
 	return n, nil
 }
 
+// await blocks until a promise settles, and returns its value or its reason.
 func await(promise js.Value) (value js.Value, fulfilled bool) {
 	settled := make(chan bool, 1)
 	callback := func(outcome bool) js.Func {

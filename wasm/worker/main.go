@@ -19,8 +19,8 @@ import (
 
 // All requests in an isolate share its 128 MB, and one thread.
 const (
-	maxMessage = 64 << 10
-	requests   = 16
+	maxMessage = 64 << 10 // bytes
+	requests   = 16       // held at once
 	// Wasm memory never shrinks, so the collector must act before it grows.
 	gcPercent = 25
 )
@@ -34,7 +34,7 @@ func main() {
 		handler, _ = endpoint.New(endpoint.Config{})
 	}
 	// Serve would end the program after one request.
-	workers.ServeNonBlock(ownBodies(handler))
+	workers.ServeNonBlock(copyBodies(handler))
 	workers.Ready()
 	select {}
 }

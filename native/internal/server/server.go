@@ -1,4 +1,4 @@
-// Package server puts a handler on the network: it keeps clear text on loopback,
+// Package server puts a handler on the network: it allows plain HTTP only on loopback,
 // sets the time-outs, and shuts down without dropping a request.
 package server
 
@@ -47,7 +47,7 @@ type Server struct {
 	listener net.Listener
 }
 
-// Listen takes the port, if that is safe. Connections then wait for Serve.
+// Listen takes the port, or returns ErrExposed if that is not safe. Connections then wait for Serve.
 func Listen(o Options) (*Server, error) {
 	address, err := net.ResolveTCPAddr("tcp", o.Address)
 	if err != nil {
@@ -90,7 +90,7 @@ func (s *Server) Close() error { return s.listener.Close() }
 func (s *Server) Serve(ctx context.Context, handler http.Handler) error {
 	o := s.options
 	server := &http.Server{
-		Handler: s.guard(handler), ErrorLog: o.ErrorLog, MaxHeaderBytes: maxHeaderBytes,
+		Handler: s.checkHostAndLimitTime(handler), ErrorLog: o.ErrorLog, MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: min(headerTimeout, o.Timeout), ReadTimeout: o.Timeout,
 		WriteTimeout: o.Timeout + sendTimeout, IdleTimeout: idleTimeout,
 	}
@@ -104,12 +104,12 @@ func (s *Server) Serve(ctx context.Context, handler http.Handler) error {
 	}
 }
 
-func (s *Server) guard(handler http.Handler) http.Handler {
+func (s *Server) checkHostAndLimitTime(handler http.Handler) http.Handler {
 	o := s.options
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A web page can point its own name at 127.0.0.1, and so pass for our origin
 		// (DNS rebinding). Under TLS, ours or a proxy's, the certificate stops it.
-		if o.CertFile == "" && !o.BehindProxy && !namesLoopback(r.Host) {
+		if o.CertFile == "" && !o.BehindProxy && !isLoopbackHost(r.Host) {
 			w.Header().Set("Content-Type", "application/json")
 			w.Header().Set("Cache-Control", "no-store")
 			w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -123,7 +123,7 @@ func (s *Server) guard(handler http.Handler) http.Handler {
 	})
 }
 
-func namesLoopback(host string) bool {
+func isLoopbackHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	if address, err := netip.ParseAddr(name); err == nil {
 		return address.IsLoopback()

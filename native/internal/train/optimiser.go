@@ -17,11 +17,11 @@ type optimiser struct {
 }
 
 const (
-	muonMomentum = 0.95
-	muonDecay    = 0.05
-	adamShare    = 0.4 // of the learning rate
-	adamMean     = 0.9
-	adamSquare   = 0.98
+	muonMomentum    = 0.95
+	muonWeightDecay = 0.05
+	adamRateFactor  = 0.4 // Adam's learning rate, as a share of Muon's
+	adamBeta1       = 0.9
+	adamBeta2       = 0.98
 )
 
 func newOptimiser(w *gpt.Weights) *optimiser {
@@ -31,13 +31,13 @@ func newOptimiser(w *gpt.Weights) *optimiser {
 	}
 }
 
-// step overwrites grad.
+// step updates the weights along grad, which it overwrites.
 func (o *optimiser) step(grad *gpt.Weights, rate float64) {
 	o.steps++
 	kernel.AllThreads().For(len(grad.Tensors), len(grad.Data), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			if g := grad.Tensors[i]; g.Vector || !strings.HasPrefix(g.Name, "h.") {
-				o.adam(i, g.Data, adamShare*rate)
+				o.adam(i, g.Data, adamRateFactor*rate)
 			} else {
 				o.muon(i, g.Mat, rate)
 			}
@@ -48,10 +48,10 @@ func (o *optimiser) step(grad *gpt.Weights, rate float64) {
 func (o *optimiser) adam(i int, grad []float32, rate float64) {
 	w, mean, square := o.weights.Tensors[i].Data, o.mean.Tensors[i].Data, o.square.Tensors[i].Data
 	t := float64(o.steps)
-	size := float32(rate * math.Sqrt(1-math.Pow(adamSquare, t)) / (1 - math.Pow(adamMean, t)))
+	size := float32(rate * math.Sqrt(1-math.Pow(adamBeta2, t)) / (1 - math.Pow(adamBeta1, t)))
 	for j, g := range grad {
-		mean[j] += (1 - adamMean) * (g - mean[j])
-		square[j] += (1 - adamSquare) * (g*g - square[j])
+		mean[j] += (1 - adamBeta1) * (g - mean[j])
+		square[j] += (1 - adamBeta2) * (g*g - square[j])
 		w[j] -= size * mean[j] / (float32(math.Sqrt(float64(square[j]))) + 1e-9)
 	}
 }
@@ -63,7 +63,7 @@ func (o *optimiser) muon(i int, grad kernel.Mat, rate float64) {
 	kernel.Axpy(mean, grad.Data, 1)
 	kernel.Axpy(grad.Data, mean, muonMomentum)
 	o.scratch[i].run(grad)
-	kernel.Affine(w, w, float32(1-rate*muonDecay), 0)
+	kernel.Affine(w, w, float32(1-rate*muonWeightDecay), 0)
 	kernel.Axpy(w, grad.Data, float32(-rate*math.Sqrt(max(1, float64(grad.Cols)/float64(grad.Rows)))))
 }
 

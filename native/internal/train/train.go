@@ -32,8 +32,8 @@ func Tiny() Options {
 }
 
 const (
-	// shardWindows windows run together: few enough to stay in cache.
-	shardWindows = 4
+	// microBatchWindows is how many windows run together: few enough to stay in cache.
+	microBatchWindows = 4
 	// maxFloats bounds the memory of weights, gradients and activations to 8 GiB.
 	maxFloats = 2 << 30
 )
@@ -54,15 +54,17 @@ func (o Options) Check() error {
 	if o.Steps < 1 || o.Batch < 1 || !(o.Rate > 0) {
 		return errors.New("steps, batch and rate must be positive")
 	}
-	perWindow := float64(c.Parameters())/shardWindows + float64(c.Layers*c.Context)*float64(16*c.Width+c.Heads*c.Context)
+	// A window needs its share of a gradient, and its activations. The weights and
+	// the optimiser's two moments need three floats for each parameter.
+	perWindow := float64(c.Parameters())/microBatchWindows + float64(c.Layers*c.Context)*float64(16*c.Width+c.Heads*c.Context)
 	if floats := 3*float64(c.Parameters()) + float64(o.Batch)*perWindow; floats > maxFloats {
 		return fmt.Errorf("this model and batch need about %.0f GiB; the limit is 8", floats/(1<<28))
 	}
 	return nil
 }
 
-// A shard is a fixed part of the batch, so that sums do not depend on the thread count.
-type shard struct {
+// A microBatch is a fixed part of the batch, so that sums do not depend on the thread count.
+type microBatch struct {
 	pass    gpt.Pass
 	grad    *gpt.Weights
 	windows [][]int32
@@ -78,10 +80,10 @@ func Run(ctx context.Context, text []byte, o Options) (*gpt.Model, error) {
 		return nil, fmt.Errorf("the text has %d bytes; a context of %d needs more", len(text), o.Context)
 	}
 	model := &gpt.Model{Weights: gpt.RandomWeights(o.config(), o.Seed), Tokenizer: gpt.ByteTokenizer()}
-	shards := make([]shard, (o.Batch+shardWindows-1)/shardWindows)
-	for i := range shards {
-		shards[i] = shard{pass: gpt.Pass{Train: true}, grad: gpt.NewWeights(model.Config)}
-		shards[i].windows = make([][]int32, min(shardWindows, o.Batch-i*shardWindows))
+	microBatches := make([]microBatch, (o.Batch+microBatchWindows-1)/microBatchWindows)
+	for i := range microBatches {
+		microBatches[i] = microBatch{pass: gpt.Pass{Train: true}, grad: gpt.NewWeights(model.Config)}
+		microBatches[i].windows = make([][]int32, min(microBatchWindows, o.Batch-i*microBatchWindows))
 	}
 	optimiser := newOptimiser(model.Weights)
 	rng := rand.New(rand.NewPCG(o.Seed, math.MaxUint64))
@@ -90,12 +92,12 @@ func Run(ctx context.Context, text []byte, o Options) (*gpt.Model, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for _, s := range shards {
+		for _, s := range microBatches {
 			for i := range s.windows {
 				s.windows[i] = model.Tokenizer.Encode(text[rng.IntN(len(text)-o.Context):][:o.Context+1])
 			}
 		}
-		grad, loss := gradient(model.Weights, shards, o.Batch)
+		grad, loss := gradient(model.Weights, microBatches, o.Batch)
 		if math.IsNaN(loss) || math.IsInf(loss, 0) {
 			return nil, fmt.Errorf("training diverged at step %d; use a lower rate", step+1)
 		}
@@ -108,16 +110,16 @@ func Run(ctx context.Context, text []byte, o Options) (*gpt.Model, error) {
 	return model, nil
 }
 
-// gradient returns the mean gradient and loss over the shards' windows.
-func gradient(w *gpt.Weights, shards []shard, batch int) (sum *gpt.Weights, loss float64) {
-	kernel.AllThreads().For(len(shards), len(w.Data), func(lo, hi int) {
+// gradient returns the mean gradient and loss over the windows of all the micro-batches.
+func gradient(w *gpt.Weights, microBatches []microBatch, batch int) (sum *gpt.Weights, loss float64) {
+	kernel.AllThreads().For(len(microBatches), len(w.Data), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			shards[i].loss = shards[i].pass.Loss(w, shards[i].grad, shards[i].windows)
+			microBatches[i].loss = microBatches[i].pass.Loss(w, microBatches[i].grad, microBatches[i].windows)
 		}
 	})
-	sum = shards[0].grad
-	for i := range shards {
-		s := &shards[i]
+	sum = microBatches[0].grad
+	for i := range microBatches {
+		s := &microBatches[i]
 		share := float32(len(s.windows)) / float32(batch)
 		loss += float64(share) * s.loss
 		if i == 0 {
@@ -129,7 +131,8 @@ func gradient(w *gpt.Weights, shards []shard, batch int) (sum *gpt.Weights, loss
 	return sum, loss
 }
 
-// schedule rises over the first 1% of the steps and falls to zero over the last 80%.
+// schedule returns the factor on the learning rate. It rises over the first 1% of the
+// steps, and falls to zero over the last 80%.
 func schedule(step, steps int) float64 {
 	return min(1, float64(step+1)/(0.01*float64(steps)), float64(steps-step)/(0.8*float64(steps)))
 }

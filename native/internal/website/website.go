@@ -15,13 +15,13 @@ import (
 // Absent tells how to get a binary that has the site.
 const Absent = "this lmcipher was built without the site; ./build.sh site builds one with it"
 
-// policy keeps the pages from loading or sending anything elsewhere, and from being framed.
-const policy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; " +
+// contentSecurityPolicy keeps the pages from loading or sending anything elsewhere, and from being framed.
+const contentSecurityPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; " +
 	"img-src 'self' data: blob:; worker-src blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// types does not leave it to the system's table, which may be wrong: with
+// contentTypes overrides the system's MIME table, which may be wrong: with
 // sniffing off, a script under another type does not run.
-var types = map[string]string{
+var contentTypes = map[string]string{
 	".js":  "text/javascript; charset=utf-8",
 	".css": "text/css; charset=utf-8",
 	// The pages unzip these themselves, so they go with no Content-Encoding.
@@ -30,8 +30,8 @@ var types = map[string]string{
 
 type handler struct {
 	files fs.FS
-	// tags holds each file's ETag, since embedded files have no dates.
-	tags sync.Map
+	// etags holds each file's ETag, since embedded files have no dates.
+	etags sync.Map
 }
 
 // Handler serves files, which must not change. If files is nil, the only page says Absent.
@@ -39,7 +39,7 @@ func Handler(files fs.FS) http.Handler { return &handler{files: files} }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
-	header.Set("Content-Security-Policy", policy)
+	header.Set("Content-Security-Policy", contentSecurityPolicy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("Cross-Origin-Opener-Policy", "same-origin")
@@ -58,21 +58,21 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if name == "" || strings.HasSuffix(name, "/") { // a folder is never listed
 		name += "index.html"
 	}
-	tag, err := h.tag(name)
+	tag, err := h.etag(name)
 	if err != nil {
 		http.NotFound(w, r)
 		return
 	}
 	header.Set("ETag", tag)
-	if t, ok := types[path.Ext(name)]; ok {
+	if t, ok := contentTypes[path.Ext(name)]; ok {
 		header.Set("Content-Type", t)
 	}
 	http.ServeFileFS(w, r, h.files, name)
 }
 
-// tag fails unless name is a file.
-func (h *handler) tag(name string) (string, error) {
-	if tag, ok := h.tags.Load(name); ok {
+// etag returns the ETag of a file, and fails for a folder or a missing name.
+func (h *handler) etag(name string) (string, error) {
+	if tag, ok := h.etags.Load(name); ok {
 		return tag.(string), nil
 	}
 	file, err := h.files.Open(name)
@@ -85,6 +85,6 @@ func (h *handler) tag(name string) (string, error) {
 		return "", err
 	}
 	tag := fmt.Sprintf(`"%x"`, sum.Sum(nil)[:16])
-	h.tags.Store(name, tag)
+	h.etags.Store(name, tag)
 	return tag, nil
 }

@@ -19,7 +19,7 @@ export default {
     }
     if (!program?.canServe(secrets)) program = new Program(secrets);
     const response = program.serve(request);
-    // If the client leaves, the Go side must still finish and give up the request's place.
+    // If the client leaves, the Go side must still finish and free the request's slot.
     context.waitUntil(response);
     return response;
   },

@@ -13,8 +13,8 @@ interface Binding {
 }
 
 const uploadMs = 60_000;
-/** A request this old was dropped by the platform, and holds its place for ever. */
-const lostMs = 3 * uploadMs;
+/** A request this old was dropped by the platform, and would count against the limit on requests for ever. */
+const abandonedAfterMs = 3 * uploadMs;
 
 /** A Go runtime that knows when it was stopped in mid-step, as at the CPU limit. */
 class Runtime extends Go {
@@ -26,8 +26,8 @@ class Runtime extends Go {
     this.#depth--;
   }
 
-  /** Meaningful only from outside any call into Go. */
-  get sound(): boolean {
+  /** Whether every call into Go has returned. Ask only from outside such a call. */
+  get intact(): boolean {
     return this.#depth === 0 && !this.exited;
   }
 }
@@ -42,7 +42,7 @@ export class Program {
 
   constructor({ LMCIPHER_KEY, LMCIPHER_TOKEN }: Secrets) {
     this.#secrets = { LMCIPHER_KEY, LMCIPHER_TOKEN };
-    // A traceback would put the words of arguments in the log.
+    // A traceback would put the values of arguments, and so perhaps parts of a key, in the log.
     this.#runtime.env = { GOTRACEBACK: "none" };
     const imports = { ...this.#runtime.importObject, workers: { ready: () => (this.#ready = true) } };
     // The library reads this as the program starts, and main is ready before run first returns.
@@ -57,8 +57,8 @@ export class Program {
       secrets.LMCIPHER_KEY === this.#secrets.LMCIPHER_KEY &&
       secrets.LMCIPHER_TOKEN === this.#secrets.LMCIPHER_TOKEN &&
       this.#ready &&
-      this.#runtime.sound &&
-      (oldest === undefined || Date.now() - oldest.since < lostMs)
+      this.#runtime.intact &&
+      (oldest === undefined || Date.now() - oldest.since < abandonedAfterMs)
     );
   }
 
