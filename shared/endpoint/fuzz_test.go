@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// FuzzParseKeys holds that each key is one written in the text, that only isBlank
+// FuzzParseKeys holds that each key is one written in the text, that only blank
 // text gives no keys and no error, and that no error quotes a key.
 func FuzzParseKeys(f *testing.F) {
 	a, b := strings.Split(string(newKey.File()), "\n")[1], strings.Split(string(oldKey.File()), "\n")[1]

@@ -26,7 +26,7 @@ func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 func trim(text string) string { return strings.TrimFunc(text, isBlank) }
 
 // ParseKeys reads the value of KeyVariable as envelope.ReadKeys reads a key file,
-// except that isBlank text is an empty list. Errors never quote the text.
+// except that blank text is an empty list. Errors never quote the text.
 func ParseKeys(text string) ([]envelope.Key, error) {
 	switch {
 	case trim(text) == "":
