@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"lmcipher/native/internal/experiment"
+	"lmcipher/native/internal/experiment/decipherstudy"
 	"lmcipher/shared/decipher/equivocation"
 )
 
@@ -24,7 +24,7 @@ type studyFlags struct {
 	language string
 }
 
-func (s *studyFlags) register(cmd *cobra.Command, c *experiment.Ciphers) {
+func (s *studyFlags) register(cmd *cobra.Command, c *decipherstudy.Ciphers) {
 	s.experimentFlags.register(cmd)
 	languageFlag(cmd, &s.language, "en")
 	cmd.Flags().IntSliceVar(&c.Lengths, "length", []int{2, 4, 8, 16, 32, 64, 128, 256}, "`LENGTHS` in characters, spaces included")
@@ -32,7 +32,7 @@ func (s *studyFlags) register(cmd *cobra.Command, c *experiment.Ciphers) {
 }
 
 // load gives a study its model and its text.
-func (s *studyFlags) load(cmd *cobra.Command, files []string, c *experiment.Ciphers) (err error) {
+func (s *studyFlags) load(cmd *cobra.Command, files []string, c *decipherstudy.Ciphers) (err error) {
 	if c.Model, err = loadLanguage(cmd.Context(), s.language); err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (s *studyFlags) load(cmd *cobra.Command, files []string, c *experiment.Ciph
 
 func accuracyCommand() *cobra.Command {
 	var s studyFlags
-	var a experiment.Accuracy
+	var a decipherstudy.Accuracy
 	cmd := &cobra.Command{
 		Use:   "accuracy [flags] [FILE]...",
 		Short: "Measure decipherment error against the length of the cipher",
@@ -72,7 +72,7 @@ out wrong. Errors of the search are told apart from errors of the model.` + stud
 	}
 	s.register(cmd, &a.Ciphers)
 	f := cmd.Flags()
-	f.StringSliceVar(&a.Searches, "search", []string{"1", "2", "3", experiment.DefaultSearch}, "`SEARCHES`: orders of the exact one, or solve's default")
+	f.StringSliceVar(&a.Searches, "search", []string{"1", "2", "3", decipherstudy.DefaultSearch}, "`SEARCHES`: orders of the exact one, or solve's default")
 	f.BoolVar(&a.NoSpaces, "no-spaces", false, "take the spaces out of the ciphers")
 	f.DurationVar(&a.Timeout, "timeout", time.Minute, "time for each cipher")
 	return cmd
@@ -80,7 +80,7 @@ out wrong. Errors of the search are told apart from errors of the model.` + stud
 
 func equivocationCommand() *cobra.Command {
 	var s studyFlags
-	var e experiment.Equivocation
+	var e decipherstudy.Equivocation
 	cmd := &cobra.Command{
 		Use:   "equivocation [flags] [FILE]...",
 		Short: "Measure the doubt that a cipher leaves, beside Shannon's prediction",

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"lmcipher/native/backends"
-	"lmcipher/native/internal/experiment"
+	"lmcipher/native/internal/experiment/selmstudy"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
@@ -28,23 +28,23 @@ func (e *selmFlags) register(cmd *cobra.Command) {
 }
 
 // model loads a model. A name that starts "random:" takes that model's shape, untrained.
-func (e *selmFlags) model(ctx context.Context, name string) (experiment.Model, error) {
+func (e *selmFlags) model(ctx context.Context, name string) (selmstudy.Model, error) {
 	base, random := strings.CutPrefix(name, "random:")
 	loaded, err := loadModel(ctx, base)
 	if err != nil {
-		return experiment.Model{}, err
+		return selmstudy.Model{}, err
 	}
 	model := loaded.Model
 	if random {
 		model = &gpt.Model{Weights: gpt.RandomWeights(model.Config, e.run.Seed), Tokenizer: model.Tokenizer}
 	}
 	provider, err := backends.Choose(ctx, e.backend.name)
-	return experiment.Model{Name: name, Model: model, Backends: func() ([]backend.Backend, error) { return provider.Pool(model) }}, err
+	return selmstudy.Model{Name: name, Model: model, Backends: func() ([]backend.Backend, error) { return provider.Pool(model) }}, err
 }
 
 func memorizeCommand() *cobra.Command {
 	var e selmFlags
-	var m experiment.Memorize
+	var m selmstudy.Memorize
 	var models []string
 	cmd := &cobra.Command{
 		Use:   "memorize [flags] [FILE|DIR]...",
@@ -85,7 +85,7 @@ these replace the built-in ones. Lists are separated by commas.`,
 	f := cmd.Flags()
 	f.StringSliceVar(&models, "model", []string{tiny.Name}, "`MODELS` as for encrypt; random:MODEL is one untrained")
 	f.StringSliceVar(&m.Variants, "variant", []string{envelope.Original.String()}, "`VARIANTS`: "+strings.Join(variantNames(), ", "))
-	f.StringSliceVar(&m.Domains, "domain", experiment.Domains(), "built-in `DOMAINS`")
+	f.StringSliceVar(&m.Domains, "domain", selmstudy.Domains(), "built-in `DOMAINS`")
 	f.IntSliceVar(&m.Lengths, "length", []int{32}, "`LENGTHS` in tokens; 0, the default for files, is all")
 	f.IntSliceVar(&m.Dims, "dim", []int{1000, 3000, 10_000, 30_000, 100_000}, "`DIMENSIONS`; 0 is the variant's own")
 	f.IntVar(&m.Trials, "trials", 10, "trials of each combination")
@@ -94,7 +94,7 @@ these replace the built-in ones. Lists are separated by commas.`,
 
 func gameCommand() *cobra.Command {
 	var e selmFlags
-	var g experiment.Game
+	var g selmstudy.Game
 	var model string
 	cmd := &cobra.Command{
 		Use:   "game [flags] [FILE FILE...]",
@@ -123,7 +123,7 @@ The full game takes about an hour of CPU time on tiny, and months on GPT-2.`,
 	e.register(cmd)
 	f := cmd.Flags()
 	f.StringVar(&model, "model", tiny.Name, "the `MODEL`, as for encrypt")
-	f.StringSliceVar(&g.Variants, "variant", append(variantNames(), experiment.Caesar), "`VARIANTS`; caesar is a control that must lose")
+	f.StringSliceVar(&g.Variants, "variant", append(variantNames(), selmstudy.Caesar), "`VARIANTS`; caesar is a control that must lose")
 	f.IntVar(&g.Length, "length", 32, "tokens in a message")
 	f.IntVar(&g.Dim, "dim", 0, "dimension of the paper's variants (default 10000)")
 	f.IntVar(&g.Trials, "trials", 500, "ciphertexts of each message; a fifth are for testing")

@@ -1,7 +1,6 @@
-// Package experiment runs the studies of the SELM paper, and of Ravi and Knight's
-// on decipherment, as long jobs: seeded, parallel, resumable and shardable. Each
-// writes its tables and plots to a results folder,
-// which docs/experiments.md describes.
+// Package experiment runs a study as a long job: seeded, parallel, resumable and
+// shardable, with its results in a folder that docs/experiments.md describes.
+// The studies themselves are in selmstudy and decipherstudy, and draw with figure.
 package experiment
 
 import (
@@ -20,8 +19,8 @@ import (
 type Run struct {
 	Dir  string
 	Seed uint64
-	// The trials are dealt into Shards hands, and this run plays hand Shard,
-	// counted from 1. With no Shards it plays them all.
+	// The trials are divided into Shards parts, and this run does part Shard,
+	// counted from 1. With no Shards it does them all.
 	Shard, Shards int
 
 	// MayReplace is asked before a report, table or plot is written over a file
@@ -34,32 +33,32 @@ type Run struct {
 	Progress func(stage string, trials int) func(done int)
 }
 
-// random returns a generator that depends only on the seed and on what it is for.
-func (r Run) random(purpose string) *rand.ChaCha8 {
+// Random returns a generator that depends only on the seed and on what it is for.
+func (r Run) Random(purpose string) *rand.ChaCha8 {
 	return rand.NewChaCha8(sha256.Sum256(fmt.Appendf(nil, "%d %s", r.Seed, purpose)))
 }
 
-// A trial is the unit of work that is saved. Its key names it within the
+// A Trial is the unit of work that is saved. Its key names it within the
 // experiment, and its result depends on nothing but the settings and the key.
-type trial struct {
-	key string
-	do  func(ctx context.Context, worker int) (result any, err error)
+type Trial struct {
+	Key string
+	Do  func(ctx context.Context, worker int) (result any, err error)
 }
 
-// pending returns the trials of this shard that have no result yet.
-func (f *folder) pending(trials []trial) (left []trial) {
+// Pending returns the trials of this shard that have no result yet.
+func (f *Folder) Pending(trials []Trial) (left []Trial) {
 	for _, t := range trials {
-		// Dealing in turn could give one shard all the slow variant's trials.
-		if _, done := f.results[t.key]; !done && (f.Shards == 0 || f.random("shard "+t.key).Uint64()%uint64(f.Shards) == uint64(f.Shard-1)) {
+		// Assigning them in rotation could give one shard all the slow variant's trials.
+		if _, done := f.results[t.Key]; !done && (f.Shards == 0 || f.Random("shard "+t.Key).Uint64()%uint64(f.Shards) == uint64(f.Shard-1)) {
 			left = append(left, t)
 		}
 	}
 	return left
 }
 
-// play runs the pending trials, and saves each result as it comes.
-func (f *folder) play(ctx context.Context, stage string, workers int, trials []trial) error {
-	trials = f.pending(trials)
+// RunTrials runs the pending trials, and saves each result as it comes.
+func (f *Folder) RunTrials(ctx context.Context, stage string, workers int, trials []Trial) error {
+	trials = f.Pending(trials)
 	if len(trials) == 0 {
 		return nil
 	}
@@ -72,12 +71,12 @@ func (f *folder) play(ctx context.Context, stage string, workers int, trials []t
 	for worker := range min(workers, len(trials)) {
 		group.Go(func() error {
 			for i := next.Add(1) - 1; i < int64(len(trials)); i = next.Add(1) - 1 {
-				result, err := trials[i].do(ctx, worker)
+				result, err := trials[i].Do(ctx, worker)
 				if err != nil {
 					return err
 				}
 				mu.Lock()
-				err = f.record(trials[i].key, result)
+				err = f.record(trials[i].Key, result)
 				done++
 				report(done)
 				mu.Unlock()
@@ -91,20 +90,21 @@ func (f *folder) play(ctx context.Context, stage string, workers int, trials []t
 	return group.Wait()
 }
 
-// shardEnds says what to do next, if this run was only a shard.
-func (f *folder) shardEnds() bool {
+// StopsAsShard reports whether this run is only a shard, and so writes no report.
+// If so it tells the user what to do next.
+func (f *Folder) StopsAsShard() bool {
 	if f.Shards > 0 {
 		f.Notice(fmt.Sprintf("shard %d/%d is done; when all are, run the command without --shard for the report", f.Shard, f.Shards))
 	}
 	return f.Shards > 0
 }
 
-// collect returns the results of trials that are all done, in order.
-func collect[T any](f *folder, trials []trial) ([]T, error) {
+// Collect returns the results of trials that are all done, in order.
+func Collect[T any](f *Folder, trials []Trial) ([]T, error) {
 	results := make([]T, len(trials))
 	for i, t := range trials {
-		if err := json.Unmarshal(f.results[t.key], &results[i]); err != nil {
-			return nil, fmt.Errorf("the saved result of %s: %w", t.key, err)
+		if err := json.Unmarshal(f.results[t.Key], &results[i]); err != nil {
+			return nil, fmt.Errorf("the saved result of %s: %w", t.Key, err)
 		}
 	}
 	return results, nil

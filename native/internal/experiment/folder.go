@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,20 +14,21 @@ import (
 	"slices"
 	"strings"
 
+	"lmcipher/native/internal/experiment/figure"
 	"lmcipher/native/internal/safefile"
 )
 
 const settingsFile = "settings.json"
 
-// A folder is an experiment's results on disk. Each process appends to a log
-// of its own, so shards need no locks and a kill can only tear a log's last
+// A Folder is an experiment's results on disk. Each process appends to a log
+// of its own, so shards need no locks and a kill can only cut short a log's last
 // line. Results are keyed, so one that was computed twice counts once.
-type folder struct {
+type Folder struct {
 	Run
-	// stamp starts the name of each log, and ties it to the settings.
-	stamp   string
-	results map[string]json.RawMessage
-	log     *os.File
+	// settingsHash starts the name of each log, so that logs of other settings are noticed.
+	settingsHash string
+	results      map[string]json.RawMessage
+	log          *os.File
 }
 
 type logLine struct {
@@ -36,9 +36,9 @@ type logLine struct {
 	Result json.RawMessage `json:"result"`
 }
 
-// open starts or resumes the experiment that settings describes. If the folder
+// Open starts or resumes the experiment that settings describes. If the folder
 // holds anything else it is left untouched.
-func (f *folder) open(settings map[string]any) error {
+func (f *Folder) Open(settings map[string]any) error {
 	program, err := version()
 	if err != nil {
 		return err
@@ -48,8 +48,8 @@ func (f *folder) open(settings map[string]any) error {
 	if err != nil {
 		return err
 	}
-	f.stamp, f.results = fmt.Sprintf("%.6x-", sha256.Sum256(want)), map[string]json.RawMessage{}
-	// Listing comes first, so that what another shard writes meanwhile is not taken for a stranger's.
+	f.settingsHash, f.results = fmt.Sprintf("%.6x-", sha256.Sum256(want)), map[string]json.RawMessage{}
+	// Listing comes first, so that what another shard writes meanwhile is not taken for an unrelated file.
 	entries, err := os.ReadDir(f.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -67,7 +67,7 @@ func (f *folder) open(settings map[string]any) error {
 	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }):
 		return fmt.Errorf("%s is not empty, and holds no experiment; name another folder with -o", f.Dir)
 	}
-	return f.write(settingsFile, append(want, '\n'))
+	return f.Write(settingsFile, append(want, '\n'))
 }
 
 // firstDifference returns the name of a field in which two JSON objects differ, or "".
@@ -86,7 +86,7 @@ func firstDifference(have, want []byte) string {
 	return ""
 }
 
-func (f *folder) readLogs() error {
+func (f *Folder) readLogs() error {
 	dir := filepath.Join(f.Dir, "log")
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -97,7 +97,7 @@ func (f *folder) readLogs() error {
 		if filepath.Ext(path) != ".jsonl" || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		if !strings.HasPrefix(entry.Name(), f.stamp) {
+		if !strings.HasPrefix(entry.Name(), f.settingsHash) {
 			return fmt.Errorf("%s is from an experiment with other settings, or another version of lmcipher", path)
 		}
 		data, err := os.ReadFile(path)
@@ -105,7 +105,7 @@ func (f *folder) readLogs() error {
 			return err
 		}
 		lines := bytes.Split(data, []byte("\n"))
-		for i, text := range lines[:len(lines)-1] { // what follows the last newline is empty or torn
+		for i, text := range lines[:len(lines)-1] { // what follows the last newline is empty or cut short
 			var line logLine
 			if err := json.Unmarshal(text, &line); err != nil {
 				return fmt.Errorf("%s, line %d, is damaged; delete the line to run its trial again", path, i+1)
@@ -116,7 +116,7 @@ func (f *folder) readLogs() error {
 	return nil
 }
 
-func (f *folder) record(key string, result any) error {
+func (f *Folder) record(key string, result any) error {
 	data, err := json.Marshal(result)
 	if err != nil {
 		return err
@@ -130,32 +130,34 @@ func (f *folder) record(key string, result any) error {
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}
-		if f.log, err = os.CreateTemp(dir, f.stamp+"*.jsonl"); err != nil {
+		if f.log, err = os.CreateTemp(dir, f.settingsHash+"*.jsonl"); err != nil {
 			return err
 		}
 	}
 	_, err = f.log.Write(append(line, '\n'))
 	if err = cmp.Or(err, f.log.Sync()); err != nil {
-		f.close() // a full disk may have torn the line, which must stay the last
+		f.Close() // a full disk may have cut the line short, which must stay the last
 		return err
 	}
 	f.results[key] = data
 	return nil
 }
 
-func (f *folder) close() {
+// Close ends the log of this process.
+func (f *Folder) Close() {
 	if f.log != nil {
 		_ = f.log.Close() // every line has been synced
 		f.log = nil
 	}
 }
 
-func (f *folder) path(name string) string { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
+// Path returns where the file with the given name, written with slashes, is.
+func (f *Folder) Path(name string) string { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
 
-// write saves a file whole or not at all. A rerun or another shard writes the same
+// Write saves a file whole or not at all. A rerun or another shard writes the same
 // bytes, so a file that differs may hold the user's edits, and needs MayReplace.
-func (f *folder) write(name string, data []byte) error {
-	path := f.path(name)
+func (f *Folder) Write(name string, data []byte) error {
+	path := f.Path(name)
 	err := safefile.WriteFile(path, data, safefile.Create)
 	if !errors.Is(err, fs.ErrExist) {
 		return err
@@ -169,41 +171,20 @@ func (f *folder) write(name string, data []byte) error {
 	return safefile.WriteFile(path, data, safefile.Replace)
 }
 
-// writeLines saves the results of trials as JSON Lines.
-func (f *folder) writeLines(name string, trials []trial) error {
+// WriteChart draws a chart, and saves it as SVG.
+func (f *Folder) WriteChart(name string, c figure.Chart) error {
+	svg, err := c.SVG()
+	if err != nil {
+		return fmt.Errorf("drawing %s: %w", name, err)
+	}
+	return f.Write(name, svg)
+}
+
+// WriteLines saves the results of trials as JSON Lines.
+func (f *Folder) WriteLines(name string, trials []Trial) error {
 	var data []byte
 	for _, t := range trials {
-		data = append(append(data, f.results[t.key]...), '\n')
+		data = append(append(data, f.results[t.Key]...), '\n')
 	}
-	return f.write(name, data)
-}
-
-// npyHeader is the size of the header that writeTheta gives a file in NumPy's format 1.0.
-const npyHeader = 128
-
-func thetaFile(key string) string { return "theta/" + key + ".npy" }
-
-func (f *folder) writeTheta(key string, theta []float32) error {
-	data := binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), npyHeader-10)
-	data = fmt.Appendf(data, "%-*s\n", npyHeader-11, fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d,), }", len(theta)))
-	data, err := binary.Append(data, binary.LittleEndian, theta)
-	if err != nil {
-		return err
-	}
-	// A file that is already there is from a trial that was cut off before it was logged.
-	return safefile.WriteFile(f.path(thetaFile(key)), data, safefile.Replace)
-}
-
-func (f *folder) readTheta(key string, dim int) ([]float32, error) {
-	path := f.path(thetaFile(key))
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	if len(data) != npyHeader+4*dim {
-		return nil, fmt.Errorf("%s is missing or damaged; delete the line for %s from the folder log to run its trial again", path, key)
-	}
-	theta := make([]float32, dim)
-	_, err = binary.Decode(data[npyHeader:], binary.LittleEndian, theta)
-	return theta, err
+	return f.Write(name, data)
 }

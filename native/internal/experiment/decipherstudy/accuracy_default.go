@@ -1,4 +1,4 @@
-package experiment
+package decipherstudy
 
 import (
 	"context"
@@ -8,20 +8,22 @@ import (
 	"strings"
 	"time"
 
+	"lmcipher/native/internal/experiment"
+	"lmcipher/native/internal/experiment/figure"
 	"lmcipher/shared/decipher"
 	"lmcipher/shared/ngram"
 )
 
 // solveByDefault runs solve's own search, told the language and nothing else.
-func (a Accuracy) solveByDefault(ctx context.Context, r Run, s *source, plain []uint8, into *attempt) ([]uint8, error) {
+func (a Accuracy) solveByDefault(ctx context.Context, r experiment.Run, s *source, plain []uint8, into *attempt) ([]uint8, error) {
 	alphabet := s.Model.Alphabet
-	key := rand.New(r.random("key " + into.Key)).Perm(alphabet.Len())
+	key := rand.New(r.Random("key " + into.Key)).Perm(alphabet.Len())
 	cipher := slices.Clone(plain)
 	var truth []string
 	for i, letter := range plain {
 		if letter != alphabet.Space() {
 			cipher[i] = uint8(key[letter])
-			truth = appendNew(truth, fmt.Sprintf("%c=%c", alphabet.Rune(cipher[i]), alphabet.Rune(letter)))
+			truth = figure.AppendNew(truth, fmt.Sprintf("%c=%c", alphabet.Rune(cipher[i]), alphabet.Rune(letter)))
 		}
 	}
 	solve := func(hints []string) (*decipher.Result, error) {

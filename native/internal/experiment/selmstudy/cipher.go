@@ -1,4 +1,4 @@
-package experiment
+package selmstudy
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
@@ -75,20 +76,10 @@ func ciphers(names []string, defaults, set map[string]float64) ([]cipher, error)
 	if len(unused) > 0 {
 		return nil, fmt.Errorf("no variant of %s has the setting %q", strings.Join(names, ", "), slices.Sorted(maps.Keys(unused))[0])
 	}
-	return list, distinct("variant", names)
+	return list, experiment.Distinct("variant", names)
 }
 
 func (c cipher) isPaper() bool { return c.options.Variant.InClear() }
-
-// distinct refuses a list in which something would be counted twice.
-func distinct[T comparable](what string, list []T) error {
-	for i, x := range list {
-		if slices.Contains(list[:i], x) {
-			return fmt.Errorf("the %s %v is given twice", what, x)
-		}
-	}
-	return nil
-}
 
 // An encryption is the result of one trial.
 type encryption struct {
@@ -111,12 +102,12 @@ type encryption struct {
 }
 
 // trial encrypts text under a throwaway key, and saves θ as an eavesdropper reads it.
-func (c cipher) trial(f *folder, backends *[]backend.Backend, e encryption, text []byte) trial {
+func (c cipher) trial(f *experiment.Folder, backends *[]backend.Backend, e encryption, text []byte) experiment.Trial {
 	e.Variant, e.MessageBytes = c.name, len(text)
 	c.options.Dim = e.Dim
-	return trial{e.Key, func(ctx context.Context, worker int) (any, error) {
+	return experiment.Trial{Key: e.Key, Do: func(ctx context.Context, worker int) (any, error) {
 		var key envelope.Key
-		source := f.random(e.Key)
+		source := f.Random(e.Key)
 		_, _ = source.Read(key[:])
 		var theta []float32
 		if c.name == Caesar {
@@ -139,6 +130,6 @@ func (c cipher) trial(f *folder, backends *[]backend.Backend, e encryption, text
 			}
 		}
 		e.Memorised, e.Coordinates, e.Norm = true, len(theta), game.Features(theta)[game.L2]
-		return e, f.writeTheta(e.Key, theta)
+		return e, writeTheta(f, e.Key, theta)
 	}}
 }

@@ -1,4 +1,5 @@
-package experiment
+// Package decipherstudy has Ravi and Knight's experiments: Accuracy and Equivocation.
+package decipherstudy
 
 import (
 	"cmp"
@@ -8,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/decipher/exact"
 	"lmcipher/shared/ngram"
 )
@@ -29,12 +31,12 @@ func (c Ciphers) check() error {
 	switch {
 	case c.Trials < 1:
 		return errors.New("there must be at least one trial")
-	case float64(c.Trials)*float64(len(c.Lengths)) > maxTrials/10:
-		return fmt.Errorf("that is more than the limit of %d ciphers", maxTrials/10)
+	case float64(c.Trials)*float64(len(c.Lengths)) > experiment.MaxTrials/10:
+		return fmt.Errorf("that is more than the limit of %d ciphers", experiment.MaxTrials/10)
 	case len(c.Lengths) == 0 || slices.Min(c.Lengths) < 1 || slices.Max(c.Lengths) > maxPassage:
 		return fmt.Errorf("a length must be from 1 to %d", maxPassage)
 	}
-	return distinct("length", c.Lengths)
+	return experiment.Distinct("length", c.Lengths)
 }
 
 // A source is the text of a study, as the model's letters.
@@ -47,7 +49,7 @@ func (c Ciphers) source(highestOrder int, spaces bool) (*source, error) {
 	if have := c.Model.Letters(spaces).Order(); have < highestOrder {
 		return nil, fmt.Errorf("the model has orders up to %d, not %d", have, highestOrder)
 	}
-	s := &source{c, c.Model.Alphabet.Encode(cmp.Or(c.Text, prose+" "+technical))}
+	s := &source{c, c.Model.Alphabet.Encode(cmp.Or(c.Text, experiment.Prose+" "+experiment.Technical))}
 	if len(s.letters) == 0 {
 		return nil, errors.New("the text has no letters of the model's alphabet")
 	}
@@ -65,7 +67,7 @@ func (s *source) settings(experiment string) map[string]any {
 
 // passages returns Trials runs of whole words, each of exactly length
 // characters. They start at different places, as long as there are enough.
-func (s *source) passages(r Run, length int) ([][]uint8, error) {
+func (s *source) passages(r experiment.Run, length int) ([][]uint8, error) {
 	space := s.Model.Alphabet.Space()
 	var starts []int
 	for at := 0; at+length <= len(s.letters); at++ {
@@ -79,7 +81,7 @@ func (s *source) passages(r Run, length int) ([][]uint8, error) {
 	if len(starts) < s.Trials {
 		r.Notice(fmt.Sprintf("the text has only %d passages of length %d, so some are used again", len(starts), length))
 	}
-	rand.New(r.random(fmt.Sprint("passages ", length))).Shuffle(len(starts), func(i, j int) { starts[i], starts[j] = starts[j], starts[i] })
+	rand.New(r.Random(fmt.Sprint("passages ", length))).Shuffle(len(starts), func(i, j int) { starts[i], starts[j] = starts[j], starts[i] })
 	passages := make([][]uint8, s.Trials)
 	for i := range passages {
 		passages[i] = s.letters[starts[i%len(starts)]:][:length]

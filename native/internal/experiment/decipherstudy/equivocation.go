@@ -1,4 +1,4 @@
-package experiment
+package decipherstudy
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/decipher/equivocation"
 	"lmcipher/shared/decipher/exact"
 )
@@ -16,10 +17,11 @@ import (
 const (
 	// entropySample characters, from the start of the text, give a model's entropy.
 	entropySample = 100_000
-	maxSample     = 2_000_000
+	// maxSample bounds the messages that one cipher's estimate holds in memory.
+	maxSample = 2_000_000
 )
 
-// Equivocation is the study of the doubt that a cipher leaves about its message
+// Equivocation is the study of the uncertainty that a cipher leaves about its message
 // and its key, against its length, beside what Shannon's theory predicts.
 type Equivocation struct {
 	Ciphers
@@ -28,8 +30,8 @@ type Equivocation struct {
 	Sample int
 }
 
-// A doubt is the equivocation of one cipher under one model, in bits.
-type doubt struct {
+// A measurement is the equivocation of one cipher under one model, in bits.
+type measurement struct {
 	Key       string `json:"key"`
 	Order     int    `json:"order"`
 	Length    int    `json:"length"`
@@ -44,13 +46,13 @@ type doubt struct {
 	ExactMessageBits *float64 `json:"exactMessageBits,omitempty"`
 }
 
-// A forecast is what the theory says of one model, and the trials that test it.
-type forecast struct {
+// modelTrials has what the theory predicts for one model, and the trials that test it.
+type modelTrials struct {
 	equivocation.Theory
 	order int
 	// byLength has the study's lengths in turn. atUnicity has ciphers as long as
 	// the unicity distance, if the text has any.
-	byLength, atUnicity []trial
+	byLength, atUnicity []experiment.Trial
 }
 
 // Check reports options that are wrong whatever the model and the text are.
@@ -61,50 +63,50 @@ func (e Equivocation) Check() error {
 	case e.Sample < 1 || e.Sample > maxSample:
 		return fmt.Errorf("the sample must be from 1 to %d messages", maxSample)
 	}
-	return cmp.Or(e.check(), distinct("order", e.Orders))
+	return cmp.Or(e.check(), experiment.Distinct("order", e.Orders))
 }
 
 // Run carries out what is left of the study, and returns its report. A
 // shard returns none. The study must pass Check.
-func (e Equivocation) Run(ctx context.Context, r Run) (report string, err error) {
+func (e Equivocation) Run(ctx context.Context, r experiment.Run) (report string, err error) {
 	s, err := e.source(slices.Max(e.Orders), true)
 	if err != nil {
 		return "", err
 	}
-	forecasts := make([]forecast, len(e.Orders))
+	perModel := make([]modelTrials, len(e.Orders))
 	for _, length := range s.Lengths {
 		passages, err := s.passages(r, length)
 		if err != nil {
 			return "", err
 		}
 		for i, order := range e.Orders {
-			forecasts[i].byLength = append(forecasts[i].byLength, e.trials(s, order, fmt.Sprint("n", length), passages)...)
+			perModel[i].byLength = append(perModel[i].byLength, e.trials(s, order, fmt.Sprint("n", length), passages)...)
 		}
 	}
-	var trials []trial
+	var trials []experiment.Trial
 	for i, order := range e.Orders {
-		fc := &forecasts[i]
-		fc.order, fc.Letters = order, s.Model.Alphabet.Len()
-		if fc.Entropy, err = equivocation.Entropy(ctx, s.Model.Letters(true), fc.Letters, order, s.sample()); err != nil {
+		mt := &perModel[i]
+		mt.order, mt.Letters = order, s.Model.Alphabet.Len()
+		if mt.Entropy, err = equivocation.Entropy(ctx, s.Model.Letters(true), mt.Letters, order, s.sample()); err != nil {
 			return "", err
 		}
-		if length := math.Round(fc.Unicity() / s.letterShare()); length <= maxPassage {
+		if length := math.Round(mt.Unicity() / s.letterShare()); length <= maxPassage {
 			passages, _ := s.passages(r, int(length)) // a short text has none, and the report shows a dash
-			fc.atUnicity = e.trials(s, order, "unicity", passages)
+			mt.atUnicity = e.trials(s, order, "unicity", passages)
 		}
-		trials = slices.Concat(trials, fc.byLength, fc.atUnicity)
+		trials = slices.Concat(trials, mt.byLength, mt.atUnicity)
 	}
 	settings := s.settings("equivocation")
 	settings["orders"], settings["sample"] = e.Orders, e.Sample
-	f := &folder{Run: r}
-	if err := f.open(settings); err != nil {
+	f := &experiment.Folder{Run: r}
+	if err := f.Open(settings); err != nil {
 		return "", err
 	}
-	defer f.close()
-	if err := f.play(ctx, "summing over keys", runtime.GOMAXPROCS(0), trials); err != nil || f.shardEnds() {
+	defer f.Close()
+	if err := f.RunTrials(ctx, "summing over keys", runtime.GOMAXPROCS(0), trials); err != nil || f.StopsAsShard() {
 		return "", err
 	}
-	return e.report(f, s, forecasts, trials)
+	return e.report(f, s, perModel, trials)
 }
 
 // sample returns whole words from the start of the text.
@@ -122,10 +124,10 @@ func (s *source) letterShare() float64 {
 	return float64(letters) / float64(len(s.sample()))
 }
 
-func (e Equivocation) trials(s *source, order int, group string, passages [][]uint8) (trials []trial) {
+func (e Equivocation) trials(s *source, order int, group string, passages [][]uint8) (trials []experiment.Trial) {
 	for i, plain := range passages {
 		key := fmt.Sprintf("%s/%s/%03d", orderName(order), group, i)
-		trials = append(trials, trial{key, func(ctx context.Context, _ int) (any, error) {
+		trials = append(trials, experiment.Trial{Key: key, Do: func(ctx context.Context, _ int) (any, error) {
 			p := s.problem(plain, order, true)
 			best, err := exact.Solve(ctx, p, nil)
 			if err := cmp.Or(ctx.Err(), err); err != nil {
@@ -136,7 +138,7 @@ func (e Equivocation) trials(s *source, order int, group string, passages [][]ui
 				return nil, err
 			}
 			guess := p.Read(best.Key)
-			d := doubt{
+			d := measurement{
 				Key: key, Order: order, Length: len(plain), MessageBits: sampled.Message, KeyBits: sampled.Key,
 				Plaintext: s.Model.Alphabet.Decode(plain), Answer: s.Model.Alphabet.Decode(guess),
 			}

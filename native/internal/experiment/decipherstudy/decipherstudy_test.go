@@ -1,4 +1,4 @@
-package experiment
+package decipherstudy
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"lmcipher/native/internal/experiment/experimenttest"
 	"lmcipher/shared/models/languages"
 )
 
@@ -36,7 +37,7 @@ func TestPassagesAreDifferentRunsOfWholeWords(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	passages, err := s.passages(quietly("", nil), 8)
+	passages, err := s.passages(experimenttest.Quietly("", nil), 8)
 	var got []string
 	for _, p := range passages {
 		got = append(got, c.Model.Alphabet.Decode(p))
@@ -61,10 +62,10 @@ func TestErrorsAreBlamedOnTheSearchOrTheModel(t *testing.T) {
 func TestAccuracyRisesWithOrderAndLength(t *testing.T) {
 	dir := t.TempDir()
 	a := Accuracy{Ciphers: english(t, 4, 200, 48), Searches: []string{"1", "3", DefaultSearch}, Timeout: time.Hour}
-	if _, err := a.Run(t.Context(), quietly(dir, func() {})); err != nil {
+	if _, err := a.Run(t.Context(), experimenttest.Quietly(dir, func() {})); err != nil {
 		t.Fatal(err)
 	}
-	files := contents(t, dir)
+	files := experimenttest.Contents(t, dir)
 	s := decode[struct{ Searches []searchScores }](t, files["summary.json"]).Searches
 	if one, three, best := s[0].Points, s[1].Points, s[2].Points; one[1].Error < 0.4 || three[1].Error > 0.05 ||
 		three[0].Error <= three[1].Error || best[0].Error >= three[0].Error {
@@ -82,10 +83,10 @@ func TestAccuracyRisesWithOrderAndLength(t *testing.T) {
 func TestASearchThatRunsOutOfTimeIsTheOneAtFault(t *testing.T) {
 	dir := t.TempDir()
 	a := Accuracy{Ciphers: english(t, 2, 200), Searches: []string{"3"}, NoSpaces: true, Timeout: time.Nanosecond}
-	if _, err := a.Run(t.Context(), quietly(dir, func() {})); err != nil {
+	if _, err := a.Run(t.Context(), experimenttest.Quietly(dir, func() {})); err != nil {
 		t.Fatal(err)
 	}
-	s := decode[struct{ Searches []searchScores }](t, contents(t, dir)["summary.json"]).Searches[0].Points[0]
+	s := decode[struct{ Searches []searchScores }](t, experimenttest.Contents(t, dir)["summary.json"]).Searches[0].Points[0]
 	if s.SearchErrors != 2 || s.TimedOut != 2 || s.Proved != 0 {
 		t.Errorf("got %+v", s)
 	}
@@ -94,11 +95,11 @@ func TestASearchThatRunsOutOfTimeIsTheOneAtFault(t *testing.T) {
 func TestEquivocationResumesAndShards(t *testing.T) {
 	e := Equivocation{Ciphers: english(t, 3, 2, 4, 200), Orders: []int{1, 2}, Sample: 1000}
 	whole, pieces := t.TempDir(), t.TempDir()
-	if _, err := e.Run(t.Context(), quietly(whole, func() {})); err != nil {
+	if _, err := e.Run(t.Context(), experimenttest.Quietly(whole, func() {})); err != nil {
 		t.Fatal(err)
 	}
-	want := contents(t, whole)
-	for _, m := range decode[struct{ Models []modelDoubt }](t, want["summary.json"]).Models {
+	want := experimenttest.Contents(t, whole)
+	for _, m := range decode[struct{ Models []modelSummary }](t, want["summary.json"]).Models {
 		// A sample of 1,000 holds all 650 messages of two letters, and few of those of four.
 		two, four, long := m.Points[0], m.Points[1], m.Points[2]
 		if two.Summed != 3 || math.Abs(two.SummedExact-two.Message) > 1e-4 || four.SummedSampled > four.SummedExact-1 || long.Summed != 0 || long.Key > four.Key/2 ||
@@ -108,15 +109,15 @@ func TestEquivocationResumesAndShards(t *testing.T) {
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := e.Run(ctx, quietly(pieces, cancel)); !errors.Is(err, context.Canceled) {
+	if _, err := e.Run(ctx, experimenttest.Quietly(pieces, cancel)); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	shard := quietly(pieces, func() {})
+	shard := experimenttest.Quietly(pieces, func() {})
 	shard.Shard, shard.Shards = 1, 2
 	if report, err := e.Run(t.Context(), shard); err != nil || report != "" {
 		t.Fatalf("a shard gave %q, %v", report, err)
 	}
-	if _, err := e.Run(t.Context(), quietly(pieces, func() {})); err != nil || !maps.Equal(contents(t, pieces), want) {
+	if _, err := e.Run(t.Context(), experimenttest.Quietly(pieces, func() {})); err != nil || !maps.Equal(experimenttest.Contents(t, pieces), want) {
 		t.Errorf("%v; the files differ from those of one run", err)
 	}
 }

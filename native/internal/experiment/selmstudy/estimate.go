@@ -1,4 +1,4 @@
-package experiment
+package selmstudy
 
 import (
 	"bytes"
@@ -30,7 +30,8 @@ func stepTime(ctx context.Context, b backend.Backend, dim int, text []byte) (tim
 	return max(started[2].Sub(started[1]), 0), nil // the first step also builds the projection
 }
 
-func roughly(d float64) string {
+// roughDuration puts d seconds in the largest unit of which it has two or more.
+func roughDuration(d float64) string {
 	for _, unit := range []struct {
 		name    string
 		seconds float64

@@ -1,13 +1,14 @@
-package experiment
+package decipherstudy
 
 import (
-	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/stat"
+
+	"lmcipher/native/internal/experiment"
+	"lmcipher/native/internal/experiment/figure"
 )
 
 // A score sums up one search at one length.
@@ -32,9 +33,6 @@ type searchScores struct {
 	Points []score `json:"points"`
 }
 
-// rounded keeps a summary short, and the same where the last digits of a logarithm differ.
-func rounded(x float64) float64 { return math.Round(x*1e5) / 1e5 }
-
 func scoreOf(attempts []attempt) score {
 	s := score{Length: attempts[0].Length}
 	var shares, seconds []float64
@@ -57,27 +55,27 @@ func scoreOf(attempts []attempt) score {
 	}
 	s.Error = rounded(stat.Mean(shares, nil))
 	if len(shares) > 1 {
-		s.Interval = rounded(interval(shares))
+		s.Interval = rounded(figure.Interval(shares))
 	}
 	slices.Sort(seconds)
 	s.MedianSeconds, s.WorstSeconds = rounded(seconds[len(seconds)/2]), rounded(slices.Max(seconds))
 	return s
 }
 
-func reportAccuracy(f *folder, s *source, trials []trial) (string, error) {
-	results, err := collect[attempt](f, trials)
+func reportAccuracy(f *experiment.Folder, s *source, trials []experiment.Trial) (string, error) {
+	results, err := experiment.Collect[attempt](f, trials)
 	if err != nil {
 		return "", err
 	}
 	var searches []searchScores
-	var curves []curve
-	t := table{{"Search", "Length", "Letters wrong", "Right", "Model errors", "Search errors", "Proved", "Timed out", "Median ms", "Worst ms"}}
+	var curves []figure.Curve
+	t := figure.Table{{"Search", "Length", "Letters wrong", "Right", "Model errors", "Search errors", "Proved", "Timed out", "Median ms", "Worst ms"}}
 	for all := range slices.Chunk(results, s.Trials*len(s.Lengths)) {
-		search, line := searchScores{Search: all[0].Search}, curve{name: all[0].Search, colour: len(curves)}
+		search, line := searchScores{Search: all[0].Search}, figure.Curve{Name: all[0].Search, Colour: len(curves)}
 		for attempts := range slices.Chunk(all, s.Trials) {
 			c := scoreOf(attempts)
 			search.Points = append(search.Points, c)
-			line.add(float64(c.Length), 100*c.Error, 100*c.Interval)
+			line.Add(float64(c.Length), 100*c.Error, 100*c.Interval)
 			t = append(t, []string{
 				search.Search, strconv.Itoa(c.Length), fmt.Sprintf("%.2f%% ± %.2f", 100*c.Error, 100*c.Interval),
 				strconv.Itoa(c.Right), strconv.Itoa(c.ModelErrors), strconv.Itoa(c.SearchErrors), strconv.Itoa(c.Proved), strconv.Itoa(c.TimedOut),
@@ -94,23 +92,5 @@ Each row is %d ciphers, and a length counts spaces. The error is a mean with its
 A wrong answer is a search error if the model prefers the true plaintext, and a model error if not.
 `, t, s.Trials)
 	summary := map[string]any{"language": s.Model.Name, "trials": s.Trials, "searches": searches}
-	return report, f.writeStudy(trials, summary, report, "accuracy.svg", curveChart(s.Lengths, panel{"", "letters wrong (%)", curves}))
-}
-
-// writeStudy saves all that a study of decipherment gives.
-func (f *folder) writeStudy(trials []trial, summary any, report, plot string, c chart) error {
-	data, err := json.MarshalIndent(summary, "", " ")
-	if err != nil {
-		return err
-	}
-	if err := f.writeLines("results.jsonl", trials); err != nil {
-		return err
-	}
-	if err := f.write("summary.json", append(data, '\n')); err != nil {
-		return err
-	}
-	if err := f.writePlot(plot, c); err != nil {
-		return err
-	}
-	return f.write("report.md", []byte(report))
+	return report, writeStudy(f, trials, summary, report, "accuracy.svg", figure.CurveChart(s.Lengths, figure.Panel{YLabel: "letters wrong (%)", Curves: curves}))
 }

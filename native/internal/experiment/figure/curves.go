@@ -1,4 +1,4 @@
-package experiment
+package figure
 
 import (
 	"math"
@@ -14,40 +14,43 @@ import (
 
 type curveStyle int
 
+// The ways to draw a curve.
 const (
-	measured  curveStyle = iota // a line through dots, with intervals
-	predicted                   // a dashed line
-	ringed                      // rings, and no line
+	solid  curveStyle = iota // a line through dots, with intervals
+	Dashed                   // a dashed line
+	Rings                    // rings, and no line
 )
 
-// A curve is a quantity that cannot be negative, against the length of a cipher.
-type curve struct {
-	name   string
-	colour int
-	style  curveStyle
+// A Curve is a quantity that cannot be negative, against the length of a cipher.
+type Curve struct {
+	Name   string
+	Colour int
+	Style  curveStyle
 	points plotutil.ErrorPoints
 }
 
-func (c *curve) add(x, y, interval float64) {
+// Add appends a point, with the half-width of its interval.
+func (c *Curve) Add(x, y, interval float64) {
 	c.points.XYs = append(c.points.XYs, plotter.XY{X: x, Y: y})
 	c.points.YErrors = append(c.points.YErrors, struct{ Low, High float64 }{min(interval, y), interval})
 }
 
-type panel struct {
-	title, yLabel string
-	curves        []curve
+// A Panel is curves that share their axes.
+type Panel struct {
+	Title, YLabel string
+	Curves        []Curve
 }
 
-// curveChart draws panels over lengths on a logarithmic scale.
-func curveChart(lengths []int, panels ...panel) chart {
+// CurveChart draws panels over lengths on a logarithmic scale.
+func CurveChart(lengths []int, panels ...Panel) Chart {
 	var ticks plot.ConstantTicks
 	for _, n := range lengths {
 		ticks = append(ticks, plot.Tick{Value: float64(n), Label: strconv.Itoa(n)})
 	}
 	return func() (plots []*plot.Plot, err error) {
 		for _, panel := range panels {
-			p := newPanel(panel.title, "length of the cipher, in characters", panel.yLabel)
-			for _, c := range panel.curves {
+			p := newPanel(panel.Title, "length of the cipher, in characters", panel.YLabel)
+			for _, c := range panel.Curves {
 				if err := c.addTo(p); err != nil {
 					return nil, err
 				}
@@ -71,25 +74,25 @@ func roundTicks(_, high float64) (ticks []plot.Tick) {
 	return ticks
 }
 
-func (c curve) addTo(p *plot.Plot) error {
+func (c Curve) addTo(p *plot.Plot) error {
 	if len(c.points.XYs) == 0 {
 		return nil
 	}
-	if c.style == measured {
-		return addSeries(p, c.colour, c.name, c.points, plotter.XYLabels{})
+	if c.Style == solid {
+		return addSeries(p, c.Colour, c.Name, c.points, plotter.XYLabels{})
 	}
 	line, marks, err := plotter.NewLinePoints(c.points)
 	if err != nil {
 		return err
 	}
-	line.Color, line.Dashes = colour(c.colour), []vg.Length{4, 3}
-	marks.GlyphStyle = draw.GlyphStyle{Color: colour(c.colour), Radius: 4.5, Shape: draw.RingGlyph{}}
-	if c.style == predicted {
+	line.Color, line.Dashes = colour(c.Colour), []vg.Length{4, 3}
+	marks.GlyphStyle = draw.GlyphStyle{Color: colour(c.Colour), Radius: 4.5, Shape: draw.RingGlyph{}}
+	if c.Style == Dashed {
 		p.Add(line)
-		p.Legend.Add(c.name, line)
+		p.Legend.Add(c.Name, line)
 	} else {
 		p.Add(marks)
-		p.Legend.Add(c.name, marks)
+		p.Legend.Add(c.Name, marks)
 	}
 	return nil
 }

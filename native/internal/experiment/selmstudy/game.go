@@ -1,4 +1,4 @@
-package experiment
+package selmstudy
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/selm"
 	"lmcipher/shared/selm/game"
@@ -32,7 +33,7 @@ var gameSettings = map[string]float64{"check-every": 50, "max-steps": 2000}
 
 // messages returns the messages at equal numbers of tokens, and again at equal
 // numbers of bytes, so that no variant can lose by length alone.
-func (g Game) messages(r Run) (byTokens, byBytes []message, err error) {
+func (g Game) messages(r experiment.Run) (byTokens, byBytes []message, err error) {
 	for _, path := range g.Files {
 		some, err := readMessages(path)
 		if err != nil {
@@ -44,9 +45,9 @@ func (g Game) messages(r Run) (byTokens, byBytes []message, err error) {
 		}
 	}
 	if len(g.Files) == 0 {
-		byTokens = []message{r.sample("prose", 0), r.sample("prose", 1)}
+		byTokens = []message{builtInMessage(r, "prose", 0), builtInMessage(r, "prose", 1)}
 		for _, domain := range Domains()[1:] {
-			byTokens = append(byTokens, r.sample(domain, 0))
+			byTokens = append(byTokens, builtInMessage(r, domain, 0))
 		}
 	}
 	if len(byTokens) < 2 {
@@ -82,7 +83,7 @@ func (g Game) Check() error {
 
 // Run carries out what is left of the game, and returns its report. A shard
 // makes its share of the ciphertexts, and returns none. The game must pass Check.
-func (g Game) Run(ctx context.Context, r Run) (report string, err error) {
+func (g Game) Run(ctx context.Context, r experiment.Run) (report string, err error) {
 	variants, err := ciphers(g.Variants, gameSettings, g.Set)
 	if err != nil {
 		return "", err
@@ -91,8 +92,8 @@ func (g Game) Run(ctx context.Context, r Run) (report string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if float64(g.Trials)*float64(len(variants)*len(byTokens)) > maxTrials {
-		return "", errTooMany
+	if float64(g.Trials)*float64(len(variants)*len(byTokens)) > experiment.MaxTrials {
+		return "", experiment.ErrTooMany
 	}
 
 	backends, err := g.Model.Backends()
@@ -110,10 +111,10 @@ func (g Game) Run(ctx context.Context, r Run) (report string, err error) {
 			return "", err
 		}
 	}
-	f := &folder{Run: r}
-	var trials []trial
+	f := &experiment.Folder{Run: r}
+	var trials []experiment.Trial
 	steps := map[string]int{} // the fewest that each trial of a paper variant can take
-	// The variants take turns, which keeps the ETA honest.
+	// The variants alternate, so that the time taken so far predicts the time left.
 	for i := range g.Trials {
 		for v, c := range variants {
 			messages := byBytes
@@ -129,30 +130,30 @@ func (g Game) Run(ctx context.Context, r Run) (report string, err error) {
 			}
 		}
 	}
-	err = f.open(map[string]any{
+	err = f.Open(map[string]any{
 		"experiment": "game", "model": g.Model.identity(), "variants": g.Variants, "messages": byTokens,
 		"length": g.Length, "dim": g.Dim, "trials": g.Trials, "set": g.Set,
 	})
 	if err != nil {
 		return "", err
 	}
-	defer f.close()
+	defer f.Close()
 
 	total := 0
-	for _, t := range f.pending(trials) {
-		total += steps[t.key]
+	for _, t := range f.Pending(trials) {
+		total += steps[t.Key]
 	}
-	if err := g.warn(ctx, f, backends, total, byTokens[0].text); err != nil {
+	if err := g.announceTime(ctx, f, backends, total, byTokens[0].text); err != nil {
 		return "", err
 	}
-	if err := f.play(ctx, "encrypting", len(backends), trials); err != nil || f.shardEnds() {
+	if err := f.RunTrials(ctx, "encrypting", len(backends), trials); err != nil || f.StopsAsShard() {
 		return "", err
 	}
 	return g.attack(ctx, f, trials, byTokens)
 }
 
-// warn says how long the given number of steps will take.
-func (g Game) warn(ctx context.Context, f *folder, backends []backend.Backend, steps int, text []byte) error {
+// announceTime says how long the given number of steps will take.
+func (g Game) announceTime(ctx context.Context, f *experiment.Folder, backends []backend.Backend, steps int, text []byte) error {
 	if steps == 0 {
 		return nil
 	}
@@ -161,12 +162,12 @@ func (g Game) warn(ctx context.Context, f *folder, backends []backend.Backend, s
 		return err
 	}
 	f.Notice(fmt.Sprintf("the ciphertexts need at least %d steps on %s: about %s on this machine, or more; you can stop and resume, or split the work with --shard",
-		steps, g.Model.Name, roughly(step.Seconds()*float64(steps)/float64(len(backends)))))
+		steps, g.Model.Name, roughDuration(step.Seconds()*float64(steps)/float64(len(backends)))))
 	return nil
 }
 
-// A match is the attackers' result on one variant and one pair of messages.
-type match struct {
+// A comparison is the attackers' result on one variant and one pair of messages.
+type comparison struct {
 	Variant string `json:"variant"`
 	First   string `json:"first"`
 	Second  string `json:"second"`
@@ -175,24 +176,24 @@ type match struct {
 	Information map[string]float64 `json:"mutualInformationNats"`
 }
 
-func (g Game) attack(ctx context.Context, f *folder, encryptions []trial, messages []message) (string, error) {
-	results, err := collect[encryption](f, encryptions)
+func (g Game) attack(ctx context.Context, f *experiment.Folder, encryptions []experiment.Trial, messages []message) (string, error) {
+	results, err := experiment.Collect[encryption](f, encryptions)
 	if err != nil {
 		return "", err
 	}
-	var matches []trial
+	var comparisons []experiment.Trial
 	for _, variant := range g.Variants {
 		for _, other := range messages[1:] {
-			m := match{Variant: variant, First: messages[0].name, Second: other.name}
-			matches = append(matches, trial{"match/" + variant + "/" + other.name, func(ctx context.Context, _ int) (any, error) {
-				return &m, m.play(ctx, f, results)
+			m := comparison{Variant: variant, First: messages[0].name, Second: other.name}
+			comparisons = append(comparisons, experiment.Trial{Key: "match/" + variant + "/" + other.name, Do: func(ctx context.Context, _ int) (any, error) {
+				return &m, m.attack(ctx, f, results)
 			}})
 		}
 	}
-	if err := f.play(ctx, "attacking", 1, matches); err != nil { // each match uses every core
+	if err := f.RunTrials(ctx, "attacking", 1, comparisons); err != nil { // each comparison uses every core
 		return "", err
 	}
-	return reportGame(f, encryptions, results, matches)
+	return reportGame(f, encryptions, results, comparisons)
 }
 
 // trialsOf returns the results of one variant on one message.
@@ -205,11 +206,12 @@ func successes(trials []encryption) []encryption {
 	return slices.DeleteFunc(slices.Clone(trials), func(e encryption) bool { return !e.Memorised })
 }
 
-func (m *match) play(ctx context.Context, f *folder, results []encryption) (err error) {
+// attack trains and tests each classifier on the two messages' ciphertexts.
+func (m *comparison) attack(ctx context.Context, f *experiment.Folder, results []encryption) (err error) {
 	var sides [2][][]float32
 	for i, name := range []string{m.First, m.Second} {
 		for _, e := range successes(trialsOf(results, m.Variant, name)) {
-			theta, err := f.readTheta(e.Key, e.Coordinates)
+			theta, err := readTheta(f, e.Key, e.Coordinates)
 			if err != nil {
 				return err
 			}

@@ -1,4 +1,4 @@
-package experiment
+package decipherstudy
 
 import (
 	"fmt"
@@ -8,11 +8,13 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"lmcipher/native/internal/experiment"
+	"lmcipher/native/internal/experiment/figure"
 	"lmcipher/shared/decipher/equivocation"
 )
 
-// A meanDoubt sums up one model at one length.
-type meanDoubt struct {
+// A lengthSummary sums up one model at one length.
+type lengthSummary struct {
 	Length  int     `json:"length"`
 	Letters float64 `json:"letters"`
 	// Error is the share of letters that the best key has wrong.
@@ -28,19 +30,19 @@ type meanDoubt struct {
 	SummedSampled float64 `json:"summedSampled,omitempty"`
 }
 
-// A modelDoubt is one model's part of the summary.
-type modelDoubt struct {
+// A modelSummary is one model's part of the summary.
+type modelSummary struct {
 	Order   int     `json:"order"`
 	Entropy float64 `json:"entropy"`
 	// Unicity is in letters, and absent if it is infinite.
-	Unicity   float64     `json:"unicity,omitempty"`
-	AtUnicity *meanDoubt  `json:"atUnicity,omitempty"`
-	Points    []meanDoubt `json:"points"`
+	Unicity   float64         `json:"unicity,omitempty"`
+	AtUnicity *lengthSummary  `json:"atUnicity,omitempty"`
+	Points    []lengthSummary `json:"points"`
 }
 
-func meanOf(doubts []doubt, theory equivocation.Theory) meanDoubt {
+func meanOf(measurements []measurement, theory equivocation.Theory) lengthSummary {
 	var letters, shares, message, key, exact, sampled []float64
-	for _, d := range doubts {
+	for _, d := range measurements {
 		letters = append(letters, float64(d.Letters))
 		shares = append(shares, float64(d.Wrong)/float64(d.Letters))
 		message = append(message, d.MessageBits)
@@ -52,8 +54,8 @@ func meanOf(doubts []doubt, theory equivocation.Theory) meanDoubt {
 	}
 	mean := func(values []float64) float64 { return rounded(stat.Mean(values, nil)) }
 	prediction := theory.At(mean(letters))
-	m := meanDoubt{
-		Length: doubts[0].Length, Letters: mean(letters), Error: mean(shares), Message: mean(message), Key: mean(key),
+	m := lengthSummary{
+		Length: measurements[0].Length, Letters: mean(letters), Error: mean(shares), Message: mean(message), Key: mean(key),
 		PredictedMessage: rounded(prediction.Message), PredictedKey: rounded(prediction.Key), Summed: len(exact),
 	}
 	if m.Summed > 0 {
@@ -62,38 +64,38 @@ func meanOf(doubts []doubt, theory equivocation.Theory) meanDoubt {
 	return m
 }
 
-func (fc forecast) summarise(f *folder, perLength int) (modelDoubt, error) {
-	m := modelDoubt{Order: fc.order, Entropy: rounded(fc.Entropy)}
-	if !math.IsInf(fc.Unicity(), 0) {
-		m.Unicity = rounded(fc.Unicity())
+func (mt modelTrials) summarise(f *experiment.Folder, perLength int) (modelSummary, error) {
+	m := modelSummary{Order: mt.order, Entropy: rounded(mt.Entropy)}
+	if !math.IsInf(mt.Unicity(), 0) {
+		m.Unicity = rounded(mt.Unicity())
 	}
-	doubts, err := collect[doubt](f, slices.Concat(fc.byLength, fc.atUnicity))
+	measurements, err := experiment.Collect[measurement](f, slices.Concat(mt.byLength, mt.atUnicity))
 	if err != nil {
 		return m, err
 	}
-	for group := range slices.Chunk(doubts, perLength) {
-		m.Points = append(m.Points, meanOf(group, fc.Theory))
+	for group := range slices.Chunk(measurements, perLength) {
+		m.Points = append(m.Points, meanOf(group, mt.Theory))
 	}
-	if last := len(m.Points) - 1; len(fc.atUnicity) > 0 {
+	if last := len(m.Points) - 1; len(mt.atUnicity) > 0 {
 		m.AtUnicity, m.Points = &m.Points[last], m.Points[:last]
 	}
 	return m, nil
 }
 
-func (e Equivocation) report(f *folder, s *source, forecasts []forecast, trials []trial) (string, error) {
-	theory := table{{"Model", "Bits per letter", "Unicity distance", "H(M) there", "Letters wrong there"}}
-	lengths := table{{"Model", "Length", "H(M)", "predicted", "H(K)", "predicted"}}
-	sums := table{{"Model", "Length", "Ciphers", "H(M) sampled", "H(M) exact"}}
+func (e Equivocation) report(f *experiment.Folder, s *source, perModel []modelTrials, trials []experiment.Trial) (string, error) {
+	theory := figure.Table{{"Model", "Bits per letter", "Unicity distance", "H(M) there", "Letters wrong there"}}
+	lengths := figure.Table{{"Model", "Length", "H(M)", "predicted", "H(K)", "predicted"}}
+	sums := figure.Table{{"Model", "Length", "Ciphers", "H(M) sampled", "H(M) exact"}}
 	bits := func(x float64) string { return fmt.Sprintf("%.2f", x) }
-	var models []modelDoubt
-	for _, fc := range forecasts {
-		m, err := fc.summarise(f, s.Trials)
+	var models []modelSummary
+	for _, mt := range perModel {
+		m, err := mt.summarise(f, s.Trials)
 		if err != nil {
 			return "", err
 		}
 		models = append(models, m)
 		name := orderName(m.Order)
-		row := []string{name, bits(m.Entropy), orWord(int(math.Round(m.Unicity)), "none"), "–", "–"}
+		row := []string{name, bits(m.Entropy), figure.OrWord(int(math.Round(m.Unicity)), "none"), "–", "–"}
 		if m.AtUnicity != nil {
 			row[3], row[4] = bits(m.AtUnicity.Message), fmt.Sprintf("%.1f%%", 100*m.AtUnicity.Error)
 		}
@@ -128,34 +130,34 @@ A length counts spaces, and the predictions count letters only.
 		"language": s.Model.Name, "trials": s.Trials, "sample": e.Sample,
 		"keyBits": rounded(equivocation.KeyBits(s.Model.Alphabet.Len())), "models": models,
 	}
-	return report, f.writeStudy(trials, summary, report, "equivocation.svg", equivocationChart(s, forecasts, models))
+	return report, writeStudy(f, trials, summary, report, "equivocation.svg", equivocationChart(s, perModel, models))
 }
 
-func equivocationChart(s *source, forecasts []forecast, models []modelDoubt) chart {
+func equivocationChart(s *source, perModel []modelTrials, models []modelSummary) figure.Chart {
 	const steps = 100
-	message, key := panel{title: "equivocation of the message", yLabel: "bits"}, panel{title: "equivocation of the key", yLabel: "bits"}
+	message, key := figure.Panel{Title: "equivocation of the message", YLabel: "bits"}, figure.Panel{Title: "equivocation of the key", YLabel: "bits"}
 	share, shortest, longest := s.letterShare(), float64(s.Lengths[0]), float64(slices.Max(s.Lengths))
 	for i, m := range models {
 		name := orderName(m.Order)
-		sampled, summed := curve{name: name + ", sampled", colour: i}, curve{name: name + ", every key", colour: i, style: ringed}
-		theory := curve{name: name + ", predicted", colour: i, style: predicted}
+		sampled, summed := figure.Curve{Name: name + ", sampled", Colour: i}, figure.Curve{Name: name + ", every key", Colour: i, Style: figure.Rings}
+		theory := figure.Curve{Name: name + ", predicted", Colour: i, Style: figure.Dashed}
 		sampledKey, theoryKey := sampled, theory
 		for _, p := range m.Points {
-			sampled.add(float64(p.Length), p.Message, 0)
-			sampledKey.add(float64(p.Length), p.Key, 0)
-			if 2*p.Summed >= s.Trials { // a few would not stand for the rest
-				summed.add(float64(p.Length), p.SummedExact, 0)
+			sampled.Add(float64(p.Length), p.Message, 0)
+			sampledKey.Add(float64(p.Length), p.Key, 0)
+			if 2*p.Summed >= s.Trials { // a mean over fewer than half would mislead
+				summed.Add(float64(p.Length), p.SummedExact, 0)
 			}
 		}
 		for step := range steps + 1 {
 			length := shortest * math.Pow(longest/shortest, float64(step)/steps)
 			// A passage has one space fewer than it has words.
-			prediction := forecasts[i].At(min(length, share*(length+1)))
-			theory.add(length, prediction.Message, 0)
-			theoryKey.add(length, prediction.Key, 0)
+			prediction := perModel[i].At(min(length, share*(length+1)))
+			theory.Add(length, prediction.Message, 0)
+			theoryKey.Add(length, prediction.Key, 0)
 		}
-		message.curves = append(message.curves, sampled, summed, theory)
-		key.curves = append(key.curves, sampledKey, theoryKey)
+		message.Curves = append(message.Curves, sampled, summed, theory)
+		key.Curves = append(key.Curves, sampledKey, theoryKey)
 	}
-	return curveChart(s.Lengths, message, key)
+	return figure.CurveChart(s.Lengths, message, key)
 }

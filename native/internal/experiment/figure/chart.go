@@ -1,4 +1,5 @@
-package experiment
+// Package figure makes the tables and charts of the experiments' reports.
+package figure
 
 import (
 	"bytes"
@@ -16,8 +17,8 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// A chart is panels, drawn one above another.
-type chart func() ([]*plot.Plot, error)
+// A Chart is panels, drawn one above another.
+type Chart func() ([]*plot.Plot, error)
 
 // The Okabe-Ito colours, which stay distinct with colour blindness.
 var colours = []color.NRGBA{
@@ -42,11 +43,12 @@ func newPanel(title, x, y string) *plot.Plot {
 	return p
 }
 
-func (f *folder) writePlot(name string, c chart) error {
-	const width, legend, margin = 600, 170, 10
+// SVG draws the chart.
+func (c Chart) SVG() ([]byte, error) {
+	const width, legend, margin = 600, 170, 10 // in points
 	panels, err := c()
 	if err != nil {
-		return fmt.Errorf("drawing %s: %w", name, err)
+		return nil, err
 	}
 	height := vg.Length(max(170*len(panels), 160+160*min(len(panels), 2)))
 	canvas := vgsvg.New(width, height)
@@ -61,31 +63,30 @@ func (f *folder) writePlot(name string, c chart) error {
 		p.Draw(draw.Crop(tile, 0, -legend, 0, 0))
 	}
 	var svg bytes.Buffer
-	if _, err := canvas.WriteTo(&svg); err != nil {
-		return err
-	}
-	return f.write(name, svg.Bytes())
+	_, err = canvas.WriteTo(&svg)
+	return svg.Bytes(), err
 }
 
-// A point is a mean at one of a chart's named places. Its y and its interval may be NaN.
-type point struct {
-	series, x, note string
-	y, interval     float64
+// A Point is a mean, y, with the half-width of its interval, at a named place x
+// on the horizontal axis. Either number may be NaN.
+type Point struct {
+	Series, X, Note string
+	Y, Interval     float64
 }
 
-// lineChart draws points on a logarithmic scale. One with no value is a note at the top.
-func lineChart(title, xLabel, yLabel string, points []point) chart {
+// LineChart draws points on a logarithmic scale. A point with no value shows only its note, at the top.
+func LineChart(title, xLabel, yLabel string, points []Point) Chart {
 	return func() ([]*plot.Plot, error) {
 		var series, places []string
 		low, high := math.Inf(1), 1.0
 		for _, pt := range points {
-			series, places = appendNew(series, pt.series), appendNew(places, pt.x)
-			if pt.y > 0 {
-				low, high = min(low, pt.y), max(high, pt.y)
+			series, places = AppendNew(series, pt.Series), AppendNew(places, pt.X)
+			if pt.Y > 0 {
+				low, high = min(low, pt.Y), max(high, pt.Y)
 			}
-			if pt.interval > 0 {
+			if pt.Interval > 0 {
 				// An interval can reach below zero, where the scale cannot follow.
-				low, high = min(low, max(pt.y-pt.interval, pt.y/4)), max(high, pt.y+pt.interval)
+				low, high = min(low, max(pt.Y-pt.Interval, pt.Y/4)), max(high, pt.Y+pt.Interval)
 			}
 		}
 		p := newPanel(title, xLabel, yLabel)
@@ -94,23 +95,23 @@ func lineChart(title, xLabel, yLabel string, points []point) chart {
 			var bars plotutil.ErrorPoints
 			var notes plotter.XYLabels
 			for _, pt := range points {
-				if pt.series != name {
+				if pt.Series != name {
 					continue
 				}
-				at := plotter.XY{X: float64(slices.Index(places, pt.x)) + 0.2*(float64(s)+0.5)/float64(len(series)) - 0.1, Y: pt.y}
-				if pt.y > 0 {
+				at := plotter.XY{X: float64(slices.Index(places, pt.X)) + 0.2*(float64(s)+0.5)/float64(len(series)) - 0.1, Y: pt.Y}
+				if pt.Y > 0 {
 					var reach struct{ Low, High float64 }
-					if pt.interval > 0 {
-						reach.Low, reach.High = min(pt.interval, pt.y-low), min(pt.interval, high-pt.y)
+					if pt.Interval > 0 {
+						reach.Low, reach.High = min(pt.Interval, pt.Y-low), min(pt.Interval, high-pt.Y)
 					}
 					bars.XYs = append(bars.XYs, at)
 					bars.YErrors = append(bars.YErrors, reach)
 				} else {
 					at.Y = high * math.Pow(low/high, 0.05*float64(s+1))
 				}
-				if pt.note != "" {
+				if pt.Note != "" {
 					notes.XYs = append(notes.XYs, at)
-					notes.Labels = append(notes.Labels, pt.note)
+					notes.Labels = append(notes.Labels, pt.Note)
 				}
 			}
 			if err := addSeries(p, s, name, bars, notes); err != nil {
@@ -162,15 +163,16 @@ func logTicks(low, high float64) (ticks []plot.Tick) {
 	return ticks
 }
 
-func appendNew(list []string, s string) []string {
+// AppendNew appends s to a list that does not have it yet.
+func AppendNew(list []string, s string) []string {
 	if slices.Contains(list, s) {
 		return list
 	}
 	return append(list, s)
 }
 
-// histograms draws one for each list of values, on shared bins.
-func histograms(title, xLabel string, names []string, values [][]float64) *plot.Plot {
+// Histograms draws a histogram for each list of values, on shared bins.
+func Histograms(title, xLabel string, names []string, values [][]float64) *plot.Plot {
 	const bins = 50
 	all := slices.Concat(values...)
 	low, high := slices.Min(all), slices.Max(all)

@@ -1,4 +1,5 @@
-package experiment
+// Package selmstudy has the SELM paper's experiments: Memorize and Game.
+package selmstudy
 
 import (
 	"cmp"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/selm"
 )
@@ -32,13 +34,13 @@ type domain struct {
 	Messages []message
 }
 
-func (m Memorize) domains(r Run) ([]domain, error) {
+func (m Memorize) domains(r experiment.Run) ([]domain, error) {
 	var list []domain
 	var names []string
 	for _, name := range m.Domains {
 		d := domain{Name: name}
 		for i := range min(m.Trials, maxSamples) {
-			d.Messages = append(d.Messages, r.sample(name, i))
+			d.Messages = append(d.Messages, builtInMessage(r, name, i))
 		}
 		list, names = append(list, d), append(names, name)
 	}
@@ -51,17 +53,11 @@ func (m Memorize) domains(r Run) ([]domain, error) {
 		list = append(list, domain{name, messages[:min(len(messages), m.Trials)]})
 		names = append(names, name)
 	}
-	return list, distinct("domain", names)
+	return list, experiment.Distinct("domain", names)
 }
 
-const (
-	// maxSamples different messages are drawn from a built-in domain.
-	maxSamples = 100
-	// maxTrials bounds an experiment, whose plan is held in memory.
-	maxTrials = 1_000_000
-)
-
-var errTooMany = errors.New("that is more than the limit of a million trials")
+// maxSamples is the most different messages that are drawn from a built-in domain.
+const maxSamples = 100
 
 // Check reports options that are wrong whatever the models and the files hold.
 func (m Memorize) Check() error {
@@ -84,14 +80,14 @@ func (m Memorize) Check() error {
 	case slices.Min(m.Lengths) < 0 || slices.Min(m.Lengths) == 0 && len(m.Domains) > 0:
 		return errors.New("a length must be positive, or 0 for the whole of a file")
 	}
-	return cmp.Or(err, distinct("length", m.Lengths), distinct("dimension", m.Dims))
+	return cmp.Or(err, experiment.Distinct("length", m.Lengths), experiment.Distinct("dimension", m.Dims))
 }
 
 // Run carries out what is left of the study, and returns its report. A
 // shard returns none. The study must pass Check.
-func (m Memorize) Run(ctx context.Context, r Run) (report string, err error) {
-	if float64(m.Trials)*float64(len(m.Models)*len(m.Variants)*(len(m.Domains)+len(m.Files))*len(m.Lengths)*len(m.Dims)) > maxTrials {
-		return "", errTooMany
+func (m Memorize) Run(ctx context.Context, r experiment.Run) (report string, err error) {
+	if float64(m.Trials)*float64(len(m.Models)*len(m.Variants)*(len(m.Domains)+len(m.Files))*len(m.Lengths)*len(m.Dims)) > experiment.MaxTrials {
+		return "", experiment.ErrTooMany
 	}
 	variants, err := ciphers(m.Variants, nil, m.Set)
 	if err != nil {
@@ -106,44 +102,44 @@ func (m Memorize) Run(ctx context.Context, r Run) (report string, err error) {
 		names = append(names, safeName(model.Name))
 		identities = append(identities, model.identity())
 	}
-	if err := distinct("model", names); err != nil {
+	if err := experiment.Distinct("model", names); err != nil {
 		return "", err
 	}
 
-	f := &folder{Run: r}
+	f := &experiment.Folder{Run: r}
 	var backends []backend.Backend
-	stages := make([][]trial, len(m.Models))
+	stages := make([][]experiment.Trial, len(m.Models))
 	for i, model := range m.Models {
 		if stages[i], err = m.trials(f, &backends, model, variants, domains); err != nil {
 			return "", err
 		}
 	}
-	err = f.open(map[string]any{
+	err = f.Open(map[string]any{
 		"experiment": "memorize", "models": identities, "variants": m.Variants, "domains": domains,
 		"lengths": m.Lengths, "dims": m.Dims, "trials": m.Trials, "set": m.Set,
 	})
 	if err != nil {
 		return "", err
 	}
-	defer f.close()
+	defer f.Close()
 	for i, model := range m.Models {
 		if backends, err = model.Backends(); err != nil {
 			return "", err
 		}
-		err := f.play(ctx, "memorising on "+model.Name, len(backends), stages[i])
+		err := f.RunTrials(ctx, "memorising on "+model.Name, len(backends), stages[i])
 		closeAll(backends)
 		if err != nil {
 			return "", err
 		}
 	}
-	if f.shardEnds() {
+	if f.StopsAsShard() {
 		return "", nil
 	}
 	return reportMemorize(f, slices.Concat(stages...), m.Trials)
 }
 
-// trials lists a model's trials, those of one cell together.
-func (m Memorize) trials(f *folder, backends *[]backend.Backend, model Model, variants []cipher, domains []domain) (trials []trial, err error) {
+// trials lists a model's trials, with those of one combination next to each other.
+func (m Memorize) trials(f *experiment.Folder, backends *[]backend.Backend, model Model, variants []cipher, domains []domain) (trials []experiment.Trial, err error) {
 	for _, c := range variants {
 		for _, d := range domains {
 			for _, length := range m.Lengths {

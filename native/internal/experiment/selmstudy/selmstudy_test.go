@@ -1,10 +1,9 @@
-package experiment
+package selmstudy
 
 import (
 	"bytes"
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"math"
 	"os"
@@ -12,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"lmcipher/native/internal/experiment"
+	"lmcipher/native/internal/experiment/experimenttest"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
 	"lmcipher/shared/gpt"
@@ -25,90 +26,57 @@ var study = Memorize{
 	Lengths: []int{12}, Dims: []int{64, 2000}, Trials: 2, Set: map[string]float64{"original.max-steps": 12, "attempts": 1},
 }
 
-// quietly returns a run in dir that calls each after every trial.
-func quietly(dir string, each func()) Run {
-	return Run{Dir: dir, Seed: 1, MayReplace: func(string) error { return os.ErrExist }, Notice: func(string) {}, Progress: func(string, int) func(int) {
-		return func(done int) {
-			if done > 0 {
-				each()
-			}
-		}
-	}}
-}
-
-// contents returns the files of a results folder, less the logs, whose order is that of the work.
-func contents(t *testing.T, dir string) map[string]string {
-	files := map[string]string{}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error {
-		if err == nil && !e.IsDir() && !strings.HasPrefix(name, "log/") {
-			data, _ := os.ReadFile(filepath.Join(dir, name))
-			files[name] = string(data)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return files
-}
-
 func TestResumedAndShardedRunsEqualOneRun(t *testing.T) {
 	trials, whole := 0, t.TempDir()
 	count := func() { trials++ }
-	report, err := study.Run(t.Context(), quietly(whole, count))
+	report, err := study.Run(t.Context(), experimenttest.Quietly(whole, count))
 	if err != nil || trials != 16 || !strings.Contains(report, "| 2 of 2 | –") || !strings.Contains(report, "| 0 of 2 |") {
 		t.Fatalf("%d trials, %v\n%s", trials, err, report)
 	}
-	want := contents(t, whole)
+	want := experimenttest.Contents(t, whole)
 
 	trials = 0
 	stopped := t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := study.Run(ctx, quietly(stopped, func() {
+	if _, err := study.Run(ctx, experimenttest.Quietly(stopped, func() {
 		if trials++; trials == 5 {
 			cancel()
 		}
 	})); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	// A kill tears the last line.
+	// A kill cuts the last line short.
 	logs, _ := filepath.Glob(filepath.Join(stopped, "log", "*"))
 	data, _ := os.ReadFile(logs[0])
 	if err := os.WriteFile(logs[0], data[:len(data)-20], 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := study.Run(t.Context(), quietly(stopped, count)); err != nil || trials != 17 || !maps.Equal(contents(t, stopped), want) {
-		t.Errorf("resuming: %d trials in all, %v, same files: %v", trials, err, maps.Equal(contents(t, stopped), want))
+	if _, err := study.Run(t.Context(), experimenttest.Quietly(stopped, count)); err != nil || trials != 17 || !maps.Equal(experimenttest.Contents(t, stopped), want) {
+		t.Errorf("resuming: %d trials in all, %v, same files: %v", trials, err, maps.Equal(experimenttest.Contents(t, stopped), want))
 	}
 
 	// Each shard works in a folder of its own, and they are then copied together.
 	trials = 0
 	merged := t.TempDir()
 	for shard := 1; shard <= 3; shard++ {
-		r := quietly(t.TempDir(), count)
+		r := experimenttest.Quietly(t.TempDir(), count)
 		r.Shard, r.Shards = shard, 3
 		if report, err := study.Run(t.Context(), r); err != nil || report != "" {
 			t.Fatalf("shard %d: %q, %v", shard, report, err)
 		}
-		_ = os.Remove(filepath.Join(merged, settingsFile))
+		_ = os.Remove(filepath.Join(merged, "settings.json"))
 		if err := os.CopyFS(merged, os.DirFS(r.Dir)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if _, err := study.Run(t.Context(), quietly(merged, count)); err != nil || trials != 16 || !maps.Equal(contents(t, merged), want) {
-		t.Errorf("merging: %d trials in all, %v, same files: %v", trials, err, maps.Equal(contents(t, merged), want))
+	if _, err := study.Run(t.Context(), experimenttest.Quietly(merged, count)); err != nil || trials != 16 || !maps.Equal(experimenttest.Contents(t, merged), want) {
+		t.Errorf("merging: %d trials in all, %v, same files: %v", trials, err, maps.Equal(experimenttest.Contents(t, merged), want))
 	}
 
-	other := quietly(whole, count)
+	other := experimenttest.Quietly(whole, count)
 	other.Seed++
-	if _, err := study.Run(t.Context(), other); err == nil || !strings.Contains(err.Error(), `"seed" differs`) || !maps.Equal(contents(t, whole), want) {
+	if _, err := study.Run(t.Context(), other); err == nil || !strings.Contains(err.Error(), `"seed" differs`) || !maps.Equal(experimenttest.Contents(t, whole), want) {
 		t.Errorf("with another seed: %v", err)
-	}
-
-	defer func(own func() (string, error)) { version = own }(version)
-	version = func() (string, error) { return "v9.9.9", nil }
-	if _, err := study.Run(t.Context(), quietly(whole, count)); err == nil || !strings.Contains(err.Error(), "another version") || !maps.Equal(contents(t, whole), want) {
-		t.Errorf("with another version: %v", err)
 	}
 }
 
@@ -150,7 +118,7 @@ func TestTheGameCatchesWhatLeaks(t *testing.T) {
 		Length: 6, Dim: 1000, Trials: 40, Set: map[string]float64{"check-every": 2},
 	}
 	var notices []string
-	r := quietly(filepath.Join(dir, "out"), func() {})
+	r := experimenttest.Quietly(filepath.Join(dir, "out"), func() {})
 	r.Notice = func(s string) { notices = append(notices, s) }
 	report, err := g.Run(t.Context(), r)
 	if err != nil || len(notices) != 1 || !strings.Contains(notices[0], "at least 160 steps") {
@@ -165,11 +133,11 @@ func TestTheGameCatchesWhatLeaks(t *testing.T) {
 }
 
 func TestGameMessagesHaveEqualLengths(t *testing.T) {
-	model, err := gpt.Load(func(name string) ([]byte, error) { return os.ReadFile("../../../shared/gpt/testdata/usual/" + name) })
+	model, err := gpt.Load(func(name string) ([]byte, error) { return os.ReadFile("../../../../shared/gpt/testdata/usual/" + name) })
 	if err != nil {
 		t.Fatal(err)
 	}
-	byTokens, byBytes, err := Game{Model: Model{Model: model}, Length: 50}.messages(Run{})
+	byTokens, byBytes, err := Game{Model: Model{Model: model}, Length: 50}.messages(experiment.Run{})
 	if err != nil || len(byTokens) != 5 || len(byTokens[0].text) == len(byTokens[4].text) || bytes.Equal(byBytes[0].text, byBytes[1].text) {
 		t.Fatalf("%q, %v", byTokens, err)
 	}

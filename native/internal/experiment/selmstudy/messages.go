@@ -1,10 +1,9 @@
-package experiment
+package selmstudy
 
 import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -19,17 +18,10 @@ import (
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/selm"
 	"lmcipher/shared/text"
-)
-
-// Both passages are in the public domain, and neither is in tiny's training text.
-var (
-	//go:embed texts/prose.txt
-	prose string // Joshua Slocum, Sailing Alone Around the World (1900)
-	//go:embed texts/technical.txt
-	technical string // Isaac Newton, Opticks (fourth edition, 1730)
 )
 
 // Domains lists the built-in kinds of message.
@@ -41,27 +33,27 @@ type message struct {
 	text []byte
 }
 
-// MarshalJSON stands for the message in an experiment's settings.
+// MarshalJSON gives the name and hash that identify the message in an experiment's settings.
 func (m message) MarshalJSON() ([]byte, error) {
 	return json.Marshal(fmt.Sprintf("%s sha256:%x", m.name, sha256.Sum256(m.text)))
 }
 
-// sample returns the i-th message of a built-in domain, longer than any that can be asked for.
-func (r Run) sample(domain string, i int) message {
+// builtInMessage returns the i-th message of a built-in domain, longer than any that can be asked for.
+func builtInMessage(r experiment.Run, domain string, i int) message {
 	m := message{name: fmt.Sprintf("%s-%d", domain, i)}
-	rng := rand.New(r.random(m.name))
+	rng := rand.New(r.Random(m.name))
 	var next func() string
 	switch domain {
 	case "random-bytes":
 		// The paper's are code points below 256 in UTF-8, not raw bytes.
 		next = func() string { return string(rng.Int32N(256)) }
 	case "random-words":
-		words := strings.FieldsFunc(prose+technical, func(c rune) bool { return !unicode.IsLetter(c) })
+		words := strings.FieldsFunc(experiment.Prose+experiment.Technical, func(c rune) bool { return !unicode.IsLetter(c) })
 		slices.Sort(words)
 		words = slices.Compact(words)
 		next = func() string { return words[rng.IntN(len(words))] + " " }
 	default:
-		sentences := strings.SplitAfter(map[string]string{"prose": prose, "technical": technical}[domain], ". ")
+		sentences := strings.SplitAfter(map[string]string{"prose": experiment.Prose, "technical": experiment.Technical}[domain], ". ")
 		// Steps of the golden ratio spread any number of messages evenly.
 		at := int(float64(i) * 0.618034 * float64(len(sentences)))
 		next = func() string { at++; return sentences[at%len(sentences)] }
@@ -99,7 +91,7 @@ func readMessages(path string) ([]message, error) {
 		if err != nil {
 			return nil, fmt.Errorf("message file: %w", err)
 		}
-		// Twice the limit is still past it with half of the line ends' bytes gone.
+		// CRLF to LF can halve a text, so twice the limit is read to tell whether it is too long.
 		data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, encoding.BOMOverride(transform.Nop)), 2*(selm.PaperLimit+1)))
 		_ = file.Close()
 		if err != nil {

@@ -1,4 +1,4 @@
-package experiment
+package selmstudy
 
 import (
 	"cmp"
@@ -10,32 +10,34 @@ import (
 
 	"gonum.org/v1/plot"
 
+	"lmcipher/native/internal/experiment"
+	"lmcipher/native/internal/experiment/figure"
 	"lmcipher/shared/selm/game"
 )
 
-// level is the p-value below which an attacker has won.
-const level = 0.05
+// significanceLevel is the p-value below which an attacker has won.
+const significanceLevel = 0.05
 
-func reportGame(f *folder, encryptions []trial, results []encryption, trials []trial) (string, error) {
-	matches, err := collect[match](f, trials)
+func reportGame(f *experiment.Folder, encryptions []experiment.Trial, results []encryption, trials []experiment.Trial) (string, error) {
+	comparisons, err := experiment.Collect[comparison](f, trials)
 	if err != nil {
 		return "", err
 	}
 	var variants, messages []string
 	for _, e := range results {
-		variants, messages = appendNew(variants, e.Variant), appendNew(messages, e.Message)
+		variants, messages = figure.AppendNew(variants, e.Variant), figure.AppendNew(messages, e.Message)
 	}
 
-	verdicts := table{{"Variant", "Tests", "Attacker wins", "After correction", "Least corrected p"}}
-	accuracy, information := table{{"Variant", "Against"}}, table{{"Variant", "Against"}}
+	verdicts := figure.Table{{"Variant", "Tests", "Attacker wins", "After correction", "Least corrected p"}}
+	accuracy, information := figure.Table{{"Variant", "Against"}}, figure.Table{{"Variant", "Against"}}
 	for _, a := range game.Attacks() {
 		accuracy[0] = append(accuracy[0], map[game.Input]string{game.Full: "θ "}[a.Input]+string(a.Classifier))
 	}
 	for feature := range game.NumFeatures {
 		information[0] = append(information[0], feature.String())
 	}
-	for group := range slices.Chunk(matches, len(messages)-1) {
-		verdict, rows := judge(group)
+	for group := range slices.Chunk(comparisons, len(messages)-1) {
+		verdict, rows := summariseVariant(group)
 		verdicts = append(verdicts, verdict)
 		accuracy = append(accuracy, rows...)
 		for _, m := range group {
@@ -45,13 +47,13 @@ func reportGame(f *folder, encryptions []trial, results []encryption, trials []t
 				if !ok {
 					nats = math.NaN()
 				}
-				row = append(row, number("%.2f", nats/math.Ln2))
+				row = append(row, figure.Number("%.2f", nats/math.Ln2))
 			}
 			information = append(information, row)
 		}
 	}
 
-	ciphertexts := table{{"Variant", "Message", "Bytes", "Failed", "Steps", "Norm"}}
+	ciphertexts := figure.Table{{"Variant", "Message", "Bytes", "Failed", "Steps", "Norm"}}
 	var panels []*plot.Plot
 	for _, variant := range variants {
 		norms := make([][]float64, len(messages))
@@ -59,20 +61,20 @@ func reportGame(f *folder, encryptions []trial, results []encryption, trials []t
 			own := trialsOf(results, variant, name)
 			c := summarise(own)
 			ciphertexts = append(ciphertexts, []string{
-				variant, name, strconv.Itoa(c.MessageBytes), fmt.Sprintf("%d of %d", c.failed, c.trials), number("%.1f", c.steps), number("%.5g", c.norm),
+				variant, name, strconv.Itoa(c.MessageBytes), fmt.Sprintf("%d of %d", c.failed, c.trials), figure.Number("%.1f", c.steps), figure.Number("%.5g", c.norm),
 			})
 			for _, e := range successes(own) {
 				norms[i] = append(norms[i], e.Norm)
 			}
 		}
 		if len(slices.Concat(norms...)) > 0 {
-			panels = append(panels, histograms(variant, "norm of θ", messages, norms))
+			panels = append(panels, figure.Histograms(variant, "norm of θ", messages, norms))
 		}
 	}
 
 	report := strings.Join([]string{
 		"# The IND-CPA game",
-		fmt.Sprintf("An attacker wins if the exact one-sided binomial test gives p < %g. The correction is\nHolm's, over each variant's tests.", level),
+		fmt.Sprintf("An attacker wins if the exact one-sided binomial test gives p < %g. The correction is\nHolm's, over each variant's tests.", significanceLevel),
 		verdicts.String() + "\n## Accuracy",
 		fmt.Sprintf("Telling %s from each other message, by the six features and then by all of θ.\n† marks a win, and ‡ one that survives the correction; – is too few ciphertexts.", messages[0]),
 		accuracy.String() + "\n## Mutual information with the message, in bits",
@@ -80,17 +82,17 @@ func reportGame(f *folder, encryptions []trial, results []encryption, trials []t
 		ciphertexts.String(),
 	}, "\n\n")
 	return report, cmp.Or(
-		f.writeLines("results.jsonl", encryptions),
-		f.writeLines("attacks.jsonl", trials),
-		f.writePlot("norms.svg", func() ([]*plot.Plot, error) { return panels, nil }),
-		f.write("report.md", []byte(report)),
+		f.WriteLines("results.jsonl", encryptions),
+		f.WriteLines("attacks.jsonl", trials),
+		f.WriteChart("norms.svg", func() ([]*plot.Plot, error) { return panels, nil }),
+		f.Write("report.md", []byte(report)),
 	)
 }
 
-// judge returns one variant's verdict, and its rows of accuracies.
-func judge(matches []match) (verdict []string, rows table) {
+// summariseVariant returns one variant's verdict, and its rows of accuracies.
+func summariseVariant(comparisons []comparison) (verdict []string, rows figure.Table) {
 	var raw []float64
-	for _, m := range matches {
+	for _, m := range comparisons {
 		for _, o := range m.Outcomes {
 			raw = append(raw, o.P)
 		}
@@ -100,14 +102,14 @@ func judge(matches []match) (verdict []string, rows table) {
 		least = slices.Min(corrected)
 	}
 	wins, survivors := 0, 0
-	for _, m := range matches {
+	for _, m := range comparisons {
 		row := []string{m.Variant, m.Second}
 		for _, o := range m.Outcomes {
 			mark := ""
-			if o.P < level {
+			if o.P < significanceLevel {
 				wins, mark = wins+1, "†"
 			}
-			if corrected[0] < level {
+			if corrected[0] < significanceLevel {
 				survivors, mark = survivors+1, "‡"
 			}
 			row = append(row, fmt.Sprintf("%.3f%s", o.Accuracy(), mark))
@@ -115,5 +117,5 @@ func judge(matches []match) (verdict []string, rows table) {
 		}
 		rows = append(rows, append(row, slices.Repeat([]string{"–"}, len(game.Attacks())-len(m.Outcomes))...))
 	}
-	return []string{matches[0].Variant, strconv.Itoa(len(raw)), strconv.Itoa(wins), strconv.Itoa(survivors), number("%.2g", least)}, rows
+	return []string{comparisons[0].Variant, strconv.Itoa(len(raw)), strconv.Itoa(wins), strconv.Itoa(survivors), figure.Number("%.2g", least)}, rows
 }

@@ -1,4 +1,4 @@
-package experiment
+package decipherstudy
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/decipher/exact"
 )
 
@@ -47,7 +48,10 @@ type attempt struct {
 
 // searchError says that the answer is wrong although the model prefers the
 // truth. Any other wrong answer is the model's fault: no search could mend it.
-func (a attempt) searchError() bool { return a.Wrong > 0 && a.TrueBits < a.Bits-1e-4 }
+func (a attempt) searchError() bool {
+	const roundingBits = 1e-4 // a smaller difference is a tie
+	return a.Wrong > 0 && a.TrueBits < a.Bits-roundingBits
+}
 
 // orderOf returns 0 for anything but the order of an exact search.
 func orderOf(search string) int {
@@ -70,12 +74,12 @@ func (a Accuracy) Check() error {
 	case a.Timeout <= 0:
 		return errors.New("the time-out must be positive")
 	}
-	return cmp.Or(a.check(), distinct("search", a.Searches))
+	return cmp.Or(a.check(), experiment.Distinct("search", a.Searches))
 }
 
 // Run carries out what is left of the study, and returns its report. A
 // shard returns none. The study must pass Check.
-func (a Accuracy) Run(ctx context.Context, r Run) (report string, err error) {
+func (a Accuracy) Run(ctx context.Context, r experiment.Run) (report string, err error) {
 	highest := 0
 	for _, search := range a.Searches {
 		highest = max(highest, orderOf(search))
@@ -84,7 +88,7 @@ func (a Accuracy) Run(ctx context.Context, r Run) (report string, err error) {
 	if err != nil {
 		return "", err
 	}
-	bySearch := make([][]trial, len(a.Searches))
+	bySearch := make([][]experiment.Trial, len(a.Searches))
 	for _, length := range s.Lengths {
 		passages, err := s.passages(r, length)
 		if err != nil {
@@ -98,25 +102,25 @@ func (a Accuracy) Run(ctx context.Context, r Run) (report string, err error) {
 	}
 	settings := s.settings("accuracy")
 	settings["searches"], settings["spaces"], settings["timeout"] = a.Searches, !a.NoSpaces, a.Timeout.String()
-	f := &folder{Run: r}
-	if err := f.open(settings); err != nil {
+	f := &experiment.Folder{Run: r}
+	if err := f.Open(settings); err != nil {
 		return "", err
 	}
-	defer f.close()
+	defer f.Close()
 	trials := slices.Concat(bySearch...)
-	if err := f.play(ctx, "solving", runtime.GOMAXPROCS(0), trials); err != nil || f.shardEnds() {
+	if err := f.RunTrials(ctx, "solving", runtime.GOMAXPROCS(0), trials); err != nil || f.StopsAsShard() {
 		return "", err
 	}
 	return reportAccuracy(f, s, trials)
 }
 
-func (a Accuracy) trial(r Run, s *source, search string, number int, passage []uint8) trial {
+func (a Accuracy) trial(r experiment.Run, s *source, search string, number int, passage []uint8) experiment.Trial {
 	name, order := search, orderOf(search)
 	if order > 0 {
 		name = orderName(order)
 	}
 	key := fmt.Sprintf("%s/n%d/%03d", name, len(passage), number)
-	return trial{key, func(ctx context.Context, _ int) (any, error) {
+	return experiment.Trial{Key: key, Do: func(ctx context.Context, _ int) (any, error) {
 		alphabet, plain := s.Model.Alphabet, passage
 		if a.NoSpaces {
 			plain = alphabet.WithoutSpaces(slices.Clone(passage))
