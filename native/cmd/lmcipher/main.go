@@ -9,12 +9,17 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"lmcipher/native/backends"
+	"lmcipher/native/cmd/lmcipher/internal/cmdline"
+	"lmcipher/native/cmd/lmcipher/internal/console"
+	"lmcipher/native/cmd/lmcipher/internal/experimentcmd"
+	"lmcipher/native/cmd/lmcipher/internal/modelcmd"
+	"lmcipher/native/cmd/lmcipher/internal/selmcmd"
+	"lmcipher/native/cmd/lmcipher/internal/solvecmd"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/kernel"
 )
@@ -24,8 +29,6 @@ const (
 	exitUsage   = 2
 	// exitUncertain says that solve gave an answer that may be wrong.
 	exitUncertain = 3
-	// exitSignal is added to the number of the signal that ended the program.
-	exitSignal = 128
 )
 
 func main() { os.Exit(run()) }
@@ -34,7 +37,7 @@ func run() int {
 	if backends.AnswerProbe() {
 		return 0
 	}
-	exitOnSignal()
+	console.ExitOnSignal()
 	// The heap is a few huge arrays with no pointers: collecting is cheap, and
 	// letting it double is not.
 	if os.Getenv("GOGC") == "" {
@@ -45,33 +48,29 @@ func run() int {
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		started = true
-		return refuseEmptyFlags(cmd)
+		return cmdline.RefuseEmptyFlags(cmd)
 	}
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
 	}
-	if errors.Is(err, errUncertain) { // the notes have said why
+	if errors.Is(err, solvecmd.ErrUncertain) { // the notes have said why
 		return exitUncertain
 	}
 	if errors.Is(err, syscall.EPIPE) { // the reader has all that it wants
-		return exitSignal + int(syscall.SIGPIPE)
+		return console.ExitSignal + int(syscall.SIGPIPE)
 	}
-	message := oneLine(err)
-	if !started || errors.As(err, new(usageError)) {
+	message := console.OneLine(err)
+	if !started || errors.As(err, new(cmdline.UsageError)) {
 		if cmd.Name() == "help" {
 			cmd = root
 		}
 		fmt.Fprintf(os.Stderr, "lmcipher: %s (see '%s --help')\n", message, cmd.CommandPath())
 		return exitUsage
 	}
-	notice(message)
+	console.Notice(message)
 	return exitFailure
 }
-
-func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
-
-func notice(text string) { fmt.Fprintln(os.Stderr, "lmcipher:", text) }
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -91,9 +90,9 @@ It also solves cryptograms, offline, in six languages.`,
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		keygenCommand(), encryptCommand(), decryptCommand(), inspectCommand(),
-		solveCommand(), puzzleCommand(), ngramCommand(),
-		serveCommand(), experimentCommand(), trainCommand(), backendsCommand(), benchCommand(), versionCommand(),
+		selmcmd.KeygenCommand(), selmcmd.EncryptCommand(), selmcmd.DecryptCommand(), selmcmd.InspectCommand(),
+		solvecmd.SolveCommand(), solvecmd.PuzzleCommand(), solvecmd.NgramCommand(),
+		selmcmd.ServeCommand(), experimentcmd.ExperimentCommand(), modelcmd.TrainCommand(), modelcmd.BackendsCommand(), modelcmd.BenchCommand(), versionCommand(),
 	)
 	refuseUnknownTopics(root)
 
@@ -104,7 +103,8 @@ It also solves cryptograms, offline, in six languages.`,
 	return root
 }
 
-// refuseUnknownTopics mends cobra's own commands, which answer any word with success.
+// refuseUnknownTopics makes "help" and "completion" fail on an unknown word. As
+// cobra defines them, they exit with status 0.
 func refuseUnknownTopics(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
@@ -117,7 +117,9 @@ func refuseUnknownTopics(root *cobra.Command) {
 	}
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
-	completion.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+	completion.RunE = func(*cobra.Command, []string) error {
+		return cmdline.Usagef("name a shell: bash, zsh, fish or powershell")
+	}
 }
 
 // verbosity presents glog's level as a switch.

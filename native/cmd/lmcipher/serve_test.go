@@ -26,6 +26,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"lmcipher/native/cmd/lmcipher/internal/console"
 	"lmcipher/native/internal/website"
 	"lmcipher/shared/backend/cpu"
 	"lmcipher/shared/envelope"
@@ -176,7 +177,7 @@ func TestServeStops(t *testing.T) {
 		want := 0
 		if signals == 2 {
 			_ = s.Process.Signal(syscall.SIGTERM)
-			want = exitSignal + int(syscall.SIGTERM)
+			want = console.ExitSignal + int(syscall.SIGTERM)
 		} else {
 			_, _ = conn.Write(sealed)
 			if rest, _ := io.ReadAll(answer); !bytes.HasSuffix(rest, []byte("\r\n\r\nhello")) {

@@ -1,0 +1,16 @@
+//go:build !(linux || darwin || dragonfly || freebsd || netbsd || openbsd)
+
+package console
+
+import (
+	"os"
+
+	"golang.org/x/term"
+)
+
+func echoIsOff(*os.File) bool { return false }
+
+func readUnechoed(terminal *os.File) (string, error) {
+	line, err := term.ReadPassword(int(terminal.Fd()))
+	return string(line), err
+}

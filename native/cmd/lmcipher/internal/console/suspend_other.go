@@ -1,0 +1,5 @@
+//go:build !unix
+
+package console
+
+func forbidSuspend() (allow func()) { return func() {} }

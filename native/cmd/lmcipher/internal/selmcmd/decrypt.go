@@ -1,0 +1,114 @@
+package selmcmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"lmcipher/native/backends"
+	"lmcipher/native/cmd/lmcipher/internal/cmdline"
+	"lmcipher/native/cmd/lmcipher/internal/console"
+	"lmcipher/native/cmd/lmcipher/internal/fileio"
+	"lmcipher/native/cmd/lmcipher/internal/modelcmd"
+	"lmcipher/native/hub"
+	"lmcipher/shared/backend"
+	"lmcipher/shared/envelope"
+	"lmcipher/shared/selm"
+)
+
+type decryptFlags struct {
+	fileio.ForceFlag
+	secret secretFlags
+	model  modelcmd.ModelFlags
+	output string
+}
+
+// DecryptCommand returns "lmcipher decrypt".
+func DecryptCommand() *cobra.Command {
+	var f decryptFlags
+	cmd := &cobra.Command{
+		Use:   "decrypt (-k KEY | -p) [-o OUT] [FILE]",
+		Short: "Decrypt a file",
+		Long: `Decrypt FILE, or standard input, binary or armored. The models tiny and gpt2 are
+found by themselves; any other must be named with --model.`,
+		Example: `  lmcipher decrypt -k my.key -o notes.txt notes.lmc
+  lmcipher decrypt -p < letters.lmc | tar x
+  lmcipher decrypt -k my.key --model distilbert/distilgpt2 notes.lmc`,
+		Args: cmdline.AtMostOneFile,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
+	}
+	f.secret.register(cmd)
+	f.model.Register(cmd, "")
+	f.RegisterForce(cmd)
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to the new file `OUT`")
+	return cmd
+}
+
+func (f *decryptFlags) run(ctx context.Context, args []string) error {
+	if err := f.secret.check(args); err != nil {
+		return err
+	}
+	in, err := fileio.OpenInput(args)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := f.OpenOutput(f.output, f.secret.keyFile, in.Path)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	if fileio.ToTerminal(f.output) {
+		out = fileio.TextOnly(out)
+	}
+	reader, err := envelope.NewReader(in)
+	if err != nil {
+		return err
+	}
+	header := reader.Header
+	if err := header.CheckSecretKind(f.secret.passphrase); err != nil && f.secret.passphrase {
+		return fmt.Errorf("%w; use -k KEY", err)
+	} else if err != nil {
+		return fmt.Errorf("%w; use -p", err)
+	}
+	secret, err := f.secret.get(in, false)
+	if err != nil {
+		return err
+	}
+
+	bar := console.NewProgress("reciting", reader.Estimate(in.Size), console.InBytes)
+	defer bar.Clear()
+	open := func(p envelope.Params) (backend.Backend, error) {
+		name := f.model.Model
+		if name == "" {
+			name = hub.Known(p.ModelID)
+		}
+		if name == "" {
+			return nil, fmt.Errorf("%w: this was not encrypted with tiny or gpt2", selm.ErrModel)
+		}
+		model, err := modelcmd.HubClient(name).LoadFor(ctx, name, p.ModelID)
+		if err != nil {
+			return nil, err
+		}
+		return backends.Open(ctx, f.model.Backend.Name, model.Model, reader.Estimate(in.Size))
+	}
+	err = selm.Decrypt(ctx, fileio.BesideProgress(out, bar), reader, secret, open, bar.Set)
+	if errors.Is(err, selm.ErrModel) {
+		return fmt.Errorf("%w; %s", err, modelHint(header.Params))
+	} else if err != nil {
+		return err
+	}
+	return out.Commit()
+}
+
+func modelHint(p envelope.Params) string {
+	if name := hub.Known(p.ModelID); name != "" {
+		return "use --model " + name
+	}
+	if p.ModelName == "" {
+		return "name its model's folder with --model"
+	}
+	return "if you trust the model that it names, use --model " + p.ModelName
+}

@@ -1,5 +1,0 @@
-//go:build !unix
-
-package main
-
-func forbidSuspend() (allow func()) { return func() {} }
