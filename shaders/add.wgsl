@@ -1,8 +1,9 @@
-// Sets each lane of a tensor to its base plus the start of a lane of y. An item is a weight.
+// Sets each chunk's copy of a tensor to the base weights plus the first length
+// elements of that chunk's y. An item is a weight.
 
 struct Params {
     first: u32, count: u32,
-    length: u32, y_lane: u32,
+    length: u32, y_stride: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -13,5 +14,5 @@ struct Params {
 @compute @workgroup_size(SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
-    tuned[id.y * p.length + id.x] = base[id.x] + y[id.y * p.y_lane + id.x];
+    tuned[id.y * p.length + id.x] = base[id.x] + y[id.y * p.y_stride + id.x];
 }

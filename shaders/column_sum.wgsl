@@ -1,8 +1,9 @@
-// Sums each column of a lane of x, or of x·y element by element. An item is a column.
+// Sums each column of a chunk's rows×cols matrix x, or of x·y element by element,
+// into dst. An item is a column.
 
 struct Params {
     first: u32, count: u32,
-    rows: u32, cols: u32, dst_at: u32, dst_lane: u32,
+    rows: u32, cols: u32, dst_at: u32, dst_stride: u32,
     scale: f32, has_y: u32, accumulate: u32,
 }
 
@@ -22,6 +23,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         if p.has_y != 0u { term *= y[at]; }
         sum += term;
     }
-    let at = p.dst_at + id.y * p.dst_lane + col;
+    let at = p.dst_at + id.y * p.dst_stride + col;
     dst[at] = p.scale * sum + select(0.0, dst[at], p.accumulate != 0u);
 }

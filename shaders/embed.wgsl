@@ -3,7 +3,7 @@
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, tokens: u32, table_lane: u32, low: i32, high: i32,
+    cols: u32, tokens: u32, table_stride: u32, low: i32, high: i32,
     scale: f32, accumulate: u32,
 }
 
@@ -19,6 +19,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let index = indices[id.y * p.tokens + i / p.cols];
     if index < p.low || index >= p.high { return; }
     let at = id.y * p.tokens * p.cols + i;
-    let value = table[id.y * p.table_lane + u32(index - p.low) * p.cols + i % p.cols];
+    let value = table[id.y * p.table_stride + u32(index - p.low) * p.cols + i % p.cols];
     dst[at] = p.scale * value + select(0.0, dst[at], p.accumulate != 0u);
 }

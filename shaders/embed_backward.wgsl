@@ -3,7 +3,7 @@
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, tokens: u32, table_lane: u32, low: i32, high: i32,
+    cols: u32, tokens: u32, table_stride: u32, low: i32, high: i32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -16,15 +16,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
     let token = (p.first + id.x) / p.cols;
     let col = (p.first + id.x) % p.cols;
-    let lane = id.y * p.tokens;
-    let index = indices[lane + token];
+    let chunk = id.y * p.tokens;
+    let index = indices[chunk + token];
     if index < p.low || index >= p.high { return; }
     var sum = 0.0;
     for (var t = 0u; t < p.tokens; t++) {
-        if indices[lane + t] == index {
+        if indices[chunk + t] == index {
             if t < token { return; }
-            sum += grad[(lane + t) * p.cols + col];
+            sum += grad[(chunk + t) * p.cols + col];
         }
     }
-    table[id.y * p.table_lane + u32(index - p.low) * p.cols + col] = sum;
+    table[id.y * p.table_stride + u32(index - p.low) * p.cols + col] = sum;
 }

@@ -1,11 +1,12 @@
-// Sets y to G·Π times the short transform, repeated. An item is an element of y.
+// The middle of Fastfood's H·G·Π·H·B·θ. Given short, which holds one period of
+// H·B·θ, it sets y to G·Π·H·B·θ. An item is an element of y.
 
 // include random.wgsl
 // include fastfood.wgsl
 
 struct Params {
     first: u32, count: u32,
-    length: u32, shift: u32, period: u32, key_at: u32, key_lane: u32,
+    length: u32, shift: u32, period: u32, key_at: u32, key_stride: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -18,6 +19,6 @@ struct Params {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
     let i = p.first + id.x;
-    let at = id.y * p.key_lane + p.key_at;
+    let at = id.y * p.key_stride + p.key_at;
     y[id.y * p.length + id.x] = gaussian(at, i) * short[id.y * p.period + (permute(at, i) & (p.period - 1u))];
 }

@@ -1,12 +1,14 @@
-// The transpose of fastfood_gather, summed in parts. An item is an element of a part,
-// which finds its terms through Π's inverse. Elements low to high of y are bound.
+// The transpose of fastfood_gather. So that many threads share the work, it computes
+// several partial sums of one period each, which column_sum then adds up. An item is
+// an element of a partial sum, and finds its terms through the inverse of Π. Only
+// elements low to high of y are bound, and later ranges add to the sums.
 
 // include random.wgsl
 // include fastfood.wgsl
 
 struct Params {
     first: u32, count: u32,
-    length: u32, shift: u32, period: u32, key_at: u32, key_lane: u32,
+    length: u32, shift: u32, period: u32, key_at: u32, key_stride: u32,
     items: u32, low: u32, high: u32,
 }
 
@@ -19,7 +21,7 @@ struct Params {
 @compute @workgroup_size(SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
-    let at = id.y * p.key_lane + p.key_at;
+    let at = id.y * p.key_stride + p.key_at;
     var sum = 0.0;
     for (var place = p.first + id.x; place < p.length; place += p.items) {
         let i = unpermute(at, place);

@@ -1,12 +1,12 @@
-// Multiplies by Fastfood's signs B. Forward it sets dst, padding with zeros, and
-// backward it adds to dst. An item is an element of dst.
+// Multiplies x by Fastfood's random signs B. The forward pass sets dst, with zeros
+// beyond dim, and the backward pass adds to dst. An item is an element of dst.
 
 // include random.wgsl
 
 struct Params {
     first: u32, count: u32,
-    dim: u32, dst_at: u32, dst_lane: u32, x_at: u32, x_lane: u32,
-    key_at: u32, key_lane: u32, backward: u32,
+    dim: u32, dst_at: u32, dst_stride: u32, x_at: u32, x_stride: u32,
+    key_at: u32, key_stride: u32, backward: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -20,8 +20,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let i = p.first + id.x;
     var value = 0.0;
     if i < p.dim {
-        value = sign_of(word(id.y * p.key_lane + p.key_at, i / 32u) >> (i % 32u)) * x[id.y * p.x_lane + p.x_at + i];
+        value = sign_of(word(id.y * p.key_stride + p.key_at, i / 32u) >> (i % 32u)) * x[id.y * p.x_stride + p.x_at + i];
     }
-    let at = id.y * p.dst_lane + p.dst_at + i;
+    let at = id.y * p.dst_stride + p.dst_at + i;
     dst[at] = value + select(0.0, dst[at], p.backward != 0u);
 }

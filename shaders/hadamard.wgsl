@@ -9,7 +9,7 @@ struct Params {
 @group(0) @binding(0) var<uniform> p: Params;
 @group(0) @binding(1) var<storage, read_write> x: array<f32>;
 
-// Elements i to i+3 of the item, with the two stages among them done.
+// Returns elements i to i+3 of the item, after the two stages that combine them.
 fn load(at: u32, i: u32) -> vec4f {
     var v = vec4f();
     let place = at + i * p.stride;

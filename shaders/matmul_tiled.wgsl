@@ -15,8 +15,8 @@ const TILE = DEPTH * PITCH;
 var<workgroup> tile_a: array<vec4f, TILE>;
 var<workgroup> tile_b: array<vec4f, TILE>;
 
-// The term and the group of four that load i fetches. Neighbouring threads go
-// along whichever way is contiguous in memory.
+// Returns the depth and the group of four rows or columns that load i fetches.
+// Neighbouring threads go along whichever way is contiguous in memory.
 fn place(i: u32, along_depth: bool) -> vec2u {
     return select(vec2u(i / SIZE, i % SIZE), vec2u(i % DEPTH, i / DEPTH), along_depth);
 }
@@ -24,7 +24,7 @@ fn place(i: u32, along_depth: bool) -> vec2u {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let corner = group.xy * (4u * SIZE);
-    let mine = vec2u(thread % SIZE, thread / SIZE);
+    let thread_xy = vec2u(thread % SIZE, thread / SIZE);
     var sums = mat4x4f();
     var next_a: array<vec4f, LOADS>;
     var next_b: array<vec4f, LOADS>;
@@ -48,10 +48,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         workgroupBarrier();
         if k > 0u {
             for (var j = 0u; j < DEPTH; j++) {
-                sums = add_product(sums, tile_a[j * PITCH + mine.y], tile_b[j * PITCH + mine.x]);
+                sums = add_product(sums, tile_a[j * PITCH + thread_xy.y], tile_b[j * PITCH + thread_xy.x]);
             }
         }
         workgroupBarrier();
     }
-    store_block(group.z, corner.y + 4u * mine.y, corner.x + 4u * mine.x, sums);
+    store_block(group.z, corner.y + 4u * thread_xy.y, corner.x + 4u * thread_xy.x, sums);
 }

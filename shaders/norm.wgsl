@@ -4,7 +4,7 @@
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, rows_in_lane: u32, weight_lane: u32, epsilon: f32,
+    cols: u32, rows_per_chunk: u32, weight_stride: u32, epsilon: f32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -26,7 +26,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     for (var i = thread; i < p.cols; i += SIZE) { square += (x[at + i] - mean) * (x[at + i] - mean); }
     let inverse = 1.0 / sqrt(sum_all(thread, square) / f32(p.cols) + p.epsilon);
 
-    let weights = (row / p.rows_in_lane) * p.weight_lane;
+    let weights = (row / p.rows_per_chunk) * p.weight_stride;
     for (var i = thread; i < p.cols; i += SIZE) {
         let u = (x[at + i] - mean) * inverse;
         unit[at + i] = u;

@@ -4,7 +4,7 @@
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, rows_in_lane: u32, has_d_unit: u32,
+    cols: u32, rows_per_chunk: u32, has_d_unit: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -16,7 +16,7 @@ struct Params {
 @group(0) @binding(6) var<storage, read> gain: array<f32>;
 
 fn unit_gradient(row: u32, i: u32) -> f32 {
-    var d = d_out[row * p.cols + i] * gain[(row / p.rows_in_lane) * p.cols + i];
+    var d = d_out[row * p.cols + i] * gain[(row / p.rows_per_chunk) * p.cols + i];
     if p.has_d_unit != 0u { d += d_unit[row * p.cols + i]; }
     return d;
 }

@@ -1,8 +1,9 @@
-// Copies the first length elements of each lane of x, and fills the rest of dst with zeros.
+// Copies the first length elements of each chunk's x to dst, and fills the rest of
+// that chunk's dst with zeros. An item is an element of dst.
 
 struct Params {
     first: u32, count: u32,
-    length: u32, dst_lane: u32,
+    length: u32, dst_stride: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -16,5 +17,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if p.first + id.x < p.length {
         value = x[id.y * p.length + id.x];
     }
-    dst[id.y * p.dst_lane + id.x] = value;
+    dst[id.y * p.dst_stride + id.x] = value;
 }

@@ -1,10 +1,14 @@
 // Package shaders holds the WGSL compute kernels of the WebGPU back end.
 //
-// A kernel's binding 0 is its parameters. Unless it is a matrix product, these
-// begin with first and count: the items that this dispatch covers. A buffer with
-// a part for each item is bound from item first on, which lets a job exceed the
-// size of a binding. Chunks with weights or coordinates of their own are lanes,
-// and a lane is the y of a workgroup's id.
+// A kernel's binding 0 is its parameters. Each kernel but the matrix products works
+// on a list of items, and its opening comment says what an item is. Its parameters
+// begin with first and count, the range of items that this dispatch covers. A buffer
+// that has a part for each item is bound from item first on, so that a job can be
+// larger than the device's limit on a binding.
+//
+// Several chunks of a message run in one dispatch, each with its own θ and perhaps
+// its own weights. The y of a workgroup's id is the chunk's index, and a parameter
+// NAME_stride is how far apart the chunks lie in the buffer NAME.
 package shaders
 
 import (

@@ -1,11 +1,11 @@
-// Fills each lane with a keyed matrix of ±size, after skip rows that nothing reads.
-// An item is an element.
+// Fills each chunk's dst with a keyed random matrix of ±magnitude. The matrix starts at
+// row skip, and the rows before it get values that nothing uses. An item is an element.
 
 // include random.wgsl
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, skip: u32, dst_lane: u32, key_at: u32, key_lane: u32, size: f32,
+    cols: u32, skip: u32, dst_stride: u32, key_at: u32, key_stride: u32, magnitude: f32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -17,6 +17,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
     let row = (p.first + id.x) / p.cols - p.skip;
     let col = (p.first + id.x) % p.cols;
-    let bits = word(id.y * p.key_lane + p.key_at, row * ((p.cols + 31u) / 32u) + col / 32u);
-    dst[id.y * p.dst_lane + id.x] = p.size * sign_of(bits >> (col % 32u));
+    let bits = word(id.y * p.key_stride + p.key_at, row * ((p.cols + 31u) / 32u) + col / 32u);
+    dst[id.y * p.dst_stride + id.x] = p.magnitude * sign_of(bits >> (col % 32u));
 }

@@ -1,5 +1,5 @@
-// Causal softmax of attention scores, in place. An item is a row, and takes a
-// workgroup. Each head has a row for each of queries tokens, from position start.
+// Causal softmax of attention scores, in place. An item is a row, and takes a workgroup.
+// Each attention head has p.queries rows, for the tokens from position p.start on.
 
 // include reduce.wgsl
 
@@ -14,14 +14,14 @@ struct Params {
 @compute @workgroup_size(SIZE)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let at = id.x * p.cols;
-    let seen = p.start + (p.first + id.x) % p.queries + 1u;
-    var top = LOWEST;
-    for (var i = thread; i < seen; i += SIZE) { top = max(top, x[at + i]); }
-    top = best_of_all(thread, Best(top, 0u)).score;
+    let visible = p.start + (p.first + id.x) % p.queries + 1u;
+    var max_score = LOWEST;
+    for (var i = thread; i < visible; i += SIZE) { max_score = max(max_score, x[at + i]); }
+    max_score = best_of_all(thread, Best(max_score, 0u)).score;
     var sum = 0.0;
-    for (var i = thread; i < seen; i += SIZE) { sum += exp(x[at + i] - top); }
+    for (var i = thread; i < visible; i += SIZE) { sum += exp(x[at + i] - max_score); }
     sum = sum_all(thread, sum);
     for (var i = thread; i < p.cols; i += SIZE) {
-        x[at + i] = select(0.0, exp(min(x[at + i] - top, 0.0)) / sum, i < seen);
+        x[at + i] = select(0.0, exp(min(x[at + i] - max_score, 0.0)) / sum, i < visible);
     }
 }

@@ -15,8 +15,8 @@ struct Params {
 @compute @workgroup_size(SIZE)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let at = id.x * p.cols;
-    var along = 0.0;
-    for (var i = thread; i < p.cols; i += SIZE) { along += grad[at + i] * weights[at + i]; }
-    along = sum_all(thread, along);
-    for (var i = thread; i < p.cols; i += SIZE) { grad[at + i] = (grad[at + i] - along) * weights[at + i]; }
+    var weighted_sum = 0.0;
+    for (var i = thread; i < p.cols; i += SIZE) { weighted_sum += grad[at + i] * weights[at + i]; }
+    weighted_sum = sum_all(thread, weighted_sum);
+    for (var i = thread; i < p.cols; i += SIZE) { grad[at + i] = (grad[at + i] - weighted_sum) * weights[at + i]; }
 }

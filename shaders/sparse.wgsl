@@ -4,8 +4,8 @@
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, length: u32, key_at: u32, key_lane: u32,
-    theta_at: u32, theta_lane: u32, dim: u32, scale: f32,
+    cols: u32, length: u32, key_at: u32, key_stride: u32,
+    theta_at: u32, theta_stride: u32, dim: u32, scale: f32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -18,7 +18,7 @@ struct Params {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
     let i = p.first + id.x;
-    let bits = word(id.y * p.key_lane + p.key_at, i / p.cols);
-    let coordinate = theta[id.y * p.theta_lane + p.theta_at + ((bits >> 1u) + i % p.cols) % p.dim];
+    let bits = word(id.y * p.key_stride + p.key_at, i / p.cols);
+    let coordinate = theta[id.y * p.theta_stride + p.theta_at + ((bits >> 1u) + i % p.cols) % p.dim];
     tuned[id.y * p.length + id.x] = base[id.x] + p.scale * sign_of(bits) * coordinate;
 }

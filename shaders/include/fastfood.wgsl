@@ -1,6 +1,7 @@
-// The random parts of one tensor's Fastfood transform, computed where they are
-// needed. From keys[at] come two keys for the signs, two for the Gaussians, a
-// multiplier and an addend for each of Π's rounds, and the multipliers' inverses.
+// The Gaussian factors G and the permutation Π of one tensor's Fastfood transform,
+// computed where they are needed. From keys[at] on come two keys for the signs, two for
+// the Gaussians, a multiplier and an addend for each of Π's three rounds, and the
+// multipliers' inverses.
 
 fn gaussian(at: u32, i: u32) -> f32 {
     return gaussians[word(at + 2u, i) >> 20u];
@@ -15,7 +16,7 @@ fn permute(at: u32, i: u32) -> u32 {
     return x;
 }
 
-// The shift is more than half the bits, so it undoes itself.
+// The shift is more than half of the bits, so x ^= x >> shift is its own inverse.
 fn unpermute(at: u32, i: u32) -> u32 {
     var x = i;
     for (var r = 3u; r > 0u; r--) {

@@ -19,8 +19,8 @@ fn start(v: View, batch: u32) -> u32 {
     return v.at + (batch / p.inners) * v.outer + (batch % p.inners) * v.inner;
 }
 
-// Where four rows of a start, and four columns of b. Those past the edge repeat
-// the last, and what is computed from them is not stored.
+// These return where four rows of a start, and four columns of b. Those past the edge
+// repeat the last, and what is computed from them is not stored.
 fn rows_of_a(batch: u32, row: u32) -> vec4u {
     return start(p.a, batch) + min(row + vec4u(0u, 1u, 2u, 3u), vec4u(p.m - 1u)) * p.a.row;
 }
@@ -32,7 +32,7 @@ fn cols_of_b(batch: u32, col: u32) -> vec4u {
 fn load_a(at: vec4u) -> vec4f { return vec4f(a[at.x], a[at.y], a[at.z], a[at.w]); }
 fn load_b(at: vec4u) -> vec4f { return vec4f(b[at.x], b[at.y], b[at.z], b[at.w]); }
 
-// A thread's 4×4 block of sums; element i of it is row i.
+// Adds the outer product of x and y to a thread's 4×4 block of sums, whose element i is row i.
 fn add_product(sums: mat4x4f, x: vec4f, y: vec4f) -> mat4x4f {
     return mat4x4f(
         fma(x.xxxx, y, sums[0]), fma(x.yyyy, y, sums[1]),

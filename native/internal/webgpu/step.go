@@ -101,8 +101,8 @@ func (st *stepper) hinge(t *trainer) {
 func (st *stepper) update() {
 	q, h := st.space.optimiser, st.space.head
 	st.state = st.alloc(st.lanes, st.space.dim, 2)
-	st.each("judge", st.lanes, 1, params{st.n, q.Margin, float32(q.MaxSteps)}, whole(st.searches), whole(st.scores), whole(st.targets))
-	st.eachRow("quantised", h.Rank, st.lanes, h.Features, params{
+	st.each("search_status", st.lanes, 1, params{st.n, q.Margin, float32(q.MaxSteps)}, whole(st.searches), whole(st.scores), whole(st.targets))
+	st.eachRow("quantised_update", h.Rank, st.lanes, h.Features, params{
 		h.Features, st.space.dim, float32(int(1)<<q.Grid - 1), q.Momentum, q.Rate, q.Floor, float32(backend.FirstStep), float32(backend.ShadowLimit),
 	}, whole(st.space.theta), whole(st.state), whole(st.gradient), whole(st.searches))
 }

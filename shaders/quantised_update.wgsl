@@ -1,13 +1,14 @@
-// The quantised optimiser's update. An item is a row of the head, and takes a workgroup.
-// A coordinate's state is its float shadow and its velocity.
+// Takes one step of backend.Quantised. An item is a row of the head, and takes a
+// workgroup. A coordinate's state is its latent value, which θ is rounded from, and
+// its velocity. The grid's levels are numbered from 0 to top_level.
 
 // include reduce.wgsl
 // include search.wgsl
 
 struct Params {
     first: u32, count: u32,
-    features: u32, dim: u32, top: f32,
-    momentum: f32, rate: f32, least_rate: f32, first_step: f32, limit: f32,
+    features: u32, dim: u32, top_level: f32,
+    momentum: f32, rate: f32, least_rate: f32, first_step: f32, latent_limit: f32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -24,21 +25,21 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     for (var i = thread; i < p.features; i += SIZE) { square += gradient[at + i] * gradient[at + i]; }
     square = sum_all(thread, square);
     let search = searches[id.y];
-    if search.verdict != CONTINUE || ((u32(search.unsettled) >> row) & 1u) == 0u { return; }
+    if search.status != CONTINUE || ((u32(search.rows_to_update) >> row) & 1u) == 0u { return; }
 
     let scale = select(0.0, sqrt(f32(p.features) / square), square > 0.0);
     let rate = max(p.least_rate, p.rate / (1.0 + (search.steps - 1.0) / 2.0));
     for (var i = at + thread; i < at + p.features; i += SIZE) {
         let g = scale * gradient[i];
-        var shadow = -p.first_step * g;
+        var latent = -p.first_step * g;
         var velocity = (1.0 - p.momentum) * g;
         if search.steps > 1.0 {
             velocity += p.momentum * state[i].y;
-            shadow = state[i].x - rate * velocity;
+            latent = state[i].x - rate * velocity;
         }
-        shadow = clamp(shadow, -p.limit, p.limit);
-        state[i] = vec2f(shadow, velocity);
-        let level = clamp(floor((shadow + 1.0) * p.top / 2.0 + 0.5), 0.0, p.top);
-        theta[i] = (2.0 * level - p.top) / p.top;
+        latent = clamp(latent, -p.latent_limit, p.latent_limit);
+        state[i] = vec2f(latent, velocity);
+        let level = clamp(floor((latent + 1.0) * p.top_level / 2.0 + 0.5), 0.0, p.top_level);
+        theta[i] = (2.0 * level - p.top_level) / p.top_level;
     }
 }

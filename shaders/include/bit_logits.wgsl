@@ -1,0 +1,25 @@
+// The head gives a bit logit for each bit of a token's id, and adds it to the logit of
+// every token that has the bit set. An id has p.rank bits, which is at most 20. The
+// kernel must bind a buffer named bit_logits.
+
+struct BitLogits { a: vec4f, b: vec4f, c: vec4f, d: vec4f, e: vec4f }
+
+fn load_four(at: u32, j: u32) -> vec4f {
+    var four = vec4f();
+    for (var i = 0u; i < 4u && j + i < p.rank; i++) { four[i] = bit_logits[at + j + i]; }
+    return four;
+}
+
+fn load_bit_logits(at: u32) -> BitLogits {
+    return BitLogits(load_four(at, 0u), load_four(at, 4u), load_four(at, 8u), load_four(at, 12u), load_four(at, 16u));
+}
+
+fn four_bits(id: u32) -> vec4f {
+    return vec4f((vec4u(id) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u));
+}
+
+// Returns what the bit logits add to the logit of the token with this id.
+fn sum_bit_logits(z: BitLogits, id: u32) -> f32 {
+    return dot(z.a, four_bits(id)) + dot(z.b, four_bits(id >> 4u)) + dot(z.c, four_bits(id >> 8u))
+        + dot(z.d, four_bits(id >> 12u)) + dot(z.e, four_bits(id >> 16u));
+}
