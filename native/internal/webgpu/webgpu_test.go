@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -33,10 +34,12 @@ func device(t *testing.T) *gpu {
 }
 
 func conform(t *testing.T, open conformance.Open, wanted func(name string) bool) {
-	for _, c := range conformance.Cases() {
-		if !c.Large && wanted(c.Name) {
-			run(t, c, open)
-		}
+	cases := slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool { return c.Large || !wanted(c.Name) })
+	if len(cases) == 0 {
+		t.Fatal("no case was selected")
+	}
+	for _, c := range cases {
+		run(t, c, open)
 	}
 }
 
@@ -72,6 +75,16 @@ func TestSplitting(t *testing.T) {
 	})
 }
 
+// A real GPU splits GPT-2 too, and then runs the tiled product and the wide workgroups on the parts.
+func TestSplittingWithTheKernelsForRealGPUs(t *testing.T) {
+	g := device(t)
+	conform(t, func(m *gpt.Model) (backend.Backend, error) { return newTuned(g, m, tuning{1 << 17, true}) }, func(name string) bool {
+		return slices.Contains([]string{
+			"step/all/untied-erf", "step/fastfood/untied-erf", "recite/all/untied-erf", "step/head/wide-vocabulary", "step/sparse-cross-entropy/wide-vocabulary",
+		}, name)
+	})
+}
+
 func TestTheTiledProductsMatchTheDirectOne(t *testing.T) {
 	g := device(t)
 	// The last is large enough for the large tiles.
@@ -81,25 +94,38 @@ func TestTheTiledProductsMatchTheDirectOne(t *testing.T) {
 		for i := range values {
 			values[i] = float32(i*7%11 - 5) // whole numbers, so that sums are exact
 		}
-		var results [2][][]float32
-		for i := range results {
+		var direct string
+		// The last binding limit cuts all but the smallest product along several axes.
+		for _, options := range []tuning{{1 << 25, false}, {1 << 25, true}, {1 << 11, true}} {
+			var results [][]float32
+			tiledLaunches := 0
 			err := g.do(func() (err error) {
-				p := newProgram(g, tuning{1 << 25, i == 1})
+				p := newProgram(g, options)
 				defer p.release()
-				x, plain, turned := p.constant(values), p.alloc(batch, m, n), p.alloc(batch, m, n)
+				x, plain, transposed := p.constant(values), p.alloc(batch, m, n), p.alloc(batch, m, n)
 				p.matmul(product{c: matrices(plain, m, n), a: matrices(x, m, k), b: matrices(x, k, n), m: m, n: n, k: k, outers: batch})
-				p.matmul(product{c: matrices(turned, m, n), a: matrices(x, k, m).t(), b: matrices(x, n, k).t(), m: m, n: n, k: k, outers: batch})
-				products, both := p.mark(), p.readback(plain, turned)
+				p.matmul(product{c: matrices(transposed, m, n), a: matrices(x, k, m).t(), b: matrices(x, n, k).t(), m: m, n: n, k: k, outers: batch})
+				for _, l := range p.launches {
+					if l.pipeline != g.pipelines[kernelName{"matmul_direct", 64}] {
+						tiledLaunches++
+					}
+				}
+				products, both := p.mark(), p.readback(plain, transposed)
 				p.bind()
-				results[i], err = p.submit(p.launches[:products], both)
+				results, err = p.submit(p.launches[:products], both)
 				return err
 			})
 			if err != nil {
 				t.Fatal(err)
 			}
-		}
-		if direct := fmt.Sprint(results[0]); direct != fmt.Sprint(results[1]) || !strings.ContainsAny(direct, "123456789") {
-			t.Errorf("the kernels disagree at size %v", size)
+			if split := batch*m*n > options.window; options.tiled && (tiledLaunches < 2 || split != (tiledLaunches > 2)) {
+				t.Errorf("size %v with %+v took %d launches of the tiled kernel", size, options, tiledLaunches)
+			}
+			if !options.tiled {
+				direct = fmt.Sprint(results)
+			} else if direct != fmt.Sprint(results) || !strings.ContainsAny(direct, "123456789") {
+				t.Errorf("the kernels disagree at size %v with %+v", size, options)
+			}
 		}
 	}
 }
