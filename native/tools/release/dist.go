@@ -13,13 +13,13 @@ import (
 )
 
 const (
-	command = "./native/cmd/lmcipher"
-	dist    = "dist"
-	sums    = "SHA256SUMS"
+	command      = "./native/cmd/lmcipher"
+	dist         = "dist"
+	checksumFile = "SHA256SUMS"
 )
 
-// manual matches the files of every archive that come from the repository.
-var manual = []string{"README.md", "CHANGELOG.md", "LICENSE*", "docs/*.md", "docs/figures/*"}
+// manualFiles are patterns for the repository's documents that go into every archive.
+var manualFiles = []string{"README.md", "CHANGELOG.md", "LICENSE*", "docs/*.md", "docs/figures/*"}
 
 // archiveName matches what pack names its archives.
 var archiveName = regexp.MustCompile(`^lmcipher-.+-\w+-\w+\.(tar\.gz|zip)$`)
@@ -43,7 +43,8 @@ func writeDist(targets []target) error {
 	return replaceArchives(dist, archives)
 }
 
-// replaceArchives leaves alone any other file in the folder.
+// replaceArchives deletes the folder's old archives and checksums, and writes the
+// new ones. It leaves any other file alone.
 func replaceArchives(folder string, archives []file) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
@@ -53,7 +54,7 @@ func replaceArchives(folder string, archives []file) error {
 		return err
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); name == sums || archiveName.MatchString(name) {
+		if name := entry.Name(); name == checksumFile || archiveName.MatchString(name) {
 			if err := os.Remove(filepath.Join(folder, name)); err != nil {
 				return err
 			}
@@ -66,7 +67,7 @@ func replaceArchives(folder string, archives []file) error {
 		}
 		fmt.Fprintf(&list, "%x  %s\n", sha256.Sum256(archive.data), archive.name)
 	}
-	return os.WriteFile(filepath.Join(folder, sums), list.Bytes(), 0o666)
+	return os.WriteFile(filepath.Join(folder, checksumFile), list.Bytes(), 0o666)
 }
 
 // pack builds t's program at path, and returns its archive.
@@ -75,7 +76,7 @@ func pack(t target, path string) (file, error) {
 	if err := t.build(path); err != nil {
 		return file{}, err
 	}
-	version, date, err := stamp(path)
+	version, date, err := versionAndDate(path)
 	if err != nil {
 		return file{}, err
 	}
@@ -93,13 +94,13 @@ func pack(t target, path string) (file, error) {
 	return file{name: folder + extension, data: archive.Bytes()}, err
 }
 
-// stamp returns the version that the program will report, and its commit's date.
-func stamp(program string) (version string, date time.Time, err error) {
+// versionAndDate returns the version that the program will report, and its commit's date.
+func versionAndDate(program string) (version string, date time.Time, err error) {
 	info, err := buildinfo.ReadFile(program)
 	if err != nil {
 		return "", date, err
 	}
-	date = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC) // zip's first day, for a tree without git
+	date = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC) // the earliest date that zip can store, for a tree without git
 	for _, setting := range info.Settings {
 		if setting.Key == "vcs.time" {
 			date, err = time.Parse(time.RFC3339, setting.Value)
@@ -108,6 +109,7 @@ func stamp(program string) (version string, date time.Time, err error) {
 	return strings.Trim(info.Main.Version, "()"), date, err
 }
 
+// contents returns the files of t's archive, given the path of its program.
 func contents(t target, program string) ([]file, error) {
 	binary, err := os.ReadFile(program)
 	if err != nil {
@@ -122,7 +124,7 @@ func contents(t target, program string) ([]file, error) {
 		return nil, err
 	}
 	files := []file{{t.program(), binary, true}, {"licenses.txt", ours, false}, {"licenses-site.txt", site, false}}
-	for _, pattern := range manual {
+	for _, pattern := range manualFiles {
 		paths, _ := filepath.Glob(pattern) // fails only on a malformed pattern
 		for _, path := range paths {
 			data, err := os.ReadFile(path)

@@ -60,7 +60,7 @@ func writeGPUCheck(pytorch string) error {
 	if err := t.build(program, "-overlay="+overlay); err != nil {
 		return err
 	}
-	_, date, err := stamp(program)
+	_, date, err := versionAndDate(program)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func run(args []string) error {
 	return errors.New("the first argument must be check, archives, gpu-check or site-notices")
 }
 
-// A toolchain is a go command, and the variables that aim it at a platform.
+// A toolchain is a go command, and the environment variables that choose its target platform.
 type toolchain struct {
 	command string
 	env     []string

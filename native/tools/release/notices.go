@@ -24,8 +24,8 @@ var wgpuNotice string
 
 var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
 
-// deeper matches the notices that a module keeps below its top folder.
-var deeper = map[string]string{
+// nestedNotices has patterns for the notices that a module keeps below its top folder.
+var nestedNotices = map[string]string{
 	"github.com/golang/freetype": "licenses/ftl.txt", // of its two licences, not the GPL
 	"golang.org/x/image":         "font/gofont/ttfs/README",
 	"gonum.org/v1/gonum":         "THIRD_PARTY_LICENSES/*",
@@ -38,7 +38,7 @@ func notices(t toolchain, pkg string, npmFolders []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// This module has Go's own licence, which packagers move out of GOROOT.
+	// Go's own licence is read from x/sys, which has the same text, because packagers move it out of GOROOT.
 	goLicence, err := t.output("list", "-m", "-f", "{{.Dir}}", "golang.org/x/sys")
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func notices(t toolchain, pkg string, npmFolders []string) ([]byte, error) {
 	section := func(name, text string) { fmt.Fprintf(out, "\n== %s ==\n\n%s\n", name, strings.Trim(text, "\r\n")) }
 	for _, module := range slices.Insert(modules, 0, "Go "+goLicence) {
 		name, folder, _ := strings.Cut(module, " ")
-		text, err := licences(folder, deeper[name])
+		text, err := licences(folder, nestedNotices[name])
 		if err != nil {
 			return nil, err
 		}

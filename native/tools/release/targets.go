@@ -81,8 +81,8 @@ func (t target) checkCompiler() error {
 		t, program, packages, t.compilerVariable())
 }
 
-// toolchain pins the oldest processor, whatever the builder's own settings:
-// the kernels choose their instructions when they run.
+// toolchain compiles for the architecture's oldest processors, whatever the builder's
+// own settings. That costs no speed, since the kernels choose their instructions when they run.
 func (t target) toolchain() toolchain {
 	env := []string{"GOOS=" + t.os, "GOARCH=" + t.arch, "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=" + os.Getenv("GOFLAGS") + " -tags=" + t.tags}
 	if t.triple == "" {
@@ -98,12 +98,14 @@ func (t target) program() string {
 	return "lmcipher"
 }
 
+// build compiles the command to output, with any further flags for go build.
 func (t target) build(output string, flags ...string) error {
 	linker := "-s -w"
 	if t.triple != "" {
-		// libgcc stays shared: the static one would ask for a newer glibc too.
+		// hypot.c lets the program run on an older glibc. libgcc stays a shared
+		// library, because the static one would require the newer glibc again.
 		linker += " -extldflags '-fno-builtin -x c native/tools/release/glibc/hypot.c -x none -lm'"
-		// Go's build id would depend on the path of wgpu's library.
+		// Go's build id would depend on the path of wgpu's library, so the archive would not be reproducible.
 		linker += " -buildid="
 	}
 	_, err := t.toolchain().output(slices.Concat([]string{"build", "-trimpath", "-buildvcs=auto", "-ldflags=" + linker, "-o", output}, flags, []string{command})...)
