@@ -1,7 +1,9 @@
 package main
 
 import (
+	"crypto/sha256"
 	"math/rand/v2"
+	"strings"
 
 	"lmcipher/shared/decipher/puzzle"
 	"lmcipher/shared/ngram"
@@ -10,15 +12,22 @@ import (
 func init() { register("makePuzzle", makePuzzle) }
 
 type makeArgs struct {
-	Text, Language string
-	puzzle.Recipe
+	Text     string `json:"text"`
+	Language string `json:"language"`
+	// Alphabet, Keyword and Groups are those of puzzle.Recipe.
+	Alphabet string `json:"alphabet"`
+	Keyword  string `json:"keyword"`
+	Groups   bool   `json:"groups"`
+	// Seed and Text together choose the key, so the same arguments always give the same puzzle.
+	Seed string `json:"seed"`
 }
 
-// An exercise is a new puzzle, cut up by its own key. A solver's reading is a
-// guess, which may take short words for symbols.
+// An exercise is a puzzle that the site made, with its true answer.
 type exercise struct {
 	Answer *puzzle.Puzzle `json:"answer"`
 	Layout layout         `json:"layout"`
+	// Token is the key in the form that a link carries. The call openToken reads it.
+	Token string `json:"token"`
 }
 
 func makePuzzle(c *call, a makeArgs) (exercise, error) {
@@ -30,19 +39,29 @@ func makePuzzle(c *call, a makeArgs) (exercise, error) {
 	if err != nil {
 		return exercise{}, err
 	}
-	made, err := puzzle.Make(text, model, a.Recipe, rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())))
+	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(a.Seed + "\n" + text))))
+	made, err := puzzle.Make(text, model, puzzle.Recipe{Alphabet: a.Alphabet, Keyword: a.Keyword, Groups: a.Groups}, random)
 	if err != nil {
 		return exercise{}, err
 	}
-	var cells []puzzle.Cell
-	for _, r := range made.Ciphertext {
-		cell := puzzle.Cell{Text: string(r)}
-		if name := string(ngram.Capital(r)); made.Key[name] != "" {
-			cell.Symbol = name
-		} else if r != ' ' || !a.Groups {
+	token, err := newToken(made, model.Alphabet, a.Groups)
+	return exercise{made, newLayout(cellsByKey(made, a.Groups), "letters", model.Alphabet), token}, err
+}
+
+// cellsByKey cuts up and deciphers a puzzle whose key is known. The solver's
+// reading would not do: it is a guess, which may take short words for symbols.
+func cellsByKey(p *puzzle.Puzzle, groups bool) (cells []puzzle.Cell) {
+	for _, r := range p.Ciphertext {
+		cell, name := puzzle.Cell{Text: string(r)}, string(ngram.Capital(r))
+		if letter := p.Key[name]; letter != "" {
+			cell.Symbol, cell.Plain = name, letter
+			if cell.Text == name {
+				cell.Plain = strings.Map(ngram.Capital, letter)
+			}
+		} else if r != ' ' || !groups {
 			cell.Plain = cell.Text
 		}
 		cells = append(cells, cell)
 	}
-	return exercise{made, newLayout(cells, "letters", model.Alphabet)}, nil
+	return cells
 }

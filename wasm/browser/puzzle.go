@@ -2,11 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math/bits"
 	"slices"
 	"strings"
 
+	"lmcipher/shared/decipher"
 	"lmcipher/shared/decipher/puzzle"
 	"lmcipher/shared/ngram"
 )
@@ -14,6 +16,7 @@ import (
 func init() {
 	register("readText", func(c *call, _ struct{}) (string, error) { return puzzle.Clean(c.data) })
 	register("readPuzzle", readPuzzle)
+	register("readWithoutHeadings", readWithoutHeadings)
 	register("letterShares", letterShares)
 }
 
@@ -58,13 +61,34 @@ func newLayout(cells []puzzle.Cell, reading string, alphabet *ngram.Alphabet) la
 	return l
 }
 
-// readPuzzle lays out a puzzle's likeliest reading, unsolved. Unless a language
-// is named it needs no model, so solving by hand downloads none.
+// readPuzzle lays out the likeliest reading of the whole text, unsolved. Unless a
+// language other than English is named it needs no model, so it answers at once.
 func readPuzzle(c *call, a solveArgs) (layout, error) {
 	text, err := puzzle.Clean([]byte(a.Text))
 	if err != nil {
 		return layout{}, err
 	}
+	return c.layOut(a, text, 0, len(text))
+}
+
+// readWithoutHeadings is like readPuzzle, but text before and after the cipher that is
+// not enciphered has no symbols. Telling the two apart may need a language's model.
+func readWithoutHeadings(c *call, a solveArgs) (layout, error) {
+	text, err := puzzle.Clean([]byte(a.Text))
+	if err != nil {
+		return layout{}, err
+	}
+	library := func(_ context.Context, language string) (*ngram.Model, error) { return c.model(language) }
+	start, end, err := decipher.Locate(context.Background(), text, library, a.Language)
+	if err != nil {
+		return layout{}, err
+	}
+	return c.layOut(a, text, start, end)
+}
+
+// layOut cuts whole[start:end] into symbols, and leaves the rest of the text as it is.
+func (c *call) layOut(a solveArgs, whole string, start, end int) (layout, error) {
+	text := whole[start:end]
 	alphabet, err := c.alphabet(a.Language, text)
 	if err != nil {
 		return layout{}, err
@@ -73,7 +97,9 @@ func readPuzzle(c *call, a solveArgs) (layout, error) {
 	if reading == nil {
 		return layout{}, errors.New("the input has no letters, and too few other symbols, to solve")
 	}
-	l := newLayout(slices.Collect(reading.Cells(make([]uint8, len(reading.Symbols)), nil)), reading.Name, alphabet)
+	cells := []puzzle.Cell{{Text: whole[:start], Plain: whole[:start], Mark: "clear"}}
+	cells = slices.AppendSeq(cells, reading.Cells(make([]uint8, len(reading.Symbols)), nil))
+	l := newLayout(append(cells, puzzle.Cell{Text: whole[end:], Plain: whole[end:], Mark: "clear"}), reading.Name, alphabet)
 	if len(a.Hints) == 0 {
 		return l, nil
 	}

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"testing"
-
-	"lmcipher/shared/decipher/puzzle"
 )
 
 func TestACommonLetterIsNotTakenForTheSpace(t *testing.T) {
@@ -29,23 +26,26 @@ func TestASpanishPuzzleHasItsOwnAlphabet(t *testing.T) {
 	}
 }
 
-func TestAWorksheetsKeyFitsItsBoard(t *testing.T) {
-	for _, c := range []struct {
-		text   string
-		groups bool
-		want   string
-	}{
-		{"If it is to be, it is up to me.", false, "if it is to be, it is up to me."},
-		{"H2O + NaCl = brine", false, "h2o + nacl = brine"},
-		{"We never went there, in 1966.", true, "weneverwenttherein1966"},
+func TestHeadingsAreNoSymbols(t *testing.T) {
+	const letters, numbers = "Gur pbssrr vf va gur oyhr gva, oruvaq gur sybhe", "20 8 5 / 3 15 6 6 5 5 / 9 19 / 9 14 / 20 8 5 / 20 9 14"
+	for _, c := range []struct{ before, cipher, after string }{
+		{"Puzzle of the week\n\n", letters, ""},
+		{"Can you read this message? ", letters, "\nSend your answers to the editor."},
+		{"Here is the puzzle for today:\n", numbers, ""},
+		{"", letters + ".\n" + letters, ""},
 	} {
-		e, _ := ask[exercise](t, new(testHost), "makePuzzle", makeArgs{c.text, "la", puzzle.Recipe{Groups: c.groups}}, nil)
-		var got strings.Builder
-		for _, cell := range e.Layout.Cells {
-			got.WriteString(cmp.Or(e.Answer.Key[cell.Symbol], cell.Plain))
+		text := c.before + c.cipher + c.after
+		got, _ := ask[layout](t, new(testHost), "readWithoutHeadings", solveArgs{Text: text}, nil)
+		want, _ := ask[layout](t, new(testHost), "readPuzzle", solveArgs{Text: c.cipher}, nil)
+		if !slices.Equal(got.Symbols, want.Symbols) {
+			t.Errorf("the symbols of %q are %v, want %v", text, got.Symbols, want.Symbols)
 		}
-		if got.String() != c.want {
-			t.Errorf("%q comes out as %q", c.text, got.String())
+		var shown strings.Builder
+		for _, cell := range got.Cells {
+			shown.WriteString(cell.Text)
+		}
+		if shown.String() != text {
+			t.Errorf("the cells of %q spell %q", text, shown.String())
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"lmcipher/shared/decipher"
@@ -23,15 +25,22 @@ func (c *call) model(language string) (*ngram.Model, error) {
 	return c.language(cmp.Or(language, "en"))
 }
 
+// solveArgs is a puzzle and its options. Those without a comment are as in decipher.Options.
 type solveArgs struct {
-	Text, Language, Alphabet  string
-	Hints, Cribs              []string
-	NoSelf, Homophonic, Exact bool
-	Top, Order                int
+	Text       string   `json:"text"`
+	Language   string   `json:"language,omitempty"`
+	Alphabet   string   `json:"alphabet,omitempty"`
+	Hints      []string `json:"hints,omitempty"`
+	Cribs      []string `json:"cribs,omitempty"`
+	NoSelf     bool     `json:"noSelf,omitempty"`
+	Homophonic bool     `json:"homophonic,omitempty"`
+	Exact      bool     `json:"exact,omitempty"`
+	Top        int      `json:"top,omitempty"`
+	Order      int      `json:"order,omitempty"`
 	// Timeout is in seconds, and zero is none.
-	Timeout float64
-	// Program asks for the integer program, as the reply.
-	Program bool
+	Timeout float64 `json:"timeout,omitempty"`
+	// Program asks for the integer program, as the reply's data.
+	Program bool `json:"program,omitempty"`
 }
 
 type solution struct {
@@ -39,8 +48,8 @@ type solution struct {
 	Result  *decipher.Result `json:"result"`
 	Layout  layout           `json:"layout"`
 	Seconds float64          `json:"seconds"`
-	// Warning tells of a language that could not be tried.
-	Warning string `json:"warning,omitempty"`
+	// Untried lists the languages that the solver wanted to try, but whose models could not be fetched.
+	Untried []string `json:"untried,omitempty"`
 }
 
 // A stopwatch is a context whose deadline leaves out the wait for models. It is
@@ -71,7 +80,9 @@ func solve(c *call, a solveArgs) (s solution, err error) {
 		asked := time.Now()
 		model, err := c.model(language)
 		if watch.start = watch.start.Add(time.Since(asked)); err != nil {
-			s.Warning = err.Error()
+			if !slices.Contains(s.Untried, language) {
+				s.Untried = append(s.Untried, language)
+			}
 			return nil, err
 		}
 		if used[model.Name] == nil {
@@ -89,6 +100,9 @@ func solve(c *call, a solveArgs) (s solution, err error) {
 		options.Program = &program
 	}
 	if s.Result, err = decipher.Solve(watch, []byte(a.Text), library, options); err != nil {
+		if note := (decipher.Note{}); errors.As(err, &note) && note.Option == "homophonic" {
+			err = fmt.Errorf("%w; try “A letter may have several symbols”, under Options", err)
+		}
 		return s, err
 	}
 	s.Seconds, c.reply = time.Since(watch.start).Seconds(), program.text

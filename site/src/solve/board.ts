@@ -10,8 +10,8 @@ export interface Look {
 
 export interface BoardEvents {
   select(symbol: string | undefined): void;
-  /** A character was typed on a symbol, or it was erased. */
-  type(symbol: string, character: string | undefined): void;
+  /** A letter was typed on a symbol, or the symbol's letter was erased. */
+  type(symbol: string, letter: string | undefined): void;
   /** Enter or the space bar was pressed on a symbol. */
   confirm(symbol: string): void;
 }
@@ -19,8 +19,12 @@ export interface BoardEvents {
 export class Board {
   private readonly host = byId("board", HTMLElement);
   private cells: Cell[] = [];
-  private buttons: { button: HTMLButtonElement; symbol: string; text: string }[] = [];
+  /** One for each cell that is a symbol. `before` is the text shown between it and the previous one. */
+  private buttons: { button: HTMLButtonElement; symbol: string; text: string; before: string }[] = [];
+  /** The index of the button that has the cursor. */
   private at = 0;
+  /** The index of the button that was last typed in, until the user moves the cursor. */
+  private typedAt: number | undefined;
 
   constructor(private readonly events: BoardEvents) {
     this.host.addEventListener("keydown", (event) => this.press(event));
@@ -36,11 +40,21 @@ export class Board {
     }
   }
 
-  /** Moves to the next cell whose symbol passes the test, starting with the current one. */
-  seek(test: (symbol: string) => boolean) {
-    const passes = this.buttons.map(({ symbol }) => test(symbol));
-    const ahead = passes.indexOf(true, this.at);
-    this.move(ahead >= 0 ? ahead : passes.indexOf(true));
+  /** Moves the cursor to the next cell with this symbol, starting with the current one. */
+  seek(symbol: string) {
+    const matches = this.buttons.map((button) => button.symbol === symbol);
+    const ahead = matches.indexOf(true, this.at);
+    this.move(ahead >= 0 ? ahead : matches.indexOf(true));
+  }
+
+  /** Types a letter at the cursor, and moves on one cell, filled or not, so that a text can be typed straight through. */
+  type(letter: string) {
+    const index = this.at;
+    const symbol = this.buttons[index]?.symbol;
+    if (symbol === undefined) return;
+    this.move(index + 1);
+    this.typedAt = index;
+    this.events.type(symbol, letter);
   }
 
   focus() {
@@ -50,6 +64,8 @@ export class Board {
   private build(cells: Cell[]) {
     const focused = this.host.contains(document.activeElement);
     [this.cells, this.buttons] = [cells, []];
+    const gaps = [""];
+    for (const { symbol, plain } of cells) gaps.push(symbol === undefined ? `${gaps.pop() ?? ""}${plain}` : "");
     const draw = (symbol: string, text: string) => {
       const index = this.buttons.length;
       const button = h(
@@ -57,7 +73,7 @@ export class Board {
         { type: "button", tabindex: -1, "data-symbol": symbol, onclick: () => this.move(index) },
         cellParts(text, ""),
       );
-      this.buttons.push({ button, symbol, text });
+      this.buttons.push({ button, symbol, text, before: gaps[index] ?? "" });
       return button;
     };
     fill(this.host, words(cells, draw));
@@ -68,6 +84,7 @@ export class Board {
 
   private move(index: number) {
     const [from, to] = [this.buttons[this.at], this.buttons[index]];
+    this.typedAt = undefined;
     if (!from || !to) return;
     [from.button.tabIndex, to.button.tabIndex, this.at] = [-1, 0, index];
     to.button.focus({ preventScroll: true });
@@ -87,9 +104,26 @@ export class Board {
     return least < Infinity ? distances.indexOf(least) : this.at;
   }
 
-  private press(event: KeyboardEvent) {
+  /** Erases the letter just typed, or else the one at the cursor, or else the one before it. */
+  private backspace() {
+    const blank = !this.buttons[this.at]?.button.lastChild?.textContent;
+    this.move(this.typedAt ?? (blank ? this.at - 1 : this.at));
     const symbol = this.buttons[this.at]?.symbol;
-    if (symbol === undefined || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (symbol !== undefined) this.events.type(symbol, undefined);
+  }
+
+  /** Takes a printable character. In a run of typing, spaces and whatever the board already shows are passed over. */
+  private typeCharacter(character: string, symbol: string, before: string) {
+    const inRun = this.typedAt !== undefined;
+    if (character === " " && !inRun) this.events.confirm(symbol);
+    const shownAlready = inRun && /[^a-z]/.test(character) && before.toLowerCase().includes(character);
+    if (/\p{L}/u.test(character) && !shownAlready) this.type(character);
+  }
+
+  private press(event: KeyboardEvent) {
+    const current = this.buttons[this.at];
+    if (!current || event.ctrlKey || event.metaKey || event.altKey) return;
+    const { symbol, before } = current;
     const actions: Record<string, (() => void) | undefined> = {
       ArrowLeft: () => this.move(this.at - 1),
       ArrowRight: () => this.move(this.at + 1),
@@ -97,12 +131,11 @@ export class Board {
       ArrowDown: () => this.move(this.neighbour(1)),
       Home: () => this.move(0),
       End: () => this.move(this.buttons.length - 1),
-      Backspace: () => this.events.type(symbol, undefined),
+      Backspace: () => this.backspace(),
       Delete: () => this.events.type(symbol, undefined),
       Enter: () => this.events.confirm(symbol),
-      " ": () => this.events.confirm(symbol),
     };
-    const action = /^\p{L}$/u.test(event.key) ? () => this.events.type(symbol, event.key.toLowerCase()) : actions[event.key];
+    const action = /^.$/u.test(event.key) ? () => this.typeCharacter(event.key.toLowerCase(), symbol, before) : actions[event.key];
     if (!action) return;
     event.preventDefault();
     action();

@@ -23,6 +23,7 @@ export interface Cell {
   text: string;
   symbol?: string;
   plain: string;
+  mark?: string;
 }
 
 export interface Layout {
@@ -42,6 +43,7 @@ export interface Answer {
   keyword?: string;
   shift?: number;
   multiplier?: number;
+  rule?: string;
 }
 
 export interface Result extends Answer {
@@ -50,6 +52,8 @@ export interface Result extends Answer {
   language: string;
   reading: string;
   unsure: string[];
+  stretches?: { kind: string; line: number; text: string; plaintext: string }[];
+  notes?: { text: string; option?: string }[];
   alternatives?: Answer[];
   timedOut: boolean;
   order?: number;
@@ -63,7 +67,7 @@ export interface Solution {
   result: Result;
   layout: Layout;
   seconds: number;
-  warning?: string;
+  untried?: string[];
   /** The integer program, if it was asked for. */
   data?: Bytes;
 }
@@ -82,10 +86,19 @@ export interface Recipe {
   alphabet: string;
   keyword: string;
   groups: boolean;
+  seed: string;
+}
+
+export interface Exercise {
+  answer: Omit<Answer, "score"> & { ciphertext: string };
+  layout: Layout;
+  token: string;
 }
 
 export const solve = defineCall<Query, Solution, Progress>("solve");
 export const readText = defineCall<null, string>("readText");
 export const readPuzzle = defineCall<Query, Layout>("readPuzzle");
-export const makePuzzle = defineCall<Recipe, { answer: Omit<Answer, "score"> & { ciphertext: string }; layout: Layout }>("makePuzzle");
+export const readWithoutHeadings = defineCall<Query, Layout>("readWithoutHeadings");
+export const makePuzzle = defineCall<Recipe, Exercise>("makePuzzle");
+export const openToken = defineCall<{ text: string; token: string }, Exercise>("openToken");
 export const letterShares = defineCall<string, Record<string, number>>("letterShares");

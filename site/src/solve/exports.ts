@@ -1,61 +1,62 @@
-// Taking the puzzle or its answer elsewhere.
+// Taking the answer elsewhere: the clipboard, files and the worksheet.
 import { byId, onClick } from "../ui/dom";
 import { copyOnClick, saveFile } from "../ui/files";
 import { Task } from "../ui/task";
+import { solverQuery } from "./by-solver";
 import { solve } from "./calls";
-import { toLink } from "./link";
-import { changedOptions, modelFile, puzzleBox } from "./options";
+import { unsureSymbols } from "./marking";
+import { modelFile } from "./options";
+import { untriedWarning } from "./summary";
 import { showWorksheet } from "./worksheet";
 import type { Workspace } from "./workspace";
 
-const task = new Task(byId("export-task", HTMLElement));
-const linkBox = byId("link", HTMLInputElement);
+export const exportTask = new Task(byId("export-task", HTMLElement));
 
-/** Drops what was made of a puzzle that has since changed. */
-export function clearExports() {
-  task.cancel();
-  byId("shared", HTMLElement).hidden = true;
-}
-
-function share() {
-  clearExports();
-  try {
-    if (!puzzleBox.value.trim()) throw new Error("there is no puzzle to share");
-    linkBox.value = toLink({ text: puzzleBox.value, options: changedOptions() });
-    byId("shared", HTMLElement).hidden = false;
-    linkBox.focus();
-    linkBox.select();
-  } catch (error) {
-    task.fail(error);
+/** Opens a worksheet with the true answer if it is known, and otherwise with as much as the solver vouches for. */
+async function openWorksheet(workspace: Workspace, signal: AbortSignal) {
+  const { puzzle } = workspace;
+  if (puzzle.layout && puzzle.truth) {
+    showWorksheet([{ layout: puzzle.layout, answer: puzzle.truth }]);
+    return;
   }
+  // The exact search does not say which letters are unsure, so its answer is not used.
+  const shown = workspace.mode === "solver" ? workspace.solution : undefined;
+  const { layout, result: best, untried } = shown ?? (await puzzle.solveUnaided(signal));
+  const result = (shown && workspace.result) ?? best;
+  if (result.verdict === "unreadable") {
+    const warning = `The solver did not solve this puzzle, so the worksheet has no answer page and gives no letters. ${untriedWarning(untried)}`;
+    showWorksheet([{ layout: puzzle.layout ?? layout }], [warning]);
+    return;
+  }
+  const fixed = shown ? workspace.entered : puzzle.given;
+  const unsure = unsureSymbols(result).filter((symbol) => !fixed.has(symbol));
+  const doubtful = unsure.length > 0 || result.verdict !== "solved";
+  const caveat =
+    doubtful
+      ? "This is the solver's guess, and may be wrong. A question mark follows each letter that it is not sure of."
+      : "This is the solver's answer; the setter's is not known.";
+  const warnings = doubtful ? ["The solver is not sure of its answer. Read the answer page before you print."] : [];
+  showWorksheet([{ layout, answer: result, unsure, caveat }], warnings);
 }
 
 export function startExports(workspace: Workspace) {
-  onClick("share", share);
-  copyOnClick(byId("link-copy", HTMLButtonElement), () => linkBox.value);
   copyOnClick(
     byId("copy", HTMLButtonElement),
     () =>
-      workspace.answer?.plaintext ??
+      workspace.result?.plaintext ??
       workspace.lines?.map((line) => ("error" in line || line.verdict === "unreadable" ? "" : line.plaintext)).join("\n") ??
       "",
   );
   onClick("save-json", () => {
-    const results = workspace.lines ?? [workspace.solution?.result];
+    const results = workspace.lines ?? [workspace.result];
     saveFile(workspace.lines ? "answers.jsonl" : "answer.json", results.map((result) => `${JSON.stringify(result)}\n`).join(""));
   });
-  onClick("save-program", () =>
-    task.run("Writing the program", async (signal) => {
-      const { data } = await solve({ ...workspace.solverQuery(), program: true }, { signal, data: modelFile() });
+  onClick("save-program", () => {
+    const query = { ...solverQuery(workspace), program: true };
+    return exportTask.queue("Writing the program", async (signal) => {
+      const { data } = await solve(query, { signal, data: modelFile() });
       if (data) saveFile("puzzle.lp", data);
-    }),
-  );
-  onClick("worksheet-open", () =>
-    task.run("Solving, for the answer page", async (signal) => {
-      const { solution, answer } = await workspace.anyAnswer(signal);
-      const { verdict, unsure } = solution.result;
-      const sure = answer === solution.result && verdict === "solved" && unsure.length === 0;
-      showWorksheet([{ layout: solution.layout, answer, doubt: sure ? undefined : "The solver is not sure of every letter." }]);
-    }),
-  );
+    });
+  });
+  onClick("worksheet-open", () => exportTask.queue("Solving, for the answer page", (signal) => openWorksheet(workspace, signal)));
 }

@@ -13,8 +13,13 @@ export const cellParts = (symbol: string, letter: Child) => [
 /** A symbol in capitals, as puzzles are printed, but a number with any leading zero. */
 export const printed = (name: string, text: string) => (name.length === text.length ? name : text);
 
-/** Word breaks that the solver restored are part of its answer, so an unsolved puzzle must not show them. */
-export const withoutRestored = (cells: Cell[]) => cells.filter((cell) => cell.text !== "");
+/** Removes what a solver's cells give away beyond their symbols' letters: restored word breaks, and stretches with a key of their own. */
+export const unsolved = (cells: Cell[]): Cell[] =>
+  cells
+    .filter(({ text }) => text !== "")
+    .map((cell) => (isUnderOwnKey(cell) ? { text: cell.text, plain: cell.text, mark: "unread" } : cell));
+
+const isUnderOwnKey = ({ symbol, mark }: Cell) => symbol === undefined && (mark === "own-key" || mark === "unsure");
 
 /** Groups cells into words. The caller draws those that are symbols. */
 export function words(cells: Cell[], draw: (symbol: string, text: string) => Node): HTMLElement[] {
@@ -24,11 +29,13 @@ export function words(cells: Cell[], draw: (symbol: string, text: string) => Nod
     if (!word) all.push((word = h("span", { class: "word" })));
     word.append(node);
   };
-  for (const { symbol, text, plain } of cells) {
+  for (const cell of cells) {
+    const { symbol, text, plain, mark = "" } = cell;
     if (symbol !== undefined) add(draw(symbol, printed(symbol, text)));
     else {
       for (const piece of plain.match(/\s+|\S+/g) ?? []) {
-        if (/\S/.test(piece)) add(h("span", { class: "cell mark" }, cellParts("", piece)));
+        const above = isUnderOwnKey(cell) && piece === plain && /\p{L}/u.test(plain) ? text : "";
+        if (/\S/.test(piece)) add(h("span", { class: `cell mark ${mark}` }, cellParts(above, piece)));
         else word = undefined;
         if (/\n\s*\n/.test(piece)) all.push(h("span", { class: "paragraph" }));
       }

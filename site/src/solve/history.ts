@@ -1,25 +1,36 @@
 // The work in progress, kept in the tab's history entry so that Reload and Back do not lose it.
-import { fromLink, type Shared } from "./link";
-import type { Letters } from "./pins";
-import type { Mode } from "./workspace";
+import type { Values } from "./form";
+import { fromLink } from "./link";
+import type { SavedMaker } from "./maker";
+import type { Origin } from "./source";
+import type { SavedWorkspace } from "./workspace";
 
-export interface Work extends Shared {
-  mode: Mode;
-  letters: Letters;
+export interface Work {
+  text: string;
+  options: Values;
+  origin?: Origin;
+  workspace?: SavedWorkspace;
+  maker?: SavedMaker;
 }
 
-/** Safari refuses more than 100 changes of history in 30 seconds. */
-const everyMs = 400;
+/** How long to wait before asking again, once the browser has refused to change the history. */
+const retryMs = 500;
 
-let due: ReturnType<typeof setTimeout> | undefined;
+let retry = 0;
 
-/** Records the work soon. A link leaves the address bar once its puzzle has been replaced. */
+const isRecorded = (work: Work) => JSON.stringify(history.state) === JSON.stringify(work);
+
+/** Records the work at once. A link leaves the address bar when its puzzle has been replaced. */
 export function remember(current: () => Work) {
-  due ??= setTimeout(() => {
-    due = undefined;
-    const work = current();
+  clearTimeout(retry);
+  const work = current();
+  if (isRecorded(work)) return;
+  try {
     history.replaceState(work, "", fromLink()?.text === work.text ? location.href : location.pathname);
-  }, everyMs);
+  } catch {
+    // Browsers limit how often the history may change. Past the limit some throw, and others do nothing.
+  }
+  if (!isRecorded(work)) retry = window.setTimeout(() => remember(current), retryMs);
 }
 
 export const recalled = () => (history.state as Work | null) ?? undefined;

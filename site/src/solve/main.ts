@@ -1,72 +1,106 @@
+// The Solve page: connects its controls to the workspace, and keeps the work in the tab's history.
 import "../style/site.css";
 import "./solve.css";
 import "./board.css";
 import "./charts.css";
 import "./worksheet.css";
-import { preload } from "../core/core";
+import { Core, preload } from "../core/core";
+import { reveal } from "../ui/banner";
 import { byId, h, onClick } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
+import { Task } from "../ui/task";
+import { check, hint } from "./by-hand";
 import { readText } from "./calls";
-import { examples } from "./examples";
-import { clearExports, startExports } from "./exports";
+import { examples, findExample } from "./examples";
+import { exportTask, startExports } from "./exports";
 import { recalled, remember, type Work } from "./history";
-import { fromLink, type Shared } from "./link";
-import { startMaker } from "./maker";
+import { fromLink } from "./link";
+import { restoreMaker, saveMaker, startMaker } from "./maker";
 import { changedOptions, puzzleBox, puzzleLimit, setOptions, startOptions } from "./options";
-import type { Letters } from "./pins";
-import { type Mode, Workspace } from "./workspace";
+import { Puzzle } from "./puzzle";
+import { hideLink, startSharing } from "./share";
+import { dropStaleOptions, ifUnchanged, isCorrection, type Origin } from "./source";
+import { Workspace } from "./workspace";
 
-const work = (): Work => ({
-  text: puzzleBox.value,
-  options: changedOptions(),
-  mode: workspace.mode,
-  letters: workspace.pins.letters,
-});
-const workspace = new Workspace(() => remember(work));
-const refuse = (error: unknown) => workspace.task.fail(error);
 const exampleBox = byId("examples", HTMLSelectElement);
+const fileTask = new Task(byId("file-task", HTMLElement));
+/** Files are decoded by a core of their own, so that opening one does not wait for a long solve. */
+const fileCore = new Core();
 
+let origin: Origin | undefined;
 let lastText = "";
 
-/** Reports whether most of a text survives at the ends of another, as when a slip is corrected. */
-function isCorrection(before: string, after: string): boolean {
-  const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before[head] === after[head]) head++;
-  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  return 2 * (head + tail) > before.length;
-}
+const currentWork = (): Work => ({
+  text: puzzleBox.value,
+  options: changedOptions(),
+  origin,
+  workspace: workspace.save(),
+  maker: saveMaker(),
+});
+const save = () => remember(currentWork);
+const workspace = new Workspace(save);
 
-function reload(mode: Mode, letters?: Letters) {
-  if (letters || !isCorrection(lastText, puzzleBox.value)) workspace.pins.replace(letters);
+/** Drops what was made of the old text or options, and returns the puzzle that the form now holds. */
+function newPuzzle(): Puzzle {
   lastText = puzzleBox.value;
-  exampleBox.value = examples.find(({ text }) => text === lastText)?.name ?? "";
-  clearExports();
-  void workspace.reload(mode);
+  exampleBox.value = findExample(lastText)?.name ?? "";
+  exportTask.stop("the puzzle changed");
+  if (!fileTask.running) fileTask.cancel();
+  hideLink();
+  return new Puzzle(ifUnchanged(origin));
 }
 
-/** A new puzzle opens unsolved, so that nothing is given away. */
-function open({ text, options, mode = "hand", letters }: Shared & Partial<Work>) {
-  puzzleBox.value = text;
-  setOptions(options);
-  reload(mode, letters);
+function textEdited() {
+  if (!isCorrection(lastText, puzzleBox.value)) workspace.pins.clearSilently();
+  origin = dropStaleOptions(origin);
+  workspace.open(newPuzzle(), "hand");
+}
+
+/** Opens a puzzle unsolved, so that nothing is given away. */
+function open(supplied: Origin) {
+  if (supplied.text !== puzzleBox.value) workspace.pins.clearSilently();
+  origin = supplied;
+  puzzleBox.value = supplied.text;
+  setOptions(supplied.options);
+  workspace.open(newPuzzle(), "hand");
+}
+
+/** Opens what the tab's history entry or its address holds, and reports whether there was anything. */
+function openLocation(): boolean {
+  const work = recalled();
+  if (!work?.workspace) {
+    const supplied = work ?? fromLink();
+    if (supplied) open(supplied);
+    return supplied !== undefined;
+  }
+  origin = work.origin;
+  puzzleBox.value = work.text;
+  setOptions(work.options);
+  if (work.maker) restoreMaker(work.maker);
+  workspace.restore(newPuzzle(), work.workspace);
+  return true;
 }
 
 function openFile(file: File) {
-  void workspace.task.run("Reading the file", async (signal) => {
-    puzzleBox.value = await readText(null, { data: await readFile(file, puzzleLimit), signal });
-    reload("hand");
+  void fileTask.queue("Reading the file", async (signal) => {
+    puzzleBox.value = await readText(null, { data: await readFile(file, puzzleLimit), signal, core: fileCore });
+    textEdited();
   });
 }
 
-const solveNow = () => workspace.enter(workspace.mode === "exact" ? "exact" : "solver");
+function solveNow() {
+  void workspace.enter(workspace.mode === "exact" ? "exact" : "solver");
+  reveal(byId("solve-task", HTMLElement));
+}
+
+const refuseFile = (error: unknown) => fileTask.fail(error);
 
 onClick("solve", solveNow);
-puzzleBox.addEventListener("input", () => reload("hand"));
+puzzleBox.addEventListener("input", textEdited);
 byId("puzzle-zone", HTMLElement).addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) void solveNow();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) solveNow();
 });
-takeFiles(byId("puzzle-choose", HTMLButtonElement), byId("puzzle-zone", HTMLElement), openFile, refuse);
+takeFiles(byId("puzzle-choose", HTMLButtonElement), byId("puzzle-zone", HTMLElement), openFile, refuseFile);
 exampleBox.append(...examples.map(({ name }) => h("option", {}, name)));
 exampleBox.addEventListener("change", () => {
   const example = examples.find(({ name }) => name === exampleBox.value);
@@ -74,8 +108,8 @@ exampleBox.addEventListener("change", () => {
 });
 
 for (const id of ["modes", "order"]) byId(id, HTMLElement).addEventListener("change", () => void workspace.enter(workspace.mode));
-onClick("hint", () => workspace.hint());
-onClick("check", () => workspace.check());
+onClick("hint", () => hint(workspace));
+onClick("check", () => check(workspace));
 onClick("undo", () => workspace.pins.undo());
 onClick("redo", () => workspace.pins.redo());
 onClick("clear", () => workspace.pins.clear());
@@ -89,17 +123,18 @@ addEventListener("keydown", (event) => {
   else workspace.pins.undo();
 });
 
-startOptions(() => reload(workspace.mode), refuse);
+startOptions(() => workspace.open(newPuzzle(), workspace.mode), refuseFile);
 startExports(workspace);
-startMaker((puzzle) => {
-  open(puzzle);
-  puzzleBox.focus();
-});
+startSharing(
+  () => ({ text: puzzleBox.value, options: changedOptions(), token: ifUnchanged(origin)?.token }),
+  (error) => exportTask.fail(error),
+);
+startMaker(open, save);
+// An option or the maker's text is saved as it is typed, before its field is left.
+for (const id of ["options", "maker"]) byId(id, HTMLElement).addEventListener("input", save);
 addEventListener("popstate", () => {
-  const puzzle = recalled() ?? fromLink();
-  if (puzzle) open(puzzle);
-  else remember(work);
+  if (!openLocation()) save();
 });
 
 preload();
-open(recalled() ?? fromLink() ?? { text: examples[0].text, options: {} });
+if (!openLocation()) open({ text: examples[0].text, options: {} });

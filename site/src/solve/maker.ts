@@ -1,47 +1,121 @@
 // Setting puzzles from the user's own text.
-import { byId, fill, onClick } from "../ui/dom";
-import { size } from "../ui/format";
+import { CoreError, isDownloadFailure } from "../core/core";
+import { reveal } from "../ui/banner";
+import { byId, fill, h, onClick } from "../ui/dom";
+import { sentence, size } from "../ui/format";
 import { Task } from "../ui/task";
-import { makePuzzle } from "./calls";
-import type { Shared } from "./link";
+import { type Exercise, makePuzzle } from "./calls";
+import { Fields, type Values } from "./form";
 import { languageOptions, puzzleLimit } from "./options";
-import { type Exercise, showWorksheet } from "./worksheet";
+import type { Origin } from "./source";
+import { showWorksheet } from "./worksheet";
 
-const mostExercises = 50;
+export interface SavedMaker {
+  values: Values;
+  seed: string;
+}
 
-const textBox = byId("maker-text", HTMLTextAreaElement);
-const language = byId("maker-language", HTMLSelectElement);
-const alphabet = byId("maker-alphabet", HTMLSelectElement);
-const keyword = byId("maker-keyword", HTMLInputElement);
+const maxPuzzles = 50;
+
+const section = byId("maker", HTMLElement);
+const languageBox = byId("maker-language", HTMLSelectElement);
+const keywordBox = byId("maker-keyword", HTMLInputElement);
+const list = byId("made", HTMLElement);
 const task = new Task(byId("maker-task", HTMLElement));
 
-function make(text: string, signal: AbortSignal) {
+fill(languageBox, languageOptions());
+languageBox.value = "en";
+const fields = new Fields(section);
+
+const newSeed = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** The keys follow from the seed and the text, so a worksheet and a link that are made of the same text agree. */
+let seed = newSeed();
+
+export const saveMaker = (): SavedMaker => ({ values: fields.changed(), seed });
+
+export function restoreMaker(saved: SavedMaker) {
+  seed = saved.seed;
+  fields.set(saved.values);
+  formChanged();
+}
+
+function formChanged() {
+  keywordBox.disabled = !fields.values().cipherAlphabet?.startsWith("k");
+  task.stop("the text or its settings changed");
+  list.hidden = true;
+}
+
+/** Makes the puzzles that the form asks for. A line that cannot be enciphered is left out, and named in a warning. */
+async function makeAll(signal: AbortSignal): Promise<{ exercises: [Exercise, ...Exercise[]]; warnings: string[] }> {
+  const { text = "", plainLanguage = "", cipherAlphabet = "", keyword = "", groups, perLine } = fields.values();
   if (new Blob([text]).size > puzzleLimit) throw new Error(`the text is over this page's limit of ${size(puzzleLimit)}`);
-  const groups = byId("maker-groups", HTMLInputElement).checked;
-  return makePuzzle(
-    { text, language: language.value, alphabet: alphabet.value, keyword: keyword.disabled ? "" : keyword.value.trim(), groups },
-    { signal },
-  );
-}
+  const lines = (perLine ? text.split("\n") : [text]).map((text, i) => ({ text, number: i + 1 })).filter(({ text }) => text.trim());
+  if (lines.length > maxPuzzles) throw new Error(`${lines.length} lines are too many: at most ${maxPuzzles} puzzles can be made at once`);
 
-async function makeWorksheet(signal: AbortSignal) {
-  const lines = textBox.value.split("\n").filter((line) => line.trim());
-  if (lines.length === 0 || lines.length > mostExercises)
-    throw new Error(`a worksheet takes from 1 to ${mostExercises} lines of text, not ${lines.length}`);
+  const recipe = { language: plainLanguage, alphabet: cipherAlphabet, keyword: keywordBox.disabled ? "" : keyword, groups: groups === "on", seed };
   const exercises: Exercise[] = [];
-  for (const line of lines) exercises.push(await make(line, signal));
-  showWorksheet(exercises);
+  const faults: { line: string; error: Error }[] = [];
+  for (const { text, number } of lines) {
+    try {
+      exercises.push(await makePuzzle({ ...recipe, text }, { signal }));
+    } catch (error) {
+      if (!(error instanceof CoreError) || isDownloadFailure(error)) throw error;
+      faults.push({ line: `Line ${number} (${excerpt(text)})`, error });
+    }
+  }
+  const [first, ...rest] = exercises;
+  if (!first) throw faults[0]?.error ?? new Error("type the text to encipher first");
+  return { exercises: [first, ...rest], warnings: faults.map(({ line, error }) => sentence(`${line} was left out: ${error.message}`)) };
 }
 
-export function startMaker(open: (puzzle: Shared) => void) {
-  fill(language, languageOptions());
-  language.value = "en";
-  alphabet.addEventListener("change", () => (keyword.disabled = !alphabet.value.startsWith("k")));
-  onClick("make-worksheet", () => task.run("Making puzzles", makeWorksheet));
+const excerpt = (text: string) => `“${text.trim().replace(/^(.{30}).+/u, "$1…")}”`;
+
+export function startMaker(open: (origin: Origin) => void, changed: () => void) {
+  const openExercise = ({ answer: { ciphertext, plaintext }, token }: Exercise) =>
+    open({ text: ciphertext, options: { language: languageBox.value, noSelf: "on" }, token, plaintext });
+  const goTo = (exercise: Exercise) => {
+    openExercise(exercise);
+    byId("puzzle-zone", HTMLElement).scrollIntoView();
+  };
+  const row = (exercise: Exercise, i: number) =>
+    h(
+      "li",
+      {},
+      `Puzzle ${i + 1}`,
+      h("span", { class: "mono is-cipher" }, exercise.answer.ciphertext),
+      h("button", { type: "button", class: "button small", "aria-label": `Open puzzle ${i + 1}`, onclick: () => goTo(exercise) }, "Open"),
+    );
+  /** Makes and lists the puzzles. `use` then does its part, and may return something to tell the user. */
+  const make = (use: (made: Awaited<ReturnType<typeof makeAll>>) => string | undefined) =>
+    task.queue("Making puzzles", async (signal) => {
+      const made = await makeAll(signal);
+      fill(list, made.exercises.map(row));
+      list.hidden = false;
+      task.say([use(made), ...made.warnings].map((text) => text && h("p", { class: "notice" }, text)));
+    });
+
+  section.addEventListener("input", formChanged);
   onClick("make", () =>
-    task.run("Making the puzzle", async (signal) => {
-      const { answer } = await make(textBox.value, signal);
-      open({ text: answer.ciphertext, options: { language: language.value, noSelf: "on" } });
+    make(({ exercises }) => {
+      if (exercises.length === 1) {
+        goTo(exercises[0]);
+        return undefined;
+      }
+      openExercise(exercises[0]);
+      reveal(list);
+      return `The first of your ${exercises.length} puzzles is now the one above. Open any of them to solve or share it.`;
     }),
   );
+  onClick("make-worksheet", () =>
+    make(({ exercises, warnings }) => {
+      showWorksheet(exercises, warnings);
+      return undefined;
+    }),
+  );
+  onClick("make-again", () => {
+    seed = newSeed();
+    changed();
+    return make(() => "These have new keys. Worksheets and links that you made before keep the old ones.");
+  });
 }

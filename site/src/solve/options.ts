@@ -4,21 +4,17 @@ import { byId, fill, h, onClick } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
 import { languageName, size } from "../ui/format";
 import type { Query } from "./calls";
+import { Fields, type Values } from "./form";
 
 export const puzzleLimit = 200_000;
 const modelLimit = 64_000_000;
 /** What the core calls the model that comes with a call. */
-const ownLanguage = "file";
+export const ownLanguage = "file";
 
 export const puzzleBox = byId("puzzle", HTMLTextAreaElement);
 const form = byId("options", HTMLFormElement);
 const languageBox = byId("language", HTMLSelectElement);
-const fields = Array.from(form.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[name]"));
-
-const valueOf = (field: HTMLInputElement | HTMLSelectElement) =>
-  field instanceof HTMLInputElement && field.type === "checkbox" ? (field.checked ? "on" : "") : field.value.trim();
-const values = () => Object.fromEntries(fields.map((field) => [field.name, valueOf(field)]));
-const defaults = values();
+const fields = new Fields(form);
 
 let ownModel: Bytes | undefined;
 
@@ -28,8 +24,7 @@ export const languageOptions = () =>
     .map((value) => h("option", { value }, languageName(value)));
 
 /** The options that differ from their defaults. */
-export const changedOptions = () =>
-  Object.fromEntries(Object.entries(values()).filter(([name, value]) => value !== defaults[name]));
+export const changedOptions = () => fields.changed();
 
 function showCount() {
   const changed = Object.keys(changedOptions()).length;
@@ -39,13 +34,8 @@ function showCount() {
 }
 
 /** Sets the named options, and resets the others. */
-export function setOptions(wanted: Record<string, string>) {
-  for (const field of fields) {
-    const value = wanted[field.name] ?? defaults[field.name] ?? "";
-    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = value === "on";
-    else field.value = value;
-    if (field instanceof HTMLSelectElement && field.selectedIndex < 0) field.selectedIndex = 0;
-  }
+export function setOptions(wanted: Values) {
+  fields.set(wanted);
   showCount();
 }
 
@@ -54,21 +44,21 @@ function showForm(open: boolean) {
   byId("options-toggle", HTMLElement).ariaExpanded = String(open);
 }
 
-export const isByLines = () => values().lines === "on";
-export const isHomophonic = () => values().homophonic === "on";
+export const isByLines = () => fields.values().lines === "on";
+export const isHomophonic = () => fields.values().homophonic === "on";
 export const namedLanguage = () => languageBox.value;
 /** The bytes that go with a call, if the language is the user's own. */
 export const modelFile = () => (languageBox.value === ownLanguage ? ownModel : undefined);
 
 export function query(): Query {
-  const invalid = fields.find((field) => !field.validity.valid);
+  const invalid = fields.all.find((field) => !field.validity.valid);
   if (invalid) {
     showForm(true);
     throw new Error(`${invalid.labels?.[0]?.firstChild?.textContent?.trim() ?? invalid.name}: ${invalid.validationMessage}`);
   }
   if (new Blob([puzzleBox.value]).size > puzzleLimit)
     throw new Error(`the puzzle is over this page's limit of ${size(puzzleLimit)}; the command line takes more`);
-  const { language, alphabet, hints = "", cribs = "", noSelf, homophonic, top, timeout } = values();
+  const { language, alphabet, hints = "", cribs = "", noSelf, homophonic, top, timeout } = fields.values();
   return {
     text: puzzleBox.value,
     language,
@@ -98,7 +88,7 @@ export function startOptions(changed: () => void, refuse: (error: unknown) => vo
   languageBox.append(...languageOptions());
   onClick("options-toggle", () => showForm(form.hidden));
   form.addEventListener("change", (event) => {
-    if (fields.some((field) => field === event.target)) update();
+    if (fields.all.some((field) => field === event.target)) update();
   });
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("reset", (event) => {

@@ -1,6 +1,15 @@
 export type Letters = ReadonlyMap<string, string>;
 
-/** The letters that the user has given to symbols, with their history. */
+/** The undo history in a form that can be stored: every state of the letters, and the index of the current one. */
+export interface SavedPins {
+  states: [string, string][][];
+  at: number;
+}
+
+/** How many changes can be undone. This keeps the tab's history entry small. */
+const maxUndos = 200;
+
+/** The letters that the user has given to symbols, with their undo history. */
 export class Pins {
   private states: Letters[] = [new Map()];
   private at = 0;
@@ -26,13 +35,22 @@ export class Pins {
   }
 
   clear() {
-    this.replace();
+    this.clearSilently();
     this.changed();
   }
 
-  /** Takes another puzzle's letters, or none, silently. Undo brings the old ones back, in case it was the same puzzle retyped. */
-  replace(letters: Letters = new Map()) {
-    if (this.letters.size + letters.size > 0) this.push(letters);
+  /** Clears the letters for a new puzzle. Undo brings them back, in case it was the same puzzle retyped. */
+  clearSilently() {
+    if (this.letters.size > 0) this.push(new Map());
+  }
+
+  save(): SavedPins {
+    return { states: this.states.map((letters) => [...letters]), at: this.at };
+  }
+
+  restore({ states, at }: SavedPins) {
+    this.states = states.map((entries) => new Map(entries));
+    this.at = at;
   }
 
   undo() {
@@ -49,6 +67,7 @@ export class Pins {
   }
 
   private push(letters: Letters) {
-    this.states = [...this.states.slice(0, ++this.at), letters];
+    this.states = [...this.states.slice(0, this.at + 1).slice(-maxUndos), letters];
+    this.at = this.states.length - 1;
   }
 }

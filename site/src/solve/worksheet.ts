@@ -1,25 +1,28 @@
 // A printable page of puzzles, and one of their answers.
 import { byId, fill, h, onClick } from "../ui/dom";
-import { keyRule } from "./answer";
 import type { Answer, Layout } from "./calls";
-import { cellParts, withoutRestored, words } from "./grid";
+import { cellParts, unsolved, words } from "./grid";
 
-export interface Exercise {
+export interface WorksheetPuzzle {
   layout: Layout;
-  answer: Omit<Answer, "score">;
-  /** Printed beside an answer that may be wrong. */
-  doubt?: string;
+  /** It is missing if nobody knows it. */
+  answer?: Omit<Answer, "score">;
+  /** The symbols whose letters in the answer may be wrong. They are marked, and never given away. */
+  unsure?: string[];
+  /** Printed with the answer, if that is not the setter's own. */
+  caveat?: string;
 }
 
 const dialog = byId("worksheet", HTMLDialogElement);
 const givenBox = byId("worksheet-given", HTMLInputElement);
-let exercises: Exercise[] = [];
+let puzzles: WorksheetPuzzle[] = [];
 
 const alphabetical = ({ symbols }: Layout) => symbols.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
 
-function question({ layout, answer }: Exercise, i: number) {
-  const given = layout.symbols.slice(0, Math.max(givenBox.valueAsNumber || 0, 0)).map(({ name }) => name);
-  const letter = (symbol: string) => given.includes(symbol) && answer.key[symbol];
+function question({ layout, answer, unsure = [] }: WorksheetPuzzle, i: number) {
+  const sure = layout.symbols.map(({ name }) => name).filter((name) => !unsure.includes(name));
+  const given = sure.slice(0, Math.max(givenBox.valueAsNumber || 0, 0));
+  const letter = (symbol: string) => given.includes(symbol) && answer?.key[symbol];
   return h(
     "section",
     {},
@@ -27,7 +30,7 @@ function question({ layout, answer }: Exercise, i: number) {
     h(
       "div",
       { class: "board" },
-      words(withoutRestored(layout.cells), (symbol, text) => h("span", { class: "cell" }, cellParts(text, letter(symbol)))),
+      words(unsolved(layout.cells), (symbol, text) => h("span", { class: "cell" }, cellParts(text, letter(symbol)))),
     ),
     h(
       "div",
@@ -39,18 +42,22 @@ function question({ layout, answer }: Exercise, i: number) {
   );
 }
 
-function solution({ layout, answer, doubt }: Exercise, i: number) {
+function solution({ layout, answer, unsure = [], caveat }: WorksheetPuzzle, i: number) {
+  const pair = (symbol: string) => `${symbol}=${answer?.key[symbol] ?? ""}${unsure.includes(symbol) ? "?" : ""}`;
   return h(
     "section",
     {},
     h("h3", {}, `Puzzle ${i + 1}`),
-    h("p", {}, answer.plaintext),
-    h(
-      "p",
-      { class: "note mono" },
-      alphabetical(layout).map(({ name }, i) => [i > 0 && " ", h("span", {}, `${name}=${answer.key[name] ?? "?"}`)]),
-    ),
-    h("p", { class: "note" }, [keyRule(answer), doubt].filter((text) => text).join(". ")),
+    caveat && h("p", {}, h("strong", {}, caveat)),
+    answer && [
+      h("p", {}, answer.plaintext),
+      h(
+        "p",
+        { class: "note mono" },
+        alphabetical(layout).map(({ name }, i) => [i > 0 && " ", h("span", {}, pair(name))]),
+      ),
+      h("p", { class: "note" }, answer.rule),
+    ],
   );
 }
 
@@ -66,15 +73,21 @@ function draw() {
         { class: "note" },
         "Each symbol stands for one letter throughout its puzzle. The boxes count the symbols, and have room for your key.",
       ),
-      exercises.map(question),
+      puzzles.map(question),
     ),
-    h("article", { class: "answers" }, h("h2", {}, "Answers"), exercises.map(solution)),
+    puzzles.some(({ answer }) => answer) && h("article", { class: "answers" }, h("h2", {}, "Answers"), puzzles.map(solution)),
   );
 }
 
-export function showWorksheet(all: Exercise[]) {
-  if (all.some(({ layout }) => layout.cut)) throw new Error("a puzzle on a worksheet may have 2,500 characters at most");
-  exercises = all;
+/** Opens the worksheet. The warnings are shown above it, and are not printed. */
+export function showWorksheet(all: WorksheetPuzzle[], warnings: string[] = []) {
+  const tooLong = all.findIndex(({ layout }) => layout.cut);
+  if (tooLong >= 0) throw new Error(`puzzle ${tooLong + 1} is too long: one on a worksheet may have 2,500 characters at most`);
+  puzzles = all;
+  fill(
+    byId("worksheet-warnings", HTMLElement),
+    warnings.map((text) => h("p", { class: "notice" }, text)),
+  );
   draw();
   dialog.showModal();
 }

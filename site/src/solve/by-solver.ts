@@ -1,0 +1,86 @@
+// The modes Solver and Exact: running the solver with the user's pins, and showing its progress.
+import { byId, h } from "../ui/dom";
+import { languageName } from "../ui/format";
+import { drawBounds, type Report } from "./bounds";
+import { type Key, type Layout, type Progress, type Query, solve } from "./calls";
+import { compareWith } from "./frequencies";
+import { solveLines } from "./lines";
+import { drawNetwork } from "./network";
+import { isByLines, modelFile, query } from "./options";
+import { asHints, findPick } from "./pick";
+import { summary } from "./summary";
+import type { Workspace } from "./workspace";
+
+export const orderBox = byId("order", HTMLSelectElement);
+
+/** Returns the options and the pins, as the current mode takes them. */
+export function solverQuery({ mode, puzzle, pins, lines }: Workspace): Query {
+  const base = query();
+  const pinned = lines ? [] : asHints(puzzle.layout, new Map([...pins.letters].filter(([symbol]) => !puzzle.given.has(symbol))));
+  const exact = mode === "exact" && { exact: true, top: 1, order: Number(orderBox.value) };
+  return { ...base, hints: [...(base.hints ?? []), ...pinned], ...exact };
+}
+
+export async function runSolver(workspace: Workspace, signal: AbortSignal) {
+  if (isByLines()) {
+    workspace.lines = [];
+    workspace.draw();
+    await solveLines(solverQuery(workspace), workspace.lines, workspace.task, signal);
+    return;
+  }
+  const { puzzle, pins, picked } = workspace;
+  // The solver may find a reading that this quick one misses, and reports any real fault itself.
+  await puzzle.read(signal).catch(() => signal.throwIfAborted());
+  workspace.draw();
+
+  const first = solverQuery(workspace);
+  let { solution, reports } = await search(workspace, first, signal);
+  // A pin on a symbol that only the solver's reading has could not be passed on until now.
+  const complete = solverQuery(workspace);
+  if (complete.hints?.some((hint) => !first.hints?.includes(hint))) ({ solution, reports } = await search(workspace, complete, signal));
+
+  const index = picked && !complete.exact ? await findPick(solution, picked, pins.letters, complete, signal) : 0;
+  workspace.setSolution(solution, index ?? 0);
+  const { score, bound, key, searchSeconds = 0 } = solution.result;
+  if (bound !== undefined) {
+    reports.push({ seconds: Math.max(searchSeconds, reports.at(-1)?.seconds ?? 0), score, bound });
+    drawProof(solution.layout, key, reports);
+  }
+  summarise(workspace, index === undefined);
+  compareWith(workspace.language);
+}
+
+/** Says how far the answer on show can be trusted. */
+export function summarise({ solution, result, answerIndex, wrongInAnswer, task }: Workspace, pickLost = false) {
+  if (!solution || !result) return;
+  task.say(
+    summary(solution, result, { picked: answerIndex > 0, wrong: wrongInAnswer }),
+    pickLost && h("p", { class: "notice advice" }, "The answer that you picked does not fit these pins, so this is the solver's best."),
+  );
+}
+
+/** Runs the solver once. The reports are the scores and bounds of an exact search over time. */
+async function search({ task, puzzle }: Workspace, query: Query, signal: AbortSignal) {
+  const reports: Report[] = [];
+  let start: number | undefined;
+  const onProgress = ({ stage, language, key, score = 0, bound = 0 }: Progress) => {
+    if (stage !== "proving") {
+      task.progress(undefined, `Trying ${language in MANIFEST.languages ? languageName(language) : language}`);
+      return;
+    }
+    start ??= performance.now();
+    reports.push({ seconds: (performance.now() - start) / 1000, score, bound });
+    const [first = { score, bound }] = reports;
+    task.progress(1 - (bound - score) / (first.bound - first.score || 1), `Proving: ${(bound - score).toFixed(1)} bits to go`);
+    if (puzzle.layout) drawProof(puzzle.layout, key, reports);
+  };
+  const solution = await solve(query, { signal, data: modelFile(), onProgress });
+  puzzle.adopt(solution);
+  return { solution, reports };
+}
+
+function drawProof(layout: Layout, key: Key | undefined, reports: Report[]) {
+  byId("proof", HTMLElement).hidden = false;
+  drawNetwork(layout, key);
+  drawBounds(reports);
+}

@@ -1,0 +1,89 @@
+// What is known of one puzzle under one set of options: its symbols, its true answer if any, and the solver's.
+import { CoreError, isDownloadFailure } from "../core/core";
+import { sentence } from "../ui/format";
+import { type Answer, type Layout, openToken, readPuzzle, readWithoutHeadings, type Solution, solve } from "./calls";
+import { exampleAnswer } from "./examples";
+import { unsolved } from "./grid";
+import { modelFile, query } from "./options";
+import type { Origin } from "./source";
+
+/** How many of the solver's answers a solution by hand is looked for among. */
+const answersToCompare = 20;
+
+export class Puzzle {
+  /** The puzzle cut into symbols, with nothing solved. */
+  layout: Layout | undefined;
+  /** The letters that the option "Known letters" settles. */
+  given = new Map<string, string>();
+  /** The setter's answer. It is known for an example, and for a puzzle that this site made. */
+  truth: Omit<Answer, "score"> | undefined;
+  /** Why the answer that came in the link could not be used. */
+  tokenFault: string | undefined;
+  /** The solver's answers without the user's letters, once they have been needed. */
+  unaided: Solution | undefined;
+
+  /** Whether the layout is known to leave out any heading. */
+  private located = false;
+
+  constructor(private readonly origin?: Origin) {}
+
+  /** Finds the symbols quickly, taking the whole text for cipher. */
+  async read(signal: AbortSignal) {
+    if (this.layout) return;
+    const asked = query();
+    const made = await this.openToken(signal);
+    const layout = await readPuzzle(asked, { signal, data: modelFile() });
+    const truth = made ? { ...made.answer, plaintext: this.origin?.plaintext ?? made.answer.plaintext } : exampleAnswer(asked.text);
+    this.setLayout(layout);
+    this.layout = made?.layout ?? layout;
+    // Some options make other symbols of an example than those that its answer has.
+    if (this.layout.symbols.every(({ name }) => truth?.key[name])) this.truth = truth;
+    this.located = this.truth !== undefined;
+  }
+
+  /**
+   * Finds the symbols again without any heading or other plain text, which may need a download.
+   * Returns false if that failed, so that the whole text is still taken for cipher.
+   */
+  async leaveOutHeadings(signal: AbortSignal): Promise<boolean> {
+    if (this.located) return true;
+    try {
+      this.setLayout(await readWithoutHeadings(query(), { signal, data: modelFile() }));
+      this.located = true;
+    } catch (error) {
+      if (!this.layout || !isDownloadFailure(error)) throw error;
+    }
+    return this.located;
+  }
+
+  /** Takes the solver's way of cutting up the puzzle, unless the right way is known or the solver found no answer. */
+  adopt({ layout, result }: Solution) {
+    if (this.truth || (this.layout && result.verdict === "unreadable")) return;
+    const outline = (l: Layout | undefined) => JSON.stringify([l?.reading, l?.letters, l?.symbols.map(({ name, count }) => [name, count])]);
+    if (outline(layout) !== outline(this.layout)) this.layout = { ...layout, cells: unsolved(layout.cells) };
+    this.located = true;
+  }
+
+  async solveUnaided(signal: AbortSignal): Promise<Solution> {
+    const missedLanguages = this.unaided?.untried && this.unaided.result.verdict !== "solved";
+    if (!this.unaided || missedLanguages) this.unaided = await solve({ ...query(), top: answersToCompare }, { signal, data: modelFile() });
+    this.adopt(this.unaided);
+    return this.unaided;
+  }
+
+  private setLayout(layout: Layout) {
+    this.layout = layout;
+    this.given = new Map(layout.symbols.flatMap(({ name, given }) => (given === undefined ? [] : [[name, given]])));
+  }
+
+  private async openToken(signal: AbortSignal) {
+    if (this.origin?.token === undefined) return undefined;
+    try {
+      return await openToken({ text: this.origin.text, token: this.origin.token }, { signal });
+    } catch (error) {
+      if (!(error instanceof CoreError) || isDownloadFailure(error)) throw error;
+      this.tokenFault = sentence(error);
+      return undefined;
+    }
+  }
+}
