@@ -29,7 +29,7 @@ test("the page is all there before the core, and fits a phone", () =>
     async (page) => {
       assert.match(await page.locator("#caesar .quick").textContent(), /Waiting for the core/);
       assert.equal(await page.locator(".demo > div:empty").count(), 0);
-      await page.locator("#norms .pile").first().waitFor();
+      await page.locator("#norms .distribution").first().waitFor();
       const links = await page.locator("#contents a").evaluateAll((all) => all.map((a) => a.hash.slice(1)));
       assert.deepEqual(links, await page.locator("section[id]").evaluateAll((all) => all.map((section) => section.id)));
       await page.locator("details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
@@ -97,11 +97,11 @@ test("the charts of memorising compare kinds, lengths and models", () =>
 test("a line parts the norms of original and l2, and not those of dist or sealed", () =>
   withoutCore(async (page) => {
     const demo = page.locator("#norms");
-    const said = () => demo.locator(".said").textContent();
+    const commentary = () => demo.locator(".commentary").textContent();
     const finding = () => demo.locator(".finding").textContent();
-    assert.match(await said(), /sorts 88\.9%/);
+    assert.match(await commentary(), /sorts 88\.9%/);
     await demo.getByRole("slider").press("Home");
-    assert.match(await said(), /sorts 50\.0%/);
+    assert.match(await commentary(), /sorts 50\.0%/);
     await pick(demo, "l2");
     assert.match(await finding(), /97\.9%.*a leak.*random bytes end above it, 3% longer than prose/);
     for (const [variant, measure, leaks] of [
@@ -119,7 +119,7 @@ test("a line parts the norms of original and l2, and not those of dist or sealed
       }
     }
     await pick(demo, "sealed");
-    assert.match(await said(), /exactly the same/);
+    assert.match(await commentary(), /exactly the same/);
     assert.match(await demo.locator(".paper").textContent(), /no such variant/);
   }));
 

@@ -92,7 +92,7 @@ test("a ciphertext shifts the odds, unless the cipher is a one-time pad", () =>
     await press("Draw a new key");
     await quick();
     assert.notEqual(await text("output"), first);
-    assert.match(await text(".said"), /learnt nothing/);
+    assert.match(await text(".commentary"), /learnt nothing/);
   }));
 
 test("Bob reads θ and Eve does not, but she reads the whole change", () =>
@@ -101,34 +101,34 @@ test("Bob reads θ and Eve does not, but she reads the whole change", () =>
     await type("message", markup);
     await press("Encrypt");
     assert.equal(await task(), "done");
-    assert.deepEqual([await text(".alice .says"), await text(".bob .says")], [markup, markup]);
-    assert.doesNotMatch(await text(".eve .says"), /onerror/);
+    assert.deepEqual([await text(".alice .recital"), await text(".bob .recital")], [markup, markup]);
+    assert.doesNotMatch(await text(".eve .recital"), /onerror/);
     assert.deepEqual(await dials("bob"), await dials("alice"));
     assert.notDeepEqual(await dials("eve"), await dials("alice"));
-    assert.match(await text(".parcel"), /2,000 numbers/);
+    assert.match(await text(".payload"), /2,000 numbers/);
     assert.equal(await demo.locator("img").count(), 0);
 
     await pick("The whole change");
-    assert.equal(await text(".eve .says"), markup);
-    assert.match(await text(".parcel"), /445,952 numbers/);
+    assert.equal(await text(".eve .recital"), markup);
+    assert.match(await text(".payload"), /445,952 numbers/);
 
     await page.waitForTimeout(1500);
     assert.equal(await demo.getByRole("radio", { name: "Eve" }).isChecked(), true, "with reduced motion nothing plays unasked");
     await slider("Step").press("Home");
-    assert.equal(await text(".alice .says"), await text(".bob .says"));
-    assert.notEqual(await text(".alice .says"), markup);
+    assert.equal(await text(".alice .recital"), await text(".bob .recital"));
+    assert.notEqual(await text(".alice .recital"), markup);
 
     await type("message", "a".repeat(65));
     await press("Encrypt");
     assert.equal(await task(), "failed");
     assert.match(await text(".task"), /65 bytes.*at most 64/);
-    assert.equal(await text(".bob .says"), "…", "the last message's journey is gone");
-    assert.match(await text(".said"), /^Encrypt a message/);
+    assert.equal(await text(".bob .recital"), "…", "the last message's journey is gone");
+    assert.match(await text(".commentary"), /^Encrypt a message/);
 
     await type("message", "at noon");
     await press("Play");
     assert.equal(await task(), "done");
-    assert.equal(await text(".bob .says"), "at noon", "Play follows the message in the box");
+    assert.equal(await text(".bob .recital"), "at noon", "Play follows the message in the box");
   }));
 
 test("the overview plays when it comes into view, and can be paused", () =>
@@ -152,9 +152,9 @@ test("the overview plays when it comes into view, and can be paused", () =>
       await page.clock.runFor(20_000);
       assert.equal(await text(".journey"), paused);
       await press("Play");
-      await playUntil(demo.locator("[data-parcel=sent]"));
-      assert.equal(await text(".alice .says"), "Meet me at the old mill at noon.");
-      assert.notEqual(await text(".bob .says"), await text(".alice .says"));
+      await playUntil(demo.locator("[data-payload=sent]"));
+      assert.equal(await text(".alice .recital"), "Meet me at the old mill at noon.");
+      assert.notEqual(await text(".bob .recital"), await text(".alice .recital"));
     },
     { reducedMotion: "no-preference" },
   ));
@@ -191,18 +191,18 @@ test("the toy's point is Pθ, descent finds the message, and Eve sees only a clo
       await press("Draw a new key");
       await quick();
       await press("Descend");
-      assert.match(await text(".said"), /On the rod after \d+ steps/);
+      assert.match(await text(".commentary"), /On the rod after \d+ steps/);
       ends.push([await matrix("key"), await checkedTheta()]);
     }
     assert.notDeepEqual(ends[0], ends[1]);
 
     await press("Hide P");
     assert.deepEqual(new Set(await texts(".matrix:not(.is-cipher) .mono span")), new Set(["?"]));
-    assert.equal(await demo.locator(".plane, .rod, .ring, .goal").count(), 0);
+    assert.equal(await demo.locator(".plane, .rod, .contour, .on-rod").count(), 0);
     const cloud = async (theta) => {
       await slider("θ₁").fill(theta);
       await slider("θ₂").fill(theta);
-      const xs = await demo.locator(".maybe").evaluateAll((dots) => dots.map((dot) => dot.cx.baseVal.value));
+      const xs = await demo.locator(".guessed").evaluateAll((dots) => dots.map((dot) => dot.cx.baseVal.value));
       return Math.max(...xs) - Math.min(...xs);
     };
     assert.ok(Math.abs((await cloud("1.5")) / (await cloud("0.5")) - 3) < 0.01, "the cloud grows with θ");
@@ -215,7 +215,7 @@ test("the toy's training fails on a line that misses the rod, and succeeds in a 
     await quick();
     await pick("1: line");
     await press("Descend");
-    for (let key = 0; /lucky key/.test(await text(".said")); key++) {
+    for (let key = 0; /lucky key/.test(await text(".commentary")); key++) {
       assert.ok(key < 5, "most lines miss");
       await press("Draw a new key");
       await quick();
@@ -228,7 +228,7 @@ test("the toy's training fails on a line that misses the rod, and succeeds in a 
     ]) {
       await pick(`${d}: ${name}`);
       await press("Descend");
-      assert.match(await text(".said"), outcome);
+      assert.match(await text(".commentary"), outcome);
       assert.equal(await demo.locator(`.subspace.${shape}`).count(), await demo.locator(".subspace").count());
       assert.equal(await demo.getByRole("slider", { name: "θ" }).count(), d);
       const [p, theta, weights] = [await entries("key"), await entries("cipher"), await entries("plain")];
@@ -287,7 +287,7 @@ test("Eve beats Caesar five times in a row, and a wrong guess ends the streak", 
       const known = await text(".notebook .is-cipher");
       await press("Challenge me");
       await task(".challenging");
-      const isA = (await text(".mystery")) === known;
+      const isA = (await text(".challenge-box")) === known;
       await press(isA === round < 5 ? "It was A" : "It was B");
       await quick();
       if (round === 4) {
@@ -321,14 +321,14 @@ test("the length of θ parts two messages under original, and is one and the sam
     // The two messages' lengths are near 2.45 and 2.8, each give or take 0.06.
     await pick("original");
     for (const name of ["Ask for A", "Ask for B", "Challenge me"]) await run(name);
-    const [[a], [b], [mystery]] = await notebook();
+    const [[a], [b], [challenged]] = await notebook();
     assert.ok(a < b, `${a} and ${b}`);
-    assert.match(await text(".mystery"), /Your notebook marks where it falls/);
-    const guess = mystery < (a + b) / 2 ? "A" : "B";
+    assert.match(await text(".challenge-box"), /Your notebook marks where it falls/);
+    const guess = challenged < (a + b) / 2 ? "A" : "B";
     await press(`It was ${guess}`);
     const outcome = await text(".outcome");
     assert.equal(outcome.startsWith("Right"), outcome.includes(`It was ${guess}`));
-    assert.ok((await notebook())[outcome.includes("It was A") ? 0 : 1].includes(mystery), "the answer joins the notebook");
+    assert.ok((await notebook())[outcome.includes("It was A") ? 0 : 1].includes(challenged), "the answer joins the notebook");
 
     for (const [variant, norm] of [["l2", 3.3], ["dist", 6.68]]) {
       await pick(variant);
@@ -340,7 +340,7 @@ test("the length of θ parts two messages under original, and is one and the sam
 
     await pick("sealed");
     await run("Challenge me");
-    assert.match(await text(".mystery"), /entries\. Ask for ciphertexts of A and B/, "an empty notebook marks nothing");
+    assert.match(await text(".challenge-box"), /entries\. Ask for ciphertexts of A and B/, "an empty notebook marks nothing");
     await run("Ask for three of each");
     assert.ok(new Set((await notebook()).flat()).size > 1, "the ciphertexts differ");
     await demo.getByRole("combobox").selectOption("Length of θ");
@@ -410,12 +410,12 @@ test("a figure whose download failed recovers when it is next used", () => {
       }
 
       down = true;
-      await page.locator("#score .gate button").click();
+      await page.locator("#score .load-prompt button").click();
       assert.deepEqual([await state("samples"), await state("score")], ["failed", "failed"]);
       down = false;
       await control("score", "radio", "2").check();
       assert.equal(await state("score"), "done");
-      assert.match(await page.locator("#score .said").textContent(), /^At order 2/);
+      assert.match(await page.locator("#score .commentary").textContent(), /^At order 2/);
     },
     { expectErrors: true },
   );
@@ -424,18 +424,18 @@ test("a figure whose download failed recovers when it is next used", () => {
 test("108 of 200 is luck, and 113 is a win", () =>
   visit("coin", async ({ demo, text, press, slider, quick }) => {
     await quick();
-    assert.match(await text(".said"), /108 or more is 14\.4%.*too common/);
+    assert.match(await text(".commentary"), /108 or more is 14\.4%.*too common/);
     await slider("Right").fill("112");
-    assert.match(await text(".said"), /5\.2%.*too common/);
+    assert.match(await text(".commentary"), /5\.2%.*too common/);
     await slider("Right").press("ArrowRight");
-    assert.match(await text(".said"), /113 or more is 3\.8%.*rare enough/);
+    assert.match(await text(".commentary"), /113 or more is 3\.8%.*rare enough/);
 
     await press("Let 40 coins play");
     await quick();
     const line = Number(await demo.locator(".rule line").getAttribute("x1"));
     const players = await demo.locator(".player").evaluateAll((dots) => dots.map((dot) => dot.cx.baseVal.value));
     assert.equal(players.length, 40);
-    assert.match(await text(".tossed"), new RegExp(`^${players.filter((x) => x > line).length} of the 40`));
+    assert.match(await text(".coins-result"), new RegExp(`^${players.filter((x) => x > line).length} of the 40`));
   }));
 
 test("the English model loads when asked, writes at seven orders, and scores a text", () =>
@@ -447,9 +447,9 @@ test("the English model loads when asked, writes at seven orders, and scores a t
     await quick();
     assert.equal(fetched(), 1);
 
-    assert.match(await text(".said"), /order 3 the first text is [\d,]{5,} times/);
+    assert.match(await text(".commentary"), /order 3 the first text is [\d,]{5,} times/);
     await pick("1");
-    assert.match(await text(".said"), /equally likely/);
+    assert.match(await text(".commentary"), /equally likely/);
     await type("Second text", "<b>Señor</b>");
     await quick();
     assert.equal((await texts(".s1 .surprise b")).join(""), "b·senor·b·");
@@ -459,7 +459,7 @@ test("the English model loads when asked, writes at seven orders, and scores a t
     await type("Second text", "123");
     await quick();
     assert.match(await text(".s1 .error"), /^Second text: .*no letters/);
-    assert.equal(await text(".said"), "");
+    assert.equal(await text(".commentary"), "");
     const each = (await texts(".s0 .surprise small")).map(number);
     assert.equal(each.length, "the fox ".length, "the other text keeps its score, with each letter's bits in print");
     assert.ok(Math.abs(each.reduce((a, b) => a + b) - parseFloat(await text(".s0 p b"))) < 0.5);
@@ -468,7 +468,7 @@ test("the English model loads when asked, writes at seven orders, and scores a t
     await type("First text", "hello my name is anna");
     await type("Second text", "het oxf");
     await quick();
-    assert.match(await text(".said"), /differ in length.*order 3 the first text looks more like English/);
+    assert.match(await text(".commentary"), /differ in length.*order 3 the first text looks more like English/);
 
     const written = Array(7).fill("");
     for (let i = 0; i < 12; i++) {

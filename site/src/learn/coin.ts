@@ -1,20 +1,22 @@
-// What guessing scores in 200 rounds.
+// The distribution of the score of a player who guesses for 200 rounds.
 import { scaleLinear } from "d3-scale";
 import { fill, h, svg } from "../ui/dom";
 import { guessing, type Luck } from "./calls";
-import { button, controls, must, slider } from "./controls";
+import { button, controls, defined, slider } from "./controls";
 import { Drawing, label, percent, xAxis } from "./figure";
 import { QuickStatus } from "./quick";
 
+/** The recorded game makes 200 guesses in a test, and 40 tests of a variant. */
 const [rounds, players] = [200, 40];
+/** The scores that are drawn: four standard deviations either side of 100. */
 const [least, most] = [72, 128];
 
 export function coinDemo(host: HTMLElement) {
   let luck: Luck | undefined;
   const right = slider(`Right out of ${rounds}`, { min: least, max: most, value: 108 }, draw);
   const chart = new Drawing(230);
-  const said = h("p", { class: "said", role: "status" });
-  const tossed = h("p", { class: "tossed", role: "status" });
+  const commentary = h("p", { class: "commentary", role: "status" });
+  const coinsResult = h("p", { class: "coins-result", role: "status" });
   const status = new QuickStatus(host);
 
   function draw() {
@@ -36,11 +38,12 @@ export function coinDemo(host: HTMLElement) {
         }),
       ];
     });
-    fill(said, `A coin’s chance of ${right.value} or more is `, h("b", {}, percent(must(atLeast[right.value]), 1)), right.value >= winning ? ". That is rare enough to count as a win." : ". That is too common to count as a win.");
+    fill(commentary, `A coin’s chance of ${right.value} or more is `, h("b", {}, percent(defined(atLeast[right.value]), 1)), right.value >= winning ? ". That is rare enough to count as a win." : ". That is too common to count as a win.");
     const winners = scores.filter((score) => score >= winning).length;
-    fill(tossed, scores.length > 0 && `${winners} of the ${scores.length} coins “won”, and the best scored ${Math.max(...scores)}. None of them knew anything.`);
+    fill(coinsResult, scores.length > 0 && `${winners} of the ${scores.length} coins “won”, and the best scored ${Math.max(...scores)}. None of them knew anything.`);
   }
 
+  /** Fetches the distribution, and has so many coins play. */
   function toss(count: number) {
     status.run(() => guessing({ rounds, players: count }), (result) => {
       luck = result;
@@ -48,6 +51,6 @@ export function coinDemo(host: HTMLElement) {
     });
   }
 
-  fill(host, controls(right.element, button(`Let ${players} coins play`, () => toss(players))), status.element, chart.element, said, tossed);
+  fill(host, controls(right.element, button(`Let ${players} coins play`, () => toss(players))), status.element, chart.element, commentary, coinsResult);
   toss(0);
 }

@@ -6,6 +6,7 @@ export interface Control<T> {
   value: T;
 }
 
+/** Counts the groups of radio buttons, to give each its own name. */
 let groups = 0;
 
 /** A choice among a few, as radio buttons. */
@@ -20,7 +21,7 @@ export function choice<T extends string | number>(label: string, options: readon
       h("div", {}, h("div", { class: "segmented" }, radios.map(({ input, text }) => h("label", {}, input, text)))),
     ),
     get value() {
-      return must(radios.find(({ input }) => input.checked)).value;
+      return defined(radios.find(({ input }) => input.checked)).value;
     },
     set value(value) {
       for (const radio of radios) radio.input.checked = radio.value === value;
@@ -28,13 +29,13 @@ export function choice<T extends string | number>(label: string, options: readon
   };
 }
 
-/** A choice among many. */
+/** A choice among many, as a drop-down menu. */
 export function menu<T extends string | number>(label: string, options: readonly (readonly [T, string])[], onChange?: () => void): Control<T> {
   const select = h("select", { "aria-label": label, onchange: onChange }, options.map(([, text]) => h("option", {}, text)));
   return {
     element: h("label", { class: "field" }, label, select),
     get value() {
-      return must(options[select.selectedIndex])[0];
+      return defined(options[select.selectedIndex])[0];
     },
     set value(value) {
       select.selectedIndex = options.findIndex(([v]) => v === value);
@@ -92,7 +93,7 @@ export function form(label: string, submit: () => void, ...children: Child[]) {
   return h("form", { class: "controls", onsubmit }, children, h("button", { class: "button" }, label));
 }
 
-/** Calls start once, when a good part of the element first shows. */
+/** Calls start once, when the element first enters the middle 70% of the window. */
 export function whenSeen(element: Element, start: () => void) {
   const observer = new IntersectionObserver(
     (entries) => {
@@ -105,8 +106,8 @@ export function whenSeen(element: Element, start: () => void) {
   observer.observe(element);
 }
 
-/** For a look-up that fails only if the page and its data disagree. */
-export function must<T>(value: T | undefined | null): T {
+/** Returns the value, or throws if it is missing. Use it for a look-up that can fail only if the page and its data disagree. */
+export function defined<T>(value: T | undefined | null): T {
   if (value === undefined || value === null) throw new Error("the page asked for a value that its data lacks");
   return value;
 }

@@ -1,7 +1,7 @@
-// Parts of figures: drawings that fit their width, axes, legends, tables and credits.
+// Parts of figures: drawings that fit their width, axes, number formats, legends, tables and panels.
 import { type Child, fill, h, svg } from "../ui/dom";
 
-/** A drawing in screen pixels, so that its text is one size on any screen. */
+/** An SVG whose units are CSS pixels. It is repainted when its width changes, so that its text is one size on any screen. */
 export class Drawing {
   readonly element = h("div", { class: "drawing" });
   readonly svg = svg("svg", { role: "img" });
@@ -28,11 +28,13 @@ export class Drawing {
   }
 }
 
+/** Writes the points attribute of a polygon or polyline. */
 export const points = (list: readonly (readonly number[])[]) => list.map((p) => p.map((n) => n.toFixed(1)).join(",")).join(" ");
 
 export const label = (x: number, y: number, text: string, anchor = "middle", kind = "") => svg("text", { x, y, "text-anchor": anchor, class: kind }, text);
 
 export interface Axis {
+  /** Maps a value to its coordinate in pixels. */
   at: (value: number) => number;
   ticks: number[];
   format: (value: number) => string;
@@ -56,23 +58,23 @@ export function yAxis({ at, ticks, format, title }: Axis, left: number, right: n
   ];
 }
 
-/** Writes numbers of the size of example with a common power of ten, which goes in the axis's title. */
-export function inUnits(example: number, title: string): Pick<Axis, "format" | "title"> {
+/** Returns the format and title of an axis whose values are about as large as example. Below 0.01, their power of ten moves into the title. */
+export function withCommonPower(example: number, title: string): Pick<Axis, "format" | "title"> {
   const power = Math.floor(Math.log10(Math.abs(example) || 1));
-  if (power >= -2) return { title, format: (v) => minus(String(Number(v.toPrecision(6)))) };
-  return { title: `${title} (× ${tenTo(power)})`, format: (v) => minus(String(Number((v / 10 ** power).toPrecision(6)))) };
+  if (power >= -2) return { title, format: (v) => withMinusSign(String(Number(v.toPrecision(6)))) };
+  return { title: `${title} (× ${tenTo(power)})`, format: (v) => withMinusSign(String(Number((v / 10 ** power).toPrecision(6)))) };
 }
 
-export const minus = (text: string) => text.replace("-", "−");
+export const withMinusSign = (text: string) => text.replace("-", "−");
 
 const tenTo = (power: number) => "10" + String(power).replace(/./g, (c) => "⁻⁰¹²³⁴⁵⁶⁷⁸⁹".charAt("-0123456789".indexOf(c)));
 
 export function scientific(value: number, digits = 2): string {
   const [mantissa = "", power] = value.toExponential(digits).split("e");
-  return `${minus(mantissa)} × ${tenTo(Number(power))}`;
+  return `${withMinusSign(mantissa)} × ${tenTo(Number(power))}`;
 }
 
-export const whole = (n: number) => n.toLocaleString("en");
+export const withCommas = (n: number) => n.toLocaleString("en");
 
 /** A chance, which is never rounded to 0% or 100% unless it is that. */
 export function percent(chance: number, digits = 0): string {
@@ -85,7 +87,7 @@ export function percent(chance: number, digits = 0): string {
 /** Names the series in order. Each has the colour of the class s0, s1 and so on. */
 export const legend = (names: string[]) => h("ul", { class: "legend" }, names.map((name, i) => h("li", { class: `s${i}` }, h("i"), name)));
 
-/** The start of θ as bars, with full height at scale. */
+/** Draws each entry as a bar above or below a line. An entry whose magnitude is scale has the full height. */
 export function thetaBars(theta: number[], scale = Math.max(...theta.map(Math.abs))) {
   const bars = theta.map((value, i) => {
     const height = Math.max(Math.min(Math.abs(value) / (scale || 1), 1) * 14, 0.4);
@@ -115,4 +117,5 @@ export function panel(whose: "ours" | "paper", method: Child, ...content: Child[
   return h("div", { class: `panel ${whose}` }, h("header", {}, h("h3", {}, whose === "ours" ? "Ours" : "The paper’s"), h("p", { class: "note" }, method)), content);
 }
 
-export const rerun = (...commands: string[]) => h("details", { class: "note" }, h("summary", {}, "Run it yourself"), commands.map((command) => h("pre", {}, command)));
+/** The commands that reproduce a recorded figure, folded away. */
+export const commandsToRun = (...commands: string[]) => h("details", { class: "note" }, h("summary", {}, "Run it yourself"), commands.map((command) => h("pre", {}, command)));

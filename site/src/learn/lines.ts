@@ -2,7 +2,7 @@
 import { scaleLinear, scaleLog } from "d3-scale";
 import { symbol, symbolCircle, symbolDiamond, symbolSquare, symbolStar, symbolTriangle } from "d3-shape";
 import { type Child, h, svg } from "../ui/dom";
-import { must } from "./controls";
+import { defined } from "./controls";
 import { Drawing, points, table, xAxis, yAxis } from "./figure";
 
 export interface Point {
@@ -10,9 +10,9 @@ export interface Point {
   y: number;
   /** Half the width of the 95% interval. */
   interval?: number;
-  /** Drawn hollow, for a figure that needs a caution. */
+  /** Draws the marker hollow, to warn that some trials were left out of this point. */
   hollow?: boolean;
-  /** The figure as the table gives it. */
+  /** The value as the table under the chart writes it. */
   text: string;
 }
 
@@ -29,23 +29,23 @@ export interface Scale {
   format: (value: number) => string;
 }
 
-type At = (value: number) => number;
+type ToPixels = (value: number) => number;
 
 // Shapes tell the series apart for those who cannot by colour.
 const shapes = [symbolCircle, symbolSquare, symbolTriangle, symbolDiamond, symbolStar];
 
 const marker = (series: number, x: number, y: number, hollow = false) =>
-  svg("path", { class: hollow ? "marker hollow" : "marker", d: symbol(must(shapes[series]), 42)() ?? "", transform: `translate(${x},${y})` });
+  svg("path", { class: hollow ? "marker hollow" : "marker", d: symbol(defined(shapes[series]), 42)() ?? "", transform: `translate(${x},${y})` });
 
-const place = ({ log, ticks }: Scale, from: number, to: number): At =>
-  (log ? scaleLog() : scaleLinear()).domain([must(ticks[0]), must(ticks.at(-1))]).range([from, to]).clamp(true);
+const toPixels = ({ log, ticks }: Scale, from: number, to: number): ToPixels =>
+  (log ? scaleLog() : scaleLinear()).domain([defined(ticks[0]), defined(ticks.at(-1))]).range([from, to]).clamp(true);
 
-/** Extra is drawn over the lines. */
-export function lineChart(name: string, x: Scale, y: Scale, series: Series[], extra?: (x: At, y: At) => Child, height = 280): Child {
+/** Returns the chart, its legend and its table. Extra draws over the lines, given the maps from values to pixels. */
+export function lineChart(name: string, x: Scale, y: Scale, series: Series[], extra?: (x: ToPixels, y: ToPixels) => Child, height = 280): Child {
   const drawing = new Drawing(height);
   drawing.draw(`${name}. The numbers follow as a table.`, (width) => {
     const [left, right, bottom] = [46, width - 4, height - 44];
-    const [atX, atY] = [place(x, left + 14, right - 14), place(y, y.log ? bottom - 10 : bottom, 28)];
+    const [atX, atY] = [toPixels(x, left + 14, right - 14), toPixels(y, y.log ? bottom - 10 : bottom, 28)];
     return [
       yAxis({ ...y, at: atY }, left, right),
       xAxis({ ...x, at: atX }, left, right, bottom),
@@ -55,7 +55,7 @@ export function lineChart(name: string, x: Scale, y: Scale, series: Series[], ex
           { class: `series s${i}` },
           svg("polyline", { points: points(s.points.map((p) => [atX(p.x), atY(p.y)])) }),
           s.points.map((p) => [
-            p.interval ? svg("line", { class: "interval", x1: atX(p.x), x2: atX(p.x), y1: atY(Math.max(p.y - p.interval, must(y.ticks[0]))), y2: atY(p.y + p.interval) }) : null,
+            p.interval ? svg("line", { class: "interval", x1: atX(p.x), x2: atX(p.x), y1: atY(Math.max(p.y - p.interval, defined(y.ticks[0]))), y2: atY(p.y + p.interval) }) : null,
             svg("g", {}, svg("title", {}, `${s.name}, ${x.format(p.x)}: ${p.text}`), marker(i, atX(p.x), atY(p.y), p.hollow)),
           ]),
         ),

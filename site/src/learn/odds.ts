@@ -50,7 +50,7 @@ export function oddsDemo(host: HTMLElement) {
   const status = new QuickStatus(host);
   const ciphertext = h("output", { class: "big mono is-cipher", "aria-label": "Ciphertext" }, "·····");
   const after = h("div", { class: "pie after" });
-  const said = h("p", { class: "said", role: "status" });
+  const commentary = h("p", { class: "commentary", role: "status" });
 
   function update() {
     const isCaesar = cipher.value === "caesar";
@@ -59,7 +59,7 @@ export function oddsDemo(host: HTMLElement) {
     status.run(() => reveal({ cipher: cipher.value, before, sent: sent.value, key: isCaesar ? shift.value : key }), (odds) => {
       fill(ciphertext, odds.ciphertext);
       fill(after, pieChart("After", odds.after));
-      fill(said, verdict(odds.after));
+      fill(commentary, verdict(odds.after));
     });
   }
 
@@ -68,7 +68,7 @@ export function oddsDemo(host: HTMLElement) {
     controls(cipher.element, sent.element, shift.element, newKey),
     status.element,
     h("div", { class: "pies" }, h("div", { class: "pie" }, pieChart("Before", before)), h("div", { class: "seen" }, h("p", { class: "eyebrow" }, "Eve sees"), ciphertext), after),
-    said,
+    commentary,
   );
   update();
 }

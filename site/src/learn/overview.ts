@@ -1,26 +1,28 @@
-// A message's way from Alice to Bob, and what Eve makes of it, in five scenes.
+// An animation in five scenes: Alice encrypts a message, Bob decrypts it, and Eve tries to.
 import { type Child, fill, h, svg } from "../ui/dom";
 import { size } from "../ui/format";
 import { reducedMotion } from "../ui/media";
 import { Task } from "../ui/task";
 import { type Frame, type Journey, send, tuning } from "./calls";
-import { button, choice, controls, form, must, slider, textField, whenSeen } from "./controls";
-import { thetaBars, whole } from "./figure";
+import { button, choice, controls, defined, form, slider, textField, whenSeen } from "./controls";
+import { thetaBars, withCommas } from "./figure";
 
+/** The number of θ's entries. */
 const dim = 2000;
 const dials = { across: 8, down: 3 };
 const scenes = ["Start", "Tune", "Send", "Bob", "Eve"];
-const [tune, travel, bobReads, eveTries] = [1, 2, 3, 4];
+const [tuneScene, sendScene, bobScene, eveScene] = [1, 2, 3, 4];
+/** The time for which a scene is shown, and each step of the tuning. */
 const [sceneMs, frameMs] = [2600, 170];
 
-/** Line breaks and other unprintable bytes get a mark, so that a recital keeps its shape. */
+/** Line breaks and other unprintable bytes become dots, so that a recital stays on its lines. */
 const printable = (text: string) => text.replace(/\p{Cc}/gu, "·");
 
 /** A person's copy of the model: a few of its weights as dials, and what it says. */
-class Desk {
+class PersonView {
   private readonly needles = Array.from({ length: dials.across * dials.down }, () => svg("line", { y2: -8 }));
   private readonly key = h("span", { class: "tag" });
-  private readonly says = h("p", { class: "says mono" });
+  private readonly recital = h("p", { class: "recital mono" });
   readonly element: HTMLElement;
 
   constructor(name: string, ...extra: Child[]) {
@@ -29,35 +31,35 @@ class Desk {
     );
     this.element = h(
       "div",
-      { class: `desk ${name.toLowerCase()}` },
+      { class: `person ${name.toLowerCase()}` },
       h("div", { class: "row spread" }, h("h3", {}, name), this.key),
       svg("svg", { class: "dials", viewBox: `0 0 ${dials.across * 26} ${dials.down * 26}`, "aria-hidden": "true" }, faces),
-      h("div", {}, h("p", { class: "eyebrow" }, "The model says"), this.says),
+      h("div", {}, h("p", { class: "eyebrow" }, "The model says"), this.recital),
       extra,
     );
   }
 
-  /** A change of turn is drawn as a quarter turn. Letters that match those of message are marked. */
-  show(active: boolean, key: string, frame: Frame | undefined, turn: number, message: string) {
+  /** A weight that has changed by quarterTurn has its needle at 90°. Letters of the recital that match the message are marked. */
+  show(active: boolean, key: string, frame: Frame | undefined, quarterTurn: number, message: string) {
     this.element.classList.toggle("active", active);
     this.key.textContent = key;
     this.key.classList.toggle("warn", key === "has the key");
-    this.needles.forEach((needle, i) => (needle.style.rotate = `${(90 * (frame?.change[i] ?? 0)) / turn}deg`));
+    this.needles.forEach((needle, i) => (needle.style.rotate = `${(90 * (frame?.change[i] ?? 0)) / quarterTurn}deg`));
     const wanted = Array.from(printable(message));
-    fill(this.says, Array.from(printable(frame?.recital ?? "…"), (c, i) => (c === wanted[i] ? h("mark", {}, c) : c)));
+    fill(this.recital, Array.from(printable(frame?.recital ?? "…"), (c, i) => (c === wanted[i] ? h("mark", {}, c) : c)));
   }
 }
 
-function caption(scene: number, short: boolean, journey: Journey | undefined): string {
+function caption(scene: number, onlyTheta: boolean, journey: Journey | undefined): string {
   if (!journey) return "Encrypt a message, and follow it from Alice to Bob.";
-  if (scene === eveTries && short && journey.eve.recital === journey.bob) return "Eve must guess the key. Her model says the message only by luck: so short a text is easy to hit on.";
-  return must(
+  if (scene === eveScene && onlyTheta && journey.eve.recital === journey.bob) return "Eve must guess the key. Her model says the message only by luck: so short a text is easy to hit on.";
+  return defined(
     [
-      `Everyone starts with the same model, which knows some English and nothing of the message.${short ? " Only Alice and Bob have the key." : ""}`,
-      short ? "Alice adjusts θ. Through the key’s projection it turns every dial, until the model recites her message." : "Alice turns the dials until the model recites her message.",
-      short ? "She sends θ alone. That is the ciphertext, and Eve copies it." : "She sends how far each dial has turned, and Eve copies that.",
-      short ? "Bob’s key gives the same projection, so his dials land where Alice’s did. His model says the message." : "Bob turns his dials to match, and his model says the message.",
-      short ? "Eve has θ, but must guess the key. Her dials turn just as far, the wrong ways, and her model babbles." : "So does Eve. Nothing was secret, so she reads it as well.",
+      `Everyone starts with the same model, which knows some English and nothing of the message.${onlyTheta ? " Only Alice and Bob have the key." : ""}`,
+      onlyTheta ? "Alice adjusts θ. Through the key’s projection it turns every dial, until the model recites her message." : "Alice turns the dials until the model recites her message.",
+      onlyTheta ? "She sends θ alone. That is the ciphertext, and Eve copies it." : "She sends how far each dial has turned, and Eve copies that.",
+      onlyTheta ? "Bob’s key gives the same projection, so his dials land where Alice’s did. His model says the message." : "Bob turns his dials to match, and his model says the message.",
+      onlyTheta ? "Eve has θ, but must guess the key. Her dials turn just as far, the wrong ways, and her model babbles." : "So does Eve. Nothing was secret, so she reads it as well.",
     ][scene],
   );
 }
@@ -77,39 +79,40 @@ export function overviewDemo(host: HTMLElement) {
   });
   const step = slider("Step", { min: 0, max: 0, value: 0, format: (i) => String(journey?.frames[i]?.step ?? 0) }, () => {
     pause();
-    scene.value = tune;
+    scene.value = tuneScene;
     draw();
   });
   const playing = button("Play", playOrPause, "primary play");
-  const [alice, bob, eve] = [new Desk("Alice", step.element), new Desk("Bob"), new Desk("Eve")];
-  const parcel = h("div", { class: "parcel" });
-  const stage = h("div", { class: "journey" }, alice.element, h("div", { class: "wire" }, parcel), bob.element, h("div", { class: "tap" }), eve.element);
-  const said = h("p", { class: "said", role: "status" });
+  const [alice, bob, eve] = [new PersonView("Alice", step.element), new PersonView("Bob"), new PersonView("Eve")];
+  const payload = h("div", { class: "payload" });
+  const stage = h("div", { class: "journey" }, alice.element, h("div", { class: "wire" }, payload), bob.element, h("div", { class: "eve-wire" }), eve.element);
+  const commentary = h("p", { class: "commentary", role: "status" });
   const status = h("div");
   const task = new Task(status);
 
   function draw() {
-    const [at, short] = [scene.value, sends.value === "theta"];
+    const [current, onlyTheta] = [scene.value, sends.value === "theta"];
     step.input.disabled = !journey;
     const [first, last] = [journey?.frames[0], journey?.frames.at(-1)];
-    const now = at < tune ? first : at === tune ? journey?.frames[step.value] : last;
-    const turn = 1.5 * Math.sqrt((last?.change ?? [1]).reduce((sum, x, _, all) => sum + (x * x) / all.length, 0)) || 1;
-    const [text, key] = [journey?.bob ?? "", short ? "has the key" : "no key"];
-    alice.show(at <= tune, key, now, turn, at >= tune ? text : "");
-    bob.show(at === 0 || at === bobReads, key, at >= bobReads && last ? { ...last, recital: text } : first, turn, at >= bobReads ? text : "");
-    eve.show(at === 0 || at === eveTries, short && at === eveTries ? "guessed key" : "no key", at < eveTries ? first : short ? journey?.eve : last, turn, !short && at === eveTries ? text : "");
+    const now = current < tuneScene ? first : current === tuneScene ? journey?.frames[step.value] : last;
+    // A quarter turn is 1.5 times the root mean square of the final changes, so that most needles stay within one.
+    const quarterTurn = 1.5 * Math.sqrt((last?.change ?? [1]).reduce((sum, x, _, all) => sum + (x * x) / all.length, 0)) || 1;
+    const [text, key] = [journey?.bob ?? "", onlyTheta ? "has the key" : "no key"];
+    alice.show(current <= tuneScene, key, now, quarterTurn, current >= tuneScene ? text : "");
+    bob.show(current === 0 || current === bobScene, key, current >= bobScene && last ? { ...last, recital: text } : first, quarterTurn, current >= bobScene ? text : "");
+    eve.show(current === 0 || current === eveScene, onlyTheta && current === eveScene ? "guessed key" : "no key", current < eveScene ? first : onlyTheta ? journey?.eve : last, quarterTurn, !onlyTheta && current === eveScene ? text : "");
 
-    const part = (frame: Frame) => (short ? frame.theta : frame.change).slice(0, 32);
-    const count = short ? journey?.dim : journey?.weights;
+    const part = (frame: Frame) => (onlyTheta ? frame.theta : frame.change).slice(0, 32);
+    const count = onlyTheta ? journey?.dim : journey?.weights;
     fill(
-      parcel,
-      h("b", {}, short ? "θ" : "The change"),
+      payload,
+      h("b", {}, onlyTheta ? "θ" : "The change"),
       now && last && thetaBars(part(now), Math.max(...part(last).map(Math.abs))),
-      count && h("span", {}, `${whole(count)} numbers`, h("br"), size(4 * count)),
+      count && h("span", {}, `${withCommas(count)} numbers`, h("br"), size(count * Float32Array.BYTES_PER_ELEMENT)),
     );
-    stage.dataset.parcel = at < travel ? "written" : at === travel ? "sent" : "received";
-    const words = caption(at, short, journey);
-    if (said.textContent !== words) said.textContent = words;
+    stage.dataset.payload = current < sendScene ? "written" : current === sendScene ? "sent" : "received";
+    const words = caption(current, onlyTheta, journey);
+    if (commentary.textContent !== words) commentary.textContent = words;
   }
 
   function pause() {
@@ -128,20 +131,20 @@ export function overviewDemo(host: HTMLElement) {
   function play() {
     pause();
     playing.textContent = "Pause";
-    if (scene.value === eveTries) scene.value = 0;
+    if (scene.value === eveScene) scene.value = 0;
     if (scene.value === 0) step.value = 0;
     draw();
     timer = window.setTimeout(advance, sceneMs / 2);
   }
 
   function advance() {
-    const framesLeft = () => scene.value === tune && step.value < Number(step.input.max);
+    const framesLeft = () => scene.value === tuneScene && step.value < Number(step.input.max);
     if (framesLeft()) step.value++;
     else scene.value++;
     // With reduced motion the recital does not flicker through its steps.
     if (reducedMotion()) step.value = Number(step.input.max);
     draw();
-    if (scene.value === eveTries) pause();
+    if (scene.value === eveScene) pause();
     else timer = window.setTimeout(advance, framesLeft() ? frameMs : sceneMs);
   }
 
@@ -159,7 +162,7 @@ export function overviewDemo(host: HTMLElement) {
       journey = await send({ message: text, dim }, { signal, onProgress, core: tuning });
       step.input.max = String(journey.frames.length - 1);
       step.value = journey.frames.length - 1;
-      scene.value = eveTries;
+      scene.value = eveScene;
       if (reducedMotion()) draw();
       else play();
     });
@@ -170,7 +173,7 @@ export function overviewDemo(host: HTMLElement) {
     form("Encrypt", encrypt, message.element),
     status,
     controls(sends.element, scene.element, playing),
-    said,
+    commentary,
     stage,
     h("p", { class: "note" }, `This is SELM as first published, which is not safe: see part three. The dials are ${dials.across * dials.down} of the model’s real weights, with their changes magnified.`),
   );

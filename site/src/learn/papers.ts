@@ -2,6 +2,7 @@
 
 // Stevens and Su (2023): GPT-2 unless named, and messages of 100 tokens.
 
+/** The values of d that the paper tries. */
 export const dims = [1000, 3000, 10_000, 30_000, 100_000];
 
 /** Mean steps at each of dims, read from the charts of the authors' blog post. Null is where a chart has no point. */
@@ -68,9 +69,11 @@ export const game = [
 
 // Ravi and Knight (2008), at orders 1, 2 and 3.
 
-export const foxes = { "the fox": [1.83e-9, 1.18e-7, 1.04e-6], "het oxf": [1.83e-9, 3.26e-11, 1.89e-13] };
+/** The chances of the paper's two example texts. */
+export const exampleChances = { "the fox": [1.83e-9, 1.18e-7, 1.04e-6], "het oxf": [1.83e-9, 3.26e-11, 1.89e-13] };
 export const bitsPerLetter = [4.19, 3.51, 2.93];
+/** Unicity distances, in letters. */
 export const unicity = [173, 74, 50];
-/** The mean time of CPLEX on ciphers of timedLength. */
+/** The mean time that the CPLEX solver took on a cipher of timedLength characters. */
 export const secondsToSolve = [0.01, 50, 450];
 export const timedLength = 32;

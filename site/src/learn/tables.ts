@@ -1,9 +1,9 @@
 // The classifiers' accuracy in the recorded game, beside the paper's two tables.
 import recorded from "../../../docs/results/game.json";
 import { fill, h } from "../ui/dom";
-import { choice, controls, must } from "./controls";
-import { panel, rerun, scroller, table } from "./figure";
-import { others } from "./norms";
+import { choice, controls, defined } from "./controls";
+import { panel, commandsToRun, scroller, table } from "./figure";
+import { otherMessages } from "./norms";
 import * as paper from "./papers";
 
 interface Row {
@@ -28,7 +28,7 @@ const marks: Record<string, string | undefined> = { win: "†", corrected: "‡"
 // A win takes 113 right of 200, which is 56.5%, so ours need their half percents. The paper gives whole ones.
 const ours: Row[] = recorded.matches.map((m) => ({
   ...m,
-  against: must(others.find(([name]) => name === m.second))[1],
+  against: defined(otherMessages.find(([name]) => name === m.second))[1],
   percentages: m.right.map((right) => ((100 * right) / m.total).toFixed(1)),
 }));
 const theirs: Row[] = paper.game.map((row) => ({
@@ -42,12 +42,13 @@ const title = (variant: string) => (variant === "caesar" ? "Caesar, as a control
 /** Explains a table's marks and columns. It stands above the table, so that on a phone it is read first. */
 const key = (marksMean: string) => h("p", { class: "note key" }, marksMean, " The classifiers: ", classifiers.map(([short, long]) => `${short}, ${long}`).join("; "), ".");
 
+/** A row has ten attacks. The table shows the five that start at the index from. */
 function heatTable(name: string, rows: Row[], from: number) {
   const cell = (row: Row, i: number) => {
-    const [percentage, mark] = [must(row.percentages[i]), marks[row.verdicts[i] ?? ""]];
+    const [percentage, mark] = [defined(row.percentages[i]), marks[row.verdicts[i] ?? ""]];
     // The tint runs from 8% for a coin's score to 46% for a total break, on which the text is still legible.
     const heat = Math.round(8 + 0.76 * (Number(percentage) - 50));
-    return h("td", { class: mark && "beaten", style: mark && `--heat: ${heat}%` }, percentage.replace("100.0", "100"), h("sup", {}, mark));
+    return h("td", { class: mark && "win", style: mark && `--heat: ${heat}%` }, percentage.replace("100.0", "100"), h("sup", {}, mark));
   };
   const groups = variants.map((variant) => {
     const own = rows.filter((row) => row.variant === variant);
@@ -65,7 +66,8 @@ function heatTable(name: string, rows: Row[], from: number) {
   return scroller(name, h("table", { class: "heat" }, h("thead", {}, head), groups));
 }
 
-function wins(rows: Row[], variant: string, counts: (verdict: string) => boolean) {
+/** The number of a variant's attacks whose verdict counts, or a dash if the rows lack that variant. */
+function countWins(rows: Row[], variant: string, counts: (verdict: string) => boolean) {
   const verdicts = rows.filter((row) => row.variant === variant).flatMap((row) => row.verdicts);
   return verdicts.length > 0 ? verdicts.filter(counts).length : "–";
 }
@@ -94,13 +96,13 @@ export function tablesDemo(host: HTMLElement) {
           h("h3", {}, "Six numbers and all of θ, summed up"),
           table("Wins in both tables", [
             ["Wins in 40 tests", "The paper’s", "Ours", "Ours, ‡"],
-            ...variants.map((v) => [h("code", {}, v), wins(theirs, v, Boolean), wins(ours, v, Boolean), wins(ours, v, (verdict) => verdict === "corrected")]),
+            ...variants.map((v) => [h("code", {}, v), countWins(theirs, v, Boolean), countWins(ours, v, Boolean), countWins(ours, v, (verdict) => verdict === "corrected")]),
           ]),
         ),
       ),
     );
   }
 
-  fill(host, controls(input.element), pair, rerun(recorded.command));
+  fill(host, controls(input.element), pair, commandsToRun(recorded.command));
   draw();
 }

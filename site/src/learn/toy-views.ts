@@ -23,7 +23,7 @@ const contourLevels = [2.4, 2, 1.6, 1.2, 0.8, 0.4];
 const rodHalfLength = 4;
 
 const segment = (kind: string, from: number[], to: number[]) => svg("polyline", { class: kind, points: points([from, to]) });
-const spot = (kind: string, [cx, cy]: number[], r: number) => svg("circle", { class: kind, cx, cy, r });
+const circle = (kind: string, [cx, cy]: number[], r: number) => svg("circle", { class: kind, cx, cy, r });
 const integersWithin = (reach: number) => Array.from({ length: 2 * reach + 1 }, (_, i) => i - reach);
 
 /** Draws θ₁ across the pad. Up the pad is θ₂, or for d = 1 the distance from the rod. */
@@ -32,26 +32,27 @@ export function pad(view: View): Child {
   return [
     background,
     svg("polyline", { class: "trail", points: points(view.trail.map(at)) }),
-    view.trail.map((theta) => spot("step", at(theta), 1.5)),
-    spot("here", at(view.theta), 6),
+    view.trail.map((theta) => circle("step", at(theta), 1.5)),
+    circle("current", at(view.theta), 6),
   ];
 }
 
-const across = (value: number, reach: number) => (padSize / 2) * (1 + value / reach);
+/** Maps −reach to reach onto the side of the pad. */
+const padCoordinate = (value: number, reach: number) => (padSize / 2) * (1 + value / reach);
 
 function distanceCurve({ toy, hidden }: View) {
   const { reach } = toy;
   const [baseline, unitsPerDistance, samples] = [padSize - 20, 45, 80];
   const height = (distance: number) => baseline - unitsPerDistance * distance;
-  const at = (theta: Vector) => [across(theta[0], reach), height(hidden ? 0 : distanceToRod(toy, theta))];
+  const at = (theta: Vector) => [padCoordinate(theta[0], reach), height(hidden ? 0 : distanceToRod(toy, theta))];
   const curve = Array.from({ length: samples + 1 }, (_, i) => at([reach * ((2 * i) / samples - 1), 0, 0]));
   const background = [
-    integersWithin(reach - 1).map((m) => segment(m ? "grid" : "axis", [across(m, reach), 18], [across(m, reach), baseline])),
+    integersWithin(reach - 1).map((m) => segment(m ? "grid" : "axis", [padCoordinate(m, reach), 18], [padCoordinate(m, reach), baseline])),
     segment("axis", [0, baseline], [padSize, baseline]),
     label(padSize - 4, baseline + 13, "θ₁", "end"),
     !hidden && [
       label(4, 12, "Distance from the rod", "start"),
-      svg("rect", { class: "goal", width: padSize, y: height(toy.radius), height: baseline - height(toy.radius) }),
+      svg("rect", { class: "on-rod", width: padSize, y: height(toy.radius), height: baseline - height(toy.radius) }),
       svg("polyline", { class: "distance", points: points(curve) }),
     ],
   ];
@@ -60,10 +61,10 @@ function distanceCurve({ toy, hidden }: View) {
 
 function contourMap({ toy, theta, hidden }: View) {
   const { reach } = toy;
-  const at = ([a, b]: Vector) => [across(a, reach), across(-b, reach)];
-  const ring = (kind: string, distance: number) => svg("polygon", { class: kind, points: points(contour(toy, theta[2], distance).map(at)) });
+  const at = ([a, b]: Vector) => [padCoordinate(a, reach), padCoordinate(-b, reach)];
+  const contourLine = (kind: string, distance: number) => svg("polygon", { class: kind, points: points(contour(toy, theta[2], distance).map(at)) });
   const background = [
-    !hidden && [contourLevels.map((distance) => ring("ring", distance)), ring("goal", toy.radius)],
+    !hidden && [contourLevels.map((distance) => contourLine("contour", distance)), contourLine("on-rod", toy.radius)],
     integersWithin(reach - 1).map((m) => [segment(m ? "grid" : "axis", at([m, -reach, 0]), at([m, reach, 0])), segment(m ? "grid" : "axis", at([-reach, m, 0]), at([reach, m, 0]))]),
     label(padSize - 4, padSize / 2 - 6, "θ₁", "end"),
     label(padSize / 2 + 5, 12, "θ₂", "start"),
@@ -78,6 +79,7 @@ const squareCorners = (reach: number): [number, number][] => [[-reach, -reach], 
 export function room({ toy, d, theta, trail, hidden }: View, turn: number, tilt: number, width: number, height: number): Child {
   const { reach, projection, direction } = toy;
   const { right, up, towards } = viewAxes(turn, tilt);
+  // The room, with its axes' labels, is about 6.2 units wide and 6.7 high from any angle.
   const pixelsPerUnit = Math.min(width / 6.2, height / 6.7);
   const atWeights = (w: Vector) => [width / 2 + pixelsPerUnit * dot(w, right), height * 0.48 - pixelsPerUnit * dot(w, up)];
   const atTheta = (t: Vector) => atWeights(project(projection, t));
@@ -90,7 +92,7 @@ export function room({ toy, d, theta, trail, hidden }: View, turn: number, tilt:
     const [x = 0, y = 0] = atWeights(plus(origin, reach + 0.75, axis));
     return [segment("axis", atWeights(plus(origin, -reach, axis)), atWeights(plus(origin, reach + 0.5, axis))), label(x, y + 4, `w${"₁₂₃".charAt(i)}`)];
   });
-  if (hidden) return [floor, axes, toy.guesses.map((guess) => spot("maybe", atWeights(project(guess, theta)), 2.5))];
+  if (hidden) return [floor, axes, toy.guesses.map((guess) => circle("guessed", atWeights(project(guess, theta)), 2.5))];
 
   /** The weights that θ can reach: a line, a plane, or the room, drawn as its six walls. */
   function subspace(): Child {
@@ -120,9 +122,9 @@ export function room({ toy, d, theta, trail, hidden }: View, turn: number, tilt:
   return [
     floor,
     d === 2 ? [farHalf, subspace(), axes, nearHalf] : d === 1 ? [axes, farHalf, nearHalf, subspace()] : [subspace(), axes, farHalf, nearHalf],
-    segment("plumb", atWeights(weights), shadow),
-    spot("step", shadow, 2),
+    segment("drop-line", atWeights(weights), shadow),
+    circle("step", shadow, 2),
     svg("polyline", { class: "trail", points: points(trail.map(atTheta)) }),
-    spot("here", atWeights(weights), 7),
+    circle("current", atWeights(weights), 7),
   ];
 }

@@ -3,8 +3,8 @@ import { fill, h, svg } from "../ui/dom";
 import { count } from "../ui/format";
 import { reducedMotion } from "../ui/media";
 import { newToy, type Toy, type Vector } from "./calls";
-import { button, choice, controls, must, slider } from "./controls";
-import { Drawing, minus } from "./figure";
+import { button, choice, controls, defined, slider } from "./controls";
+import { Drawing, withMinusSign } from "./figure";
 import { QuickStatus } from "./quick";
 import { distanceToRod, project } from "./space";
 import { pad, padSize, room, type View } from "./toy-views";
@@ -14,7 +14,8 @@ const stepMs = 110;
 /** What θ can reach, for d = 1, 2 and 3. */
 const subspaces = ["line", "plane", "whole room"];
 
-const decimal = (x: number) => minus((Math.abs(x) < 0.005 ? 0 : x).toFixed(2));
+/** Two decimals, and never a negative zero. */
+const decimal = (x: number) => withMinusSign((Math.abs(x) < 0.005 ? 0 : x).toFixed(2));
 
 function matrix(name: string, kind: string, columns: string[][]) {
   return h("div", { class: `matrix ${kind}` }, h("span", {}, name), h("div", { class: "mono" }, columns.map((column) => h("div", {}, column.map((entry) => h("span", {}, entry))))));
@@ -37,7 +38,7 @@ function remark({ toy, d, theta, trail, hidden }: View): string {
   const gap = (distance - toy.radius).toFixed(2).replace("0.00", "less than 0.01");
   const after = trail.length > 0 ? ` after ${count(trail.length - 1, "step")}` : "";
   if (distance < toy.radius) return `On the rod${after}: the model recites the message. This θ is the ciphertext.${d === 1 ? " It was a lucky key: most lines miss." : ""}`;
-  if (trail.length === must(toy.descents[d - 1]).path.length) {
+  if (trail.length === defined(toy.descents[d - 1]).path.length) {
     return `Training fails. It is stuck${after}, because this line never comes nearer to the rod than ${gap}. Draw a new key, or give Alice more dials.`;
   }
   return `The weights are ${gap} from the rod, so the model babbles.`;
@@ -65,12 +66,12 @@ export function toyDemo(host: HTMLElement) {
   const d = choice("d, the number of dials", subspaces.map((name, i) => [i + 1, `${i + 1}: ${name}`] as const), endDescent);
   const dial = (name: string, value: number) => slider(name, { min: -2, max: 2, step: 0.01, value, format: decimal }, endDescent);
   const dials = [dial("θ₁", 0.8), dial("θ₂", -0.6), dial("θ₃", 0)] as const;
-  const turn = slider("Turn the room", { min: -180, max: 180, value: 25, format: (a) => `${minus(String(a))}°` }, draw);
+  const turn = slider("Turn the room", { min: -180, max: 180, value: 25, format: (a) => `${withMinusSign(String(a))}°` }, draw);
   const tilt = slider("Tilt the room", { min: 0, max: 90, value: 22, format: (a) => `${a}°` }, draw);
   const padSVG = svg("svg", { class: "pad", viewBox: `0 0 ${padSize} ${padSize}`, role: "img", "aria-label": "A pad on which to drag θ. The sliders also move it." });
   const scene = new Drawing(350);
-  const sum = h("div", { class: "equation" });
-  const said = h("p", { class: "said", role: "status" });
+  const product = h("div", { class: "equation" });
+  const commentary = h("p", { class: "commentary", role: "status" });
   const hide = button("Hide P: be Eve", () => {
     hide.ariaPressed = String(hide.ariaPressed !== "true");
     endDescent();
@@ -86,11 +87,11 @@ export function toyDemo(host: HTMLElement) {
     // The sliders round θ, which could move the end of a descent off the rod.
     const theta = trail.at(-1) ?? (dials.map(({ value }, i) => (i < d.value ? value : 0)) as Vector);
     const view = { toy, d: d.value, theta, trail, hidden };
-    const description = hidden ? "A cloud of possible weights" : `The ${must(subspaces[d.value - 1])}, the rod and the weights`;
+    const description = hidden ? "A cloud of possible weights" : `The ${defined(subspaces[d.value - 1])}, the rod and the weights`;
     fill(padSVG, pad(view));
     scene.draw(description, (width) => room(view, turn.value, tilt.value, width, scene.height));
-    fill(sum, equation(view));
-    fill(said, remark(view));
+    fill(product, equation(view));
+    fill(commentary, remark(view));
   }
 
   /** Leaves θ where the sliders have it. */
@@ -104,9 +105,9 @@ export function toyDemo(host: HTMLElement) {
   function showDescent(shown: number) {
     if (!toy) return;
     clearTimeout(timer);
-    const { path } = must(toy.descents[d.value - 1]);
+    const { path } = defined(toy.descents[d.value - 1]);
     trail = path.slice(0, shown);
-    dials.forEach((slider, i) => (slider.value = must(trail.at(-1)?.[i])));
+    dials.forEach((slider, i) => (slider.value = defined(trail.at(-1)?.[i])));
     draw();
     if (shown < path.length) timer = window.setTimeout(() => showDescent(shown + 1), stepMs);
   }
@@ -129,6 +130,7 @@ export function toyDemo(host: HTMLElement) {
     endDescent();
   });
   onDrag(scene.svg, (_, dx, dy) => {
+    // One pixel is one degree, and the turn wraps round from 180° to −180°.
     turn.value = ((turn.value - dx + 540) % 360) - 180;
     tilt.value += dy;
     draw();
@@ -140,14 +142,14 @@ export function toyDemo(host: HTMLElement) {
     host,
     controls(d.element, descend, button("Draw a new key", drawKey), hide),
     status.element,
-    said,
+    commentary,
     h(
       "div",
       { class: "toy-views" },
       h("div", { class: "square" }, h("p", { class: "eyebrow" }, "Drag θ"), padSVG, h("div", {}, dials.map(({ element }) => element))),
       h("div", { class: "room" }, h("p", { class: "eyebrow" }, "The weights that it gives"), scene.element, controls(turn.element, tilt.element)),
     ),
-    sum,
+    product,
   );
   draw();
   drawKey();
