@@ -124,6 +124,10 @@ func (a *auto) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.
 	return try(ctx, a, costOf(tasks, fitPasses), func(b backend.Backend) ([]backend.Result, error) { return b.Fit(ctx, tasks, optimiser) })
 }
 
+func (a *auto) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) ([]backend.Result, error) {
+	return try(ctx, a, costOf(tasks, 1), func(b backend.Backend) ([]backend.Result, error) { return b.FitBias(ctx, tasks, search) })
+}
+
 func (a *auto) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
 	var total int64
 	for _, r := range recitals {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
+	"lmcipher/shared/kernel"
 )
 
 const (
@@ -53,10 +55,23 @@ func (c *confirmed) Batch(trunk bool) int { return max(c.Backend.Batch(trunk), c
 
 // Fit implements backend.Backend.
 func (c *confirmed) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
+	return c.checked(ctx, tasks, c.thetasLead, func() ([]backend.Result, error) { return c.Backend.Fit(ctx, tasks, optimiser) })
+}
+
+// FitBias implements backend.Backend.
+func (c *confirmed) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) ([]backend.Result, error) {
+	return c.checked(ctx, tasks, c.biasesLead, func() ([]backend.Result, error) { return c.Backend.FitBias(ctx, tasks, search) })
+}
+
+// A leadCheck reports whether every token of the tasks leads on the CPU, given their results' Theta.
+type leadCheck func(ctx context.Context, tasks []backend.Task, thetas [][]float32) (bool, error)
+
+// checked returns what fit does, if the CPU confirms it.
+func (c *confirmed) checked(ctx context.Context, tasks []backend.Task, check leadCheck, fit func() ([]backend.Result, error)) ([]backend.Result, error) {
 	start := time.Now()
-	results, err := c.Backend.Fit(ctx, tasks, optimiser)
+	results, err := fit()
 	if err == nil {
-		err = c.confirmSample(ctx, tasks, results, time.Since(start)/deviceTimePerCheckTime)
+		err = c.confirmSample(ctx, check, tasks, results, time.Since(start)/deviceTimePerCheckTime)
 	}
 	if c.failed.Load() && c.skipped.Load() {
 		err = errUntrusted
@@ -69,7 +84,7 @@ func (c *confirmed) Fit(ctx context.Context, tasks []backend.Task, optimiser bac
 
 // confirmSample checks the results at the start of a message, one of the others
 // at random, and then as many more as fit in the budget.
-func (c *confirmed) confirmSample(ctx context.Context, tasks []backend.Task, results []backend.Result, budget time.Duration) error {
+func (c *confirmed) confirmSample(ctx context.Context, check leadCheck, tasks []backend.Task, results []backend.Result, budget time.Duration) error {
 	var required, others []int
 	for _, i := range rand.Perm(len(tasks)) {
 		switch {
@@ -83,7 +98,7 @@ func (c *confirmed) confirmSample(ctx context.Context, tasks []backend.Task, res
 	queue, start := slices.Concat(required, others), time.Now()
 	done := 0
 	for n := min(len(required)+1, len(queue)); n > 0; {
-		if err := c.confirm(ctx, tasks, results, queue[done:][:n]); err != nil {
+		if err := c.confirm(ctx, check, tasks, results, queue[done:][:n]); err != nil {
 			return err
 		}
 		done += n
@@ -99,23 +114,39 @@ func (c *confirmed) confirmSample(ctx context.Context, tasks []backend.Task, res
 }
 
 // confirm checks that every token of the chosen tasks leads on the CPU.
-func (c *confirmed) confirm(ctx context.Context, tasks []backend.Task, results []backend.Result, chosen []int) error {
+func (c *confirmed) confirm(ctx context.Context, check leadCheck, tasks []backend.Task, results []backend.Result, chosen []int) error {
 	var checks []backend.Task
 	var thetas [][]float32
 	for _, i := range chosen {
 		for text := range tasks[i].Texts {
-			check := tasks[i]
-			check.Texts = check.Texts[text:][:1] // Step evaluates only the first
-			checks, thetas = append(checks, check), append(thetas, results[i].Theta)
+			task := tasks[i]
+			task.Texts = task.Texts[text:][:1] // Step evaluates only the first
+			checks, thetas = append(checks, task), append(thetas, results[i].Theta)
 		}
 	}
-	evaluations, err := c.cpu.Step(ctx, checks, thetas)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(evaluations, func(e backend.Evaluation) bool { return !(e.LeastMargin() > 0) }) {
+	leads, err := check(ctx, checks, thetas)
+	if err == nil && !leads {
 		c.failed.Store(true)
 		return fmt.Errorf("%w; try --backend cpu", errWrongResult)
 	}
-	return nil
+	return err
+}
+
+func (c *confirmed) thetasLead(ctx context.Context, tasks []backend.Task, thetas [][]float32) (bool, error) {
+	evaluations, err := c.cpu.Step(ctx, tasks, thetas)
+	return !slices.ContainsFunc(evaluations, func(e backend.Evaluation) bool { return !(e.LeastMargin() > 0) }), err
+}
+
+func (c *confirmed) biasesLead(ctx context.Context, tasks []backend.Task, biases [][]float32) (bool, error) {
+	codes := subspace.NewCodes(c.Model().Vocab)
+	results, err := c.cpu.FitBias(ctx, tasks, func(i int, logits kernel.Mat, threads kernel.Threads) backend.Result {
+		threads.MatMulAdd(logits, kernel.View(biases[i], logits.Rows, subspace.CodeBits), codes.Mat)
+		for t, token := range tasks[i].Texts[0].Tokens {
+			if row := logits.Row(t); !(row[token] > max(kernel.Max(row[:token]), kernel.Max(row[token+1:]))) {
+				return backend.Result{}
+			}
+		}
+		return backend.Result{Theta: biases[i]}
+	})
+	return !slices.ContainsFunc(results, func(r backend.Result) bool { return r.Theta == nil }), err
 }

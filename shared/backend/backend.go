@@ -22,6 +22,9 @@ type Backend interface {
 	Step(ctx context.Context, tasks []Task, thetas [][]float32) ([]Evaluation, error)
 	// Fit runs the optimiser on each task until it accepts a θ or gives up.
 	Fit(ctx context.Context, tasks []Task, optimiser Optimiser) ([]Result, error)
+	// FitBias runs the untuned model on each task's first text, and has search
+	// find a bias from the logits. The tasks' spaces are not used.
+	FitBias(ctx context.Context, tasks []Task, search BiasSearch) ([]Result, error)
 	// Recite decodes greedily and returns each recital's bytes.
 	Recite(ctx context.Context, recitals []Recital) ([][]byte, error)
 	// Close frees what the back end holds on its device. No call may follow it.
@@ -122,4 +125,7 @@ type Recital struct {
 	Theta             []float32
 	Prompt            []int32
 	Length, MaxTokens int
+	// Bias, if not nil, has subspace.CodeBits numbers for each of MaxTokens. They
+	// change that token's logits as subspace.Codes describes.
+	Bias []float32
 }

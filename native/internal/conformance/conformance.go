@@ -74,7 +74,9 @@ func (s shape) cases() (cases []Case) {
 			Case{"step/" + m.name + "/" + s.name, s.large, s.model, s.stepCheck(m)},
 			Case{"recite/" + m.name + "/" + s.name, s.large, s.model, s.reciteCheck(m)})
 	}
-	return append(cases, Case{"recite/untuned/" + s.name, s.large, s.model, s.reciteCheck(mode{})})
+	return append(cases, Case{"recite/untuned/" + s.name, s.large, s.model, s.reciteCheck(mode{})},
+		Case{"step/logits/" + s.name, s.large, s.model, s.logitsCheck},
+		Case{"recite/bias/" + s.name, s.large, s.model, s.biasCheck})
 }
 
 // Run returns an error if the back end fails the case.

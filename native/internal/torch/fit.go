@@ -66,15 +66,20 @@ func (e *engine) eachBatch(ctx context.Context, tasks []backend.Task, do func(ba
 	return nil
 }
 
-// frozenTrunk runs the trunk once for all tasks. Their steps then touch only the head.
-func (e *engine) frozenTrunk(tasks []backend.Task, x extent) objective {
+// frozenForward runs the untuned model on each task's first text.
+func (e *engine) frozenForward(tasks []backend.Task, x extent) state {
 	// Padding comes last, where no other position attends to it.
 	inputs := make([]int32, len(tasks)*x.positions)
 	for i, t := range tasks {
 		copy(inputs[i*x.positions:], t.Texts[0].Inputs())
 	}
+	return e.forward(e.base, e.base[tokenTable].Rows(tensor.Upload(inputs)), len(tasks), nil)
+}
+
+// frozenTrunk runs the trunk once for all tasks. Their steps then touch only the head.
+func (e *engine) frozenTrunk(tasks []backend.Task, x extent) objective {
 	b, observe := e.newHingeBatch(tasks, x)
-	observe(e.forward(e.base, e.base[tokenTable].Rows(tensor.Upload(inputs)), len(tasks), nil))
+	observe(e.frozenForward(tasks, x))
 	return func(listed []int, thetas [][]float32, _ []int) []backend.Evaluation {
 		evaluations, _ := e.hinge(b.subset(listed), thetas)
 		return evaluations

@@ -4,9 +4,11 @@ package torch
 
 import (
 	"context"
+	"slices"
 
 	"lmcipher/native/internal/torch/internal/tensor"
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/gpt"
 )
 
@@ -15,7 +17,7 @@ func (e *engine) Recite(ctx context.Context, recitals []backend.Recital) ([][]by
 	voices, extents := make([]voice, len(recitals)), make([]extent, len(recitals))
 	for i, r := range recitals {
 		extents[i] = extentOf(r.Space, len(r.Prompt)+r.MaxTokens-1)
-		voices[i] = voice{Recital: r, text: make([]byte, 0, r.Length)}
+		voices[i] = voice{Recital: r, text: make([]byte, 0, min(r.Length, r.MaxTokens))}
 	}
 	for b := range e.batches(extents, e.recitalFloats) {
 		if err := e.run(ctx, func() error { return e.recite(ctx, voices[b.lo:b.hi], b.extent) }); err != nil {
@@ -66,6 +68,15 @@ func (e *engine) recite(ctx context.Context, voices []voice, x extent) error {
 	matrices := e.uploadMatrices(heads, thetas, x.features)
 	d.adapters, d.biases = matrices.MatMul(readers), offsets.MatMul(matrices.T())
 
+	if slices.ContainsFunc(voices, func(v voice) bool { return v.Bias != nil }) {
+		all := make([]float32, len(voices)*x.positions*subspace.CodeBits)
+		for i, v := range voices {
+			copy(all[(i*x.positions+len(v.Prompt)-1)*subspace.CodeBits:], v.Bias)
+		}
+		d.codeBiases = new(tensor.Upload(all, len(voices), x.positions, subspace.CodeBits))
+		d.codes = tensor.Upload(subspace.NewCodes(e.model.Vocab).Data, subspace.CodeBits, e.model.Vocab)
+	}
+
 	// The first pass reads as much prompt as every voice has.
 	var tokens []int32
 	for _, v := range voices {
@@ -93,6 +104,9 @@ type decoder struct {
 	past   *cache
 	// The votes at position t, with unit hidden state u, are adapter·u + bias[t].
 	adapters, biases tensor.Tensor // B×R×C, B×T×R
+	// codeBiases are the recitals' (B×T×32), or nil if none has any, and codes is 32×V.
+	codeBiases *tensor.Tensor
+	codes      tensor.Tensor
 }
 
 // answer reads the same number of tokens for each chunk, and returns the best to follow them.
@@ -102,6 +116,9 @@ func (d decoder) answer(tokens []int32) []int64 {
 	last := func(t tensor.Tensor) tensor.Tensor { return t.Reshape(d.chunks, -1, d.model.Width).Narrow(1, -1, 1) }
 	votes := d.biases.Narrow(1, d.past.length-1, 1).AddProducts(1, last(s.unit), d.adapters.T())
 	logits := last(s.hidden).Reshape(d.chunks, -1).MatMul(d.output.T())
+	if d.codeBiases != nil {
+		logits = logits.AddProduct(d.codeBiases.Narrow(1, d.past.length-1, 1).Reshape(d.chunks, -1), d.codes)
+	}
 	_, best := logits.AddProduct(votes.Reshape(d.chunks, -1), d.bits.T()).Max()
 	return tensor.Download[int64](best)
 }

@@ -204,7 +204,9 @@ func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backe
 // Recite implements backend.Backend.
 func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
 	describe := func(r backend.Recital) (shape, int) {
-		return shapeOf(r.Space, len(r.Prompt)), len(r.Prompt) + r.MaxTokens - 1
+		s := shapeOf(r.Space, len(r.Prompt))
+		s.biased = r.Bias != nil
+		return s, len(r.Prompt) + r.MaxTokens - 1
 	}
 	return inBatches(b, recitals, describe, func(s shape, batch []backend.Recital) ([][]byte, error) { return b.recite(ctx, s, batch) })
 }

@@ -27,6 +27,7 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 		adapter = v.adapter()
 	}
 
+	addBiases := m.uploadBiases(s, recitals)
 	winners := m.alloc(s.lanes)
 	texts, tokens, going := make([][]byte, len(recitals)), make([]int32, s.lanes), slices.Repeat([]bool{true}, len(recitals))
 	for t := 0; slices.Contains(going, true); t++ {
@@ -38,6 +39,7 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 		write(&m.arena, m.tokens, tokens)
 		write(&m.arena, m.positions, slices.Repeat([]int32{int32(t)}, s.lanes))
 		m.forward(t)
+		addBiases(t)
 		votes := v.byRank(v.votes)
 		if votes.at = t * votes.row; s.head.Dim() > 0 {
 			m.matmul(product{c: votes, a: m.view(m.final.unit, m.Width), b: adapter.t(), m: 1, n: s.head.Rank, k: m.Width, outers: s.lanes, accumulate: true})

@@ -19,6 +19,8 @@ type shape struct {
 	hinge float32
 	// prompt is the prompt's length, where the launches depend on it.
 	prompt int
+	// biased is set for recitals that have a Bias.
+	biased bool
 	// optimiser is set if it runs on the device.
 	optimiser backend.Quantised
 

@@ -83,6 +83,8 @@ type worker struct {
 
 	decoder gpt.Pass
 	voices  []voice
+	codes   subspace.Codes // made when a bias is first used
+	biases  kernel.Mat
 }
 
 // weights returns the model's weights with the trunk's part of θ applied.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"lmcipher/shared/backend"
+	"lmcipher/shared/kernel"
 )
 
 // tokensAtOnce share a pass of the frozen trunk: enough for full speed, and few
@@ -70,7 +71,7 @@ func (w *worker) frozenTrunk(tasks []backend.Task, do func(int, objective)) {
 		ends[i] = rows
 	}
 	out := w.pass.Forward(w.model.Weights, inputs)
-	w.plant(out.Hidden)
+	w.plant(out.Hidden, kernel.Mat{})
 	w.threads.Each(len(tasks), func(thread, i int) {
 		h, n := &w.heads[thread], len(tasks[i].Texts[0].Tokens)
 		h.start(tasks[i], w.model.Width)

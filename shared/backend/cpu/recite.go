@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"slices"
 
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/subspace"
@@ -27,7 +28,12 @@ type voice struct {
 // Recite implements backend.Backend.
 func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
 	// A few recitals are still spread over the workers, and long ones go fewer at once.
-	const usualLength = 64
+	// A small model's keys and values should stay in the processor's cache. A large
+	// one's cannot, and it gains more from reading its weights for many at once.
+	usualLength := 64
+	if len(b.model.Data) >= smallModel {
+		usualLength = 256
+	}
 	limit := usualLength * min(recitalsAtOnce, (len(recitals)+int(b.outer)-1)/int(b.outer))
 	size := func(i int) int {
 		if recitals[i].Space.Trunk != nil {
@@ -63,7 +69,7 @@ func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Re
 			caches, tokens = append(caches, &v.cache), append(tokens, v.next)
 		}
 		state := w.decoder.Step(weights, caches, tokens)
-		w.plant(state.Hidden)
+		w.plant(state.Hidden, w.nextBiases(active))
 		going := active[:0]
 		for i, v := range active {
 			if v.advance(state.Normalised.Row(i), w.trees.Row(i), w.model.Tokenizer) {
@@ -77,8 +83,23 @@ func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Re
 	}
 }
 
+// nextBiases returns a row for the token that each voice is about to choose, or no rows if none has a bias.
+func (w *worker) nextBiases(voices []*voice) kernel.Mat {
+	if !slices.ContainsFunc(voices, func(v *voice) bool { return v.Bias != nil }) {
+		return kernel.Mat{}
+	}
+	w.biases.Resize(len(voices), subspace.CodeBits)
+	clear(w.biases.Data)
+	for i, v := range voices {
+		if token := v.read + 1 - len(v.Prompt); v.Bias != nil && token >= 0 {
+			copy(w.biases.Row(i), v.Bias[token*subspace.CodeBits:])
+		}
+	}
+	return w.biases
+}
+
 func (v *voice) start(r backend.Recital, c gpt.Config) {
-	v.Recital, v.read, v.next, v.text = r, 0, r.Prompt[0], make([]byte, 0, r.Length)
+	v.Recital, v.read, v.next, v.text = r, 0, r.Prompt[0], make([]byte, 0, min(r.Length, r.MaxTokens))
 	v.limit = len(r.Prompt) + r.MaxTokens - 1
 	v.cache.Reset(c, v.limit)
 

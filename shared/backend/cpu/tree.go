@@ -17,12 +17,19 @@ const maxRank = 20
 
 var negativeInfinity = float32(math.Inf(-1))
 
-// plant sets w.trees to a tree for each row of hidden.
-func (w *worker) plant(hidden kernel.Mat) {
+// plant sets w.trees to a tree for each row of hidden. If biases has rows, they change the logits.
+func (w *worker) plant(hidden, biases kernel.Mat) {
 	vocab := w.model.Vocab
 	leaves := 1 << subspace.Rank(vocab)
 	w.trees.Resize(hidden.Rows, 2*leaves)
-	w.threads.MatMul(w.trees.Slice(0, leaves, hidden.Rows, vocab), hidden, w.model.Head.T())
+	logits := w.trees.Slice(0, leaves, hidden.Rows, vocab)
+	w.threads.MatMul(logits, hidden, w.model.Head.T())
+	if biases.Rows > 0 {
+		if w.codes.Rows == 0 {
+			w.codes = subspace.NewCodes(vocab)
+		}
+		w.threads.MatMulAdd(logits, biases, w.codes.Mat)
+	}
 	w.threads.For(hidden.Rows, 8*leaves, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			tree := w.trees.Row(i)

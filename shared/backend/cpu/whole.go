@@ -40,7 +40,7 @@ func (w *worker) hinge(task backend.Task) outputLoss {
 	h.start(task, w.model.Width)
 	return func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output) {
 		first, n := len(text.Prompt)-1, len(text.Tokens)
-		w.plant(out.Hidden.SliceRows(first, n))
+		w.plant(out.Hidden.SliceRows(first, n), kernel.Mat{})
 		h.observe(out.Normalised.SliceRows(first, n), w.trees)
 		e := h.evaluate(theta, 0)
 		for _, d := range []*kernel.Mat{&w.dOutput.Hidden, &w.dOutput.Normalised} {

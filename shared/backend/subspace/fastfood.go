@@ -83,7 +83,7 @@ func (f *Fastfood) prepare(t kernel.Threads, tensors []gpt.Tensor, dim int) {
 func (f *Fastfood) newPlan(t kernel.Threads, k, dim int, entries kernel.Selection) plan {
 	p := plan{signs: make([]float32, min(dim, len(entries))), entries: entries, period: min(PowerOfTwo(dim), len(entries))}
 	signs, permutation, gaussians := f.Streams(k)
-	signs.signs(p.signs, 0)
+	signs.Signs(p.signs, 0)
 	t.For(len(entries), 32, func(lo, hi int) { p.draw(lo, hi, permutation, gaussians) })
 	return p
 }

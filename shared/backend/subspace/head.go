@@ -70,7 +70,7 @@ func (h Head) Offsets(dst *kernel.Mat, positions int) {
 func fill(dst *kernel.Mat, s Stream, rows, cols int, size float32) {
 	dst.Resize(rows, cols)
 	for i := range rows {
-		s.signs(dst.Row(i), i)
+		s.Signs(dst.Row(i), i)
 	}
 	kernel.Affine(dst.Data, dst.Data, size, 0)
 }

@@ -40,8 +40,8 @@ var signsOf = func() (table [256][8]float32) {
 	return table
 }()
 
-// signs fills dst with a row of a matrix of signs. Each row starts on a new word.
-func (s Stream) signs(dst []float32, row int) {
+// Signs fills dst with a row of a matrix of signs. Each row starts on a new word.
+func (s Stream) Signs(dst []float32, row int) {
 	for i := uint32(row * ((len(dst) + 31) / 32)); len(dst) > 0; i++ {
 		word := s.Word(i)
 		for shift := 0; shift < 32 && len(dst) > 0; shift += 8 {
