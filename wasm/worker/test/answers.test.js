@@ -98,7 +98,7 @@ test("without two good secrets decryption is off, and the log says why and quote
     [{ key: null }, /needs the secrets/],
     [{ key: line, token: null }, /needs the secrets/],
     [{ key: line, token: "too-short-a-token" }, /32 characters/],
-    [{ key: line.slice(0, -1) }, /LMCIPHER_KEY: key 1 is mistyped/],
+    [{ key: line.slice(0, -1) }, /LMCIPHER_KEY: the key on line 1 is mistyped/],
   ]) {
     const off = await startWorker(secrets);
     t.after(() => off.close());

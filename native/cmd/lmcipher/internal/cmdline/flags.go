@@ -75,7 +75,7 @@ func AtMostOneFile(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-// AtMostOneInput is atMostOneFile for a command that has no -o.
+// AtMostOneInput is AtMostOneFile for a command that has no -o.
 func AtMostOneInput(_ *cobra.Command, args []string) error {
 	if len(args) > 1 {
 		return Usagef("give one input file, not %d words; text itself goes to standard input", len(args))

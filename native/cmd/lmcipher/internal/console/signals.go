@@ -15,7 +15,7 @@ import (
 // ExitSignal is added to the number of the signal that ended the program, to give its exit status.
 const ExitSignal = 128
 
-// pendingSignals receives the same signals as exitOnSignal, for awaitPendingSignal to look at.
+// pendingSignals receives the same signals as ExitOnSignal, for AwaitPendingSignal to look at.
 var pendingSignals = make(chan os.Signal, 1)
 
 // cancelOnSignal, if set, is called at the next signal, and the program does not exit.
@@ -65,7 +65,7 @@ func StopGracefully(ctx context.Context) (context.Context, func()) {
 
 // AwaitPendingSignal does not return if a signal is on its way. Ctrl-C also kills
 // whatever feeds our pipe, and the early end of input must not pass for the end
-// of the message. Under stopGracefully it returns once the context is cancelled.
+// of the message. Under StopGracefully it returns once the context is cancelled.
 func AwaitPendingSignal() {
 	time.Sleep(5 * time.Millisecond) // the kernel signals a process group one by one
 	signal.Stop(pendingSignals)      // this waits for a delivery in flight
