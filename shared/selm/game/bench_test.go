@@ -12,9 +12,9 @@ func BenchmarkAttack(b *testing.B) {
 
 func timeAttacks(b *testing.B, first, second [][]float32) {
 	for _, attack := range Attacks() {
-		b.Run(string(attack.Input)+"/"+string(attack.Classifier), func(b *testing.B) {
+		b.Run(attack.Input+"/"+attack.Classifier, func(b *testing.B) {
 			for b.Loop() {
-				outcome, err := attack.Play(b.Context(), first, second, 1)
+				outcome, err := attack.play(b.Context(), first, second, 1)
 				if err != nil {
 					b.Fatal(err)
 				}

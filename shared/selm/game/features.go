@@ -2,28 +2,14 @@ package game
 
 import "math"
 
-// A Feature is one of the six numbers that sum up a ciphertext. It indexes the
-// results of [Features] and [MutualInformation].
-type Feature int
+// FeatureNames lists the six summary statistics of a ciphertext, which are the keys
+// of the maps that [Features] and [MutualInformation] return. They are the L1 and L2
+// norms of θ, and the largest, mean and smallest of its coordinates and their
+// population standard deviation.
+var FeatureNames = [...]string{"L1", "L2", "max", "mean", "min", "sd"}
 
-// The features, and their number.
-const (
-	L1 Feature = iota
-	L2
-	Max
-	Mean
-	Min
-	SD // the population standard deviation
-	NumFeatures
-)
-
-// String returns the feature's short name.
-func (f Feature) String() string {
-	return [NumFeatures]string{"L1", "L2", "max", "mean", "min", "sd"}[f]
-}
-
-// Features sums up θ, which must not be empty.
-func Features(theta []float32) [NumFeatures]float64 {
+// Features returns the summary statistics of θ, which must not be empty.
+func Features(theta []float32) map[string]float64 {
 	var sum, absolute, squares float64
 	lo, hi := theta[0], theta[0]
 	for _, v := range theta {
@@ -32,22 +18,23 @@ func Features(theta []float32) [NumFeatures]float64 {
 		lo, hi = min(lo, v), max(hi, v)
 	}
 	n := float64(len(theta))
-	mean, spread := sum/n, 0.0
+	mean, squaredDeviations := sum/n, 0.0
 	for _, v := range theta {
-		off := float64(v) - mean
-		spread += off * off
+		deviation := float64(v) - mean
+		squaredDeviations += deviation * deviation
 	}
-	return [NumFeatures]float64{
-		L1: absolute, L2: math.Sqrt(squares), Max: float64(hi), Mean: mean, Min: float64(lo), SD: math.Sqrt(spread / n),
+	return map[string]float64{
+		"L1": absolute, "L2": math.Sqrt(squares), "max": float64(hi), "mean": mean, "min": float64(lo), "sd": math.Sqrt(squaredDeviations / n),
 	}
 }
 
-// summarise replaces each ciphertext by its features, at the precision of θ itself.
-func summarise(ciphertexts [][]float32) [][]float32 {
+// featureRows replaces each ciphertext by its features, at the precision of θ itself.
+func featureRows(ciphertexts [][]float32) [][]float32 {
 	rows := make([][]float32, len(ciphertexts))
 	for i, theta := range ciphertexts {
-		for _, v := range Features(theta) {
-			rows[i] = append(rows[i], float32(v))
+		features := Features(theta)
+		for _, name := range FeatureNames {
+			rows[i] = append(rows[i], float32(features[name]))
 		}
 	}
 	return rows

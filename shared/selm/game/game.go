@@ -13,48 +13,49 @@ package game
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"lmcipher/shared/kernel"
 	"lmcipher/shared/selm/game/internal/classify"
 )
 
-// An Input is what a classifier is shown of a ciphertext.
-type Input string
-
-// The inputs.
+// What a classifier is shown of each ciphertext.
 const (
-	Summary Input = "features" // the six [Features]
-	Full    Input = "theta"    // every coordinate
+	inputFeatures = "features"
+	inputTheta    = "theta"
 )
 
-// A Classifier names one of those in package classify.
-type Classifier string
-
-// The classifiers.
+// The numbers of hidden units in the paper's networks, for each input.
 const (
-	KNN     Classifier = "knn"
-	LDA     Classifier = "lda"
-	SVM     Classifier = "svm"
-	Boost   Classifier = "boost"
-	Network Classifier = "ffnn"
+	unitsForFeatures = 256
+	unitsForTheta    = 1000
 )
 
 // An Attack is one cell of the paper's table of results.
 type Attack struct {
-	Input      Input      `json:"input"`
-	Classifier Classifier `json:"classifier"`
+	// Input is "features" for the six [Features], or "theta" for every coordinate.
+	Input string `json:"input"`
+	// Classifier is "knn" (nearest neighbours), "lda" (linear discriminant analysis),
+	// "svm", "boost" (gradient-boosted trees) or "ffnn" (a feed-forward network).
+	Classifier string `json:"classifier"`
 }
 
 // Attacks lists all ten, in the order of the paper's columns.
 func Attacks() []Attack {
 	var attacks []Attack
-	for _, input := range []Input{Summary, Full} {
-		for _, classifier := range []Classifier{KNN, LDA, SVM, Boost, Network} {
+	for _, input := range []string{inputFeatures, inputTheta} {
+		for _, classifier := range []string{"knn", "lda", "svm", "boost", "ffnn"} {
 			attacks = append(attacks, Attack{input, classifier})
 		}
 	}
 	return attacks
+}
+
+// Heading returns the title of the attack's column in a table: "svm" on the features, or "θ svm" on all of θ.
+func (at Attack) Heading() string {
+	if at.Input == inputTheta {
+		return "θ " + at.Classifier
+	}
+	return at.Classifier
 }
 
 // An Outcome is how an attack did on the ciphertexts that it had not seen.
@@ -68,11 +69,21 @@ type Outcome struct {
 // Accuracy returns the share of guesses that were right.
 func (o Outcome) Accuracy() float64 { return float64(o.Right) / float64(o.Total) }
 
-// Play runs each of the [Attacks] in turn, as [Attack.Play] describes.
+// Play runs each of the [Attacks] in turn, on all cores. A and b are the ciphertexts
+// of the two messages. It needs at least [MinCiphertexts] of each, all finite and of
+// one length, and does not change them.
+//
+// How a message's ciphertexts are split into training and test sets depends only on
+// the seed and their number, so a is split the same way against every b. If one
+// message has more, its surplus goes unused: always guessing the commoner one would
+// otherwise beat a coin.
 func Play(ctx context.Context, a, b [][]float32, seed uint64) ([]Outcome, error) {
+	if err := checkPair(a, b); err != nil {
+		return nil, err
+	}
 	var outcomes []Outcome
 	for _, attack := range Attacks() {
-		outcome, err := attack.Play(ctx, a, b, seed)
+		outcome, err := attack.play(ctx, a, b, seed)
 		if err != nil {
 			return nil, err
 		}
@@ -81,23 +92,12 @@ func Play(ctx context.Context, a, b [][]float32, seed uint64) ([]Outcome, error)
 	return outcomes, nil
 }
 
-// Play runs one attack, on all cores. It needs at least [MinCiphertexts] of each
-// message, all finite and of one length, and does not change them.
-//
-// How a message's ciphertexts are split depends only on the seed and their number,
-// so a is split alike in every pair. If one message has more, its surplus goes
-// unused: always guessing the commoner one would otherwise beat a coin.
-func (at Attack) Play(ctx context.Context, a, b [][]float32, seed uint64) (Outcome, error) {
-	if !slices.Contains(Attacks(), at) {
-		return Outcome{}, fmt.Errorf("unknown attack: classifier %q on input %q", at.Classifier, at.Input)
+// play runs one attack on ciphertexts that have passed checkPair.
+func (at Attack) play(ctx context.Context, a, b [][]float32, seed uint64) (Outcome, error) {
+	if at.Input == inputFeatures {
+		a, b = featureRows(a), featureRows(b)
 	}
-	if err := checkPair(a, b); err != nil {
-		return Outcome{}, err
-	}
-	if at.Input == Summary {
-		a, b = summarise(a), summarise(b)
-	}
-	problem, answers := deal(a, b, seed)
+	problem, answers := newProblem(a, b, seed)
 	problem.Threads = kernel.AllThreads()
 	scores, err := at.classifier()(ctx, problem)
 	if err != nil {
@@ -109,15 +109,15 @@ func (at Attack) Play(ctx context.Context, a, b [][]float32, seed uint64) (Outco
 			right++
 		}
 	}
-	return Outcome{at, right, len(answers), binomialTail(right, len(answers))}, nil
+	return Outcome{at, right, len(answers), BinomialTails(len(answers))[right]}, nil
 }
 
 func (at Attack) classifier() classify.Classifier {
-	units := 256
-	if at.Input == Full {
-		units = 1000
+	units := unitsForFeatures
+	if at.Input == inputTheta {
+		units = unitsForTheta
 	}
-	return map[Classifier]classify.Classifier{
-		KNN: classify.KNN, LDA: classify.LDA, SVM: classify.SVM, Boost: classify.Boost, Network: classify.Network(units),
+	return map[string]classify.Classifier{
+		"knn": classify.KNN, "lda": classify.LDA, "svm": classify.SVM, "boost": classify.Boost, "ffnn": classify.Network(units),
 	}[at.Classifier]
 }

@@ -45,11 +45,11 @@ func play(t *testing.T, a, b [][]float32) []Outcome {
 
 func TestALeakInTheNormIsFound(t *testing.T) {
 	for _, o := range play(t, normal(1, 50, 200, 1e-7), normal(2, 50, 200, 1.5e-7)) {
-		if o.Input == Summary && (o.Right != 20 || o.Total != 20 || o.P != 0x1p-20) {
+		if o.Input == inputFeatures && (o.Right != 20 || o.Total != 20 || o.P != 0x1p-20) {
 			t.Errorf("%+v, want all 20 right", o)
 		}
-		if o.Attack == (Attack{Full, LDA}) && o.P < 0.05 {
-			t.Errorf("%+v, but no plane parts two shells", o)
+		if o.Attack == (Attack{inputTheta, "lda"}) && o.P < 0.05 {
+			t.Errorf("%+v, but no plane separates two concentric spheres", o)
 		}
 	}
 }
@@ -62,7 +62,7 @@ func TestALeakThatNoFeatureShowsIsFound(t *testing.T) {
 		}
 	}
 	for _, o := range play(t, a, b) {
-		if (o.P < 0.005) != (o.Input == Full) {
+		if (o.P < 0.005) != (o.Input == inputTheta) {
 			t.Errorf("%+v, want wins on θ alone", o)
 		}
 	}
@@ -91,7 +91,7 @@ func TestMoreCiphertextsOfOneMessageWinNothing(t *testing.T) {
 func TestOneAttackAloneGivesTheSameOutcome(t *testing.T) {
 	a, b := normal(1, 30, 40, 1), normal(2, 30, 40, 1.1)
 	for _, want := range play(t, a, b) {
-		if got, err := want.Play(t.Context(), a, b, 1); got != want || err != nil {
+		if got, err := want.play(t.Context(), a, b, 1); got != want || err != nil {
 			t.Errorf("got %+v, %v; want %+v", got, err, want)
 		}
 	}
@@ -100,7 +100,7 @@ func TestOneAttackAloneGivesTheSameOutcome(t *testing.T) {
 	}
 }
 
-func TestDeal(t *testing.T) {
+func TestTrainingAndTestSetsAreDisjointAndSeeded(t *testing.T) {
 	numbered := func(first, n int) (rows [][]float32) {
 		for i := range n {
 			rows = append(rows, []float32{float32(first + i)})
@@ -108,7 +108,7 @@ func TestDeal(t *testing.T) {
 		return rows
 	}
 	testedOfA := func(b [][]float32, seed uint64) (tested []float32) {
-		p, answers := deal(numbered(0, 500), b, seed)
+		p, answers := newProblem(numbered(0, 500), b, seed)
 		if len(p.Train) != 800 || len(p.Queries) != 200 {
 			t.Fatalf("%d rows to train and %d to test", len(p.Train), len(p.Queries))
 		}
@@ -151,9 +151,6 @@ func TestBadCiphertextsAreRefused(t *testing.T) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}
-	}
-	if _, err := (Attack{Full, "forest"}).Play(t.Context(), good, good, 1); err == nil {
-		t.Error("an unknown classifier played")
 	}
 }
 

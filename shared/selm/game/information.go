@@ -10,9 +10,10 @@ import (
 )
 
 const (
+	// informationNeighbours is the estimator's k, at scikit-learn's default.
 	informationNeighbours = 3
-	// jitter, as a share of a feature's range, parts equal values, which the
-	// estimator cannot rank.
+	// jitter is the standard deviation, as a share of a feature's range, of noise that
+	// is added to break ties, since the estimator cannot rank equal values.
 	jitter = 1e-10
 )
 
@@ -23,42 +24,45 @@ const (
 // The estimator is that of Ross (2014) with three neighbours, as in scikit-learn's
 // mutual_info_classif. It is noisy: a feature that tells nothing can get 0.02
 // from 500 ciphertexts a message, and more from fewer. A constant one gets 0. The
-// seed only breaks ties. The ciphertexts must be as [Attack.Play] requires.
-func MutualInformation(a, b [][]float32, seed uint64) ([NumFeatures]float64, error) {
-	var nats [NumFeatures]float64
+// seed only breaks ties. The ciphertexts must be as [Play] requires.
+func MutualInformation(a, b [][]float32, seed uint64) (map[string]float64, error) {
 	if err := checkPair(a, b); err != nil {
-		return nats, err
+		return nil, err
 	}
-	var columns [NumFeatures][]float64
+	columns := map[string][]float64{}
 	for _, theta := range slices.Concat(a, b) {
-		for f, v := range Features(theta) {
-			columns[f] = append(columns[f], v)
+		for name, v := range Features(theta) {
+			columns[name] = append(columns[name], v)
 		}
 	}
+	nats := map[string]float64{}
 	rng := rand.New(rand.NewPCG(seed, streamJitter))
-	for f, values := range columns {
+	for _, name := range FeatureNames {
+		values := columns[name]
 		lo, hi := slices.Min(values), slices.Max(values)
 		if lo == hi {
+			nats[name] = 0
 			continue
 		}
 		for i, v := range values {
 			values[i] = (v-lo)/(hi-lo) + jitter*rng.NormFloat64()
 		}
-		nats[f] = information(values[:len(a)], values[len(a):])
+		nats[name] = rossEstimate(values[:len(a)], values[len(a):])
 	}
 	return nats, nil
 }
 
-// information compares, around each value, the reach of its nearest neighbours in
-// its own class with the number of all values in that reach. It sorts a and b.
-func information(a, b []float64) float64 {
+// rossEstimate returns the mutual information, in nats, between a value and which of
+// a and b it is in. For each value it finds the distance to its k-th nearest neighbour
+// in its own class, and counts the values of both classes that are nearer. It sorts a and b.
+func rossEstimate(a, b []float64) float64 {
 	all := slices.Concat(a, b)
 	slices.Sort(all)
 	sum := 0.0
 	for _, class := range [][]float64{a, b} {
 		slices.Sort(class)
 		for i, v := range class {
-			radius := reach(class, i)
+			radius := neighbourDistance(class, i)
 			first := sort.Search(len(all), func(j int) bool { return v-all[j] < radius })
 			end := sort.Search(len(all), func(j int) bool { return all[j]-v >= radius })
 			sum += digamma(len(class)) + digamma(max(end-first, 1))
@@ -67,8 +71,8 @@ func information(a, b []float64) float64 {
 	return max(0, digamma(len(all))+digamma(informationNeighbours)-sum/float64(len(all)))
 }
 
-// reach returns the distance from sorted[i] to the last of its nearest neighbours.
-func reach(sorted []float64, i int) float64 {
+// neighbourDistance returns the distance from sorted[i] to its k-th nearest neighbour.
+func neighbourDistance(sorted []float64, i int) float64 {
 	radius := math.Inf(1)
 	for lo := max(0, i-informationNeighbours); lo <= i && lo+informationNeighbours < len(sorted); lo++ {
 		radius = min(radius, max(sorted[i]-sorted[lo], sorted[lo+informationNeighbours]-sorted[i]))

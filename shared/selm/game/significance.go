@@ -6,16 +6,19 @@ import (
 	"slices"
 )
 
-// binomialTail returns the chance of at least right heads in total tosses of a fair coin.
-func binomialTail(right, total int) float64 {
-	ways, sum := big.NewInt(1), new(big.Int)
-	for heads := total; heads >= right; heads-- {
-		sum.Add(sum, ways)
-		ways.Mul(ways, big.NewInt(int64(heads)))
-		ways.Quo(ways, big.NewInt(int64(total-heads+1)))
+// BinomialTails returns, for each k from 0 to n, the chance of at least k heads in n
+// tosses of a fair coin. That is the p-value of k right guesses. The sums are exact,
+// and are rounded only at the end.
+func BinomialTails(n int) []float64 {
+	tails := make([]float64, n+1)
+	ways, sum := big.NewInt(1), new(big.Int) // ways is n choose k
+	for k := n; k >= 0; k-- {
+		tail := new(big.Float).SetInt(sum.Add(sum, ways))
+		tails[k], _ = tail.SetMantExp(tail, -n).Float64()
+		ways.Mul(ways, big.NewInt(int64(k)))
+		ways.Quo(ways, big.NewInt(int64(n-k+1)))
 	}
-	p, _ := new(big.Rat).SetFrac(sum, new(big.Int).Lsh(big.NewInt(1), uint(total))).Float64()
-	return p
+	return tails
 }
 
 // Holm returns the p-values, in the same order, adjusted for their number by Holm's

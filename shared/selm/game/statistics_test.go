@@ -2,6 +2,7 @@ package game
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -10,8 +11,9 @@ import (
 )
 
 func ExampleFeatures() {
-	for f, v := range Features([]float32{2, -4, 1, 10}) {
-		fmt.Printf("%v %.4g\n", Feature(f), v)
+	features := Features([]float32{2, -4, 1, 10})
+	for _, name := range FeatureNames {
+		fmt.Printf("%v %.4g\n", name, features[name])
 	}
 	// Output:
 	// L1 17
@@ -27,7 +29,7 @@ func ExampleHolm() {
 	// Output: [0.12 1 0.005 0.12 1]
 }
 
-func TestBinomialTail(t *testing.T) {
+func TestBinomialTails(t *testing.T) {
 	for _, c := range []struct {
 		right, total    int
 		want, tolerance float64
@@ -40,7 +42,7 @@ func TestBinomialTail(t *testing.T) {
 		{113, 200, 0.038, 5e-4},
 		{112, 200, 0.052, 5e-4},
 	} {
-		if got := binomialTail(c.right, c.total); !(math.Abs(got-c.want) <= c.tolerance) {
+		if got := BinomialTails(c.total)[c.right]; !(math.Abs(got-c.want) <= c.tolerance) {
 			t.Errorf("%d of %d gives %g, want %g", c.right, c.total, got, c.want)
 		}
 	}
@@ -57,9 +59,9 @@ func TestMutualInformationMatchesSklearn(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := peer.Load(t).Information
-	for f := range NumFeatures {
-		if !(math.Abs(got[f]-want[f]) <= 1e-5) {
-			t.Errorf("%v has %g nats, want %g", f, got[f], want[f])
+	for i, name := range FeatureNames {
+		if !(math.Abs(got[name]-want[i]) <= 1e-5) {
+			t.Errorf("%v has %g nats, want %g", name, got[name], want[i])
 		}
 	}
 }
@@ -67,11 +69,11 @@ func TestMutualInformationMatchesSklearn(t *testing.T) {
 func TestMutualInformationWithTies(t *testing.T) {
 	a := signs(1, 500, 64, 0)
 	leaky, err := MutualInformation(a, signs(2, 500, 64, 2), 1)
-	if err != nil || !(math.Abs(leaky[Mean]-math.Ln2) < 0.01) || leaky[L1] != 0 || leaky[L2] != 0 {
+	if err != nil || !(math.Abs(leaky["mean"]-math.Ln2) < 0.01) || leaky["L1"] != 0 || leaky["L2"] != 0 {
 		t.Errorf("got %v, %v; want one bit in the mean and nothing in the norms", leaky, err)
 	}
 	tight, err := MutualInformation(a, signs(2, 500, 64, 0), 1)
-	if err != nil || !(slices.Max(tight[:]) < 0.04) {
+	if err != nil || !(slices.Max(slices.Collect(maps.Values(tight))) < 0.04) {
 		t.Errorf("got %v, %v; want next to nothing", tight, err)
 	}
 }

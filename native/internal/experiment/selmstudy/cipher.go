@@ -129,7 +129,7 @@ func (c cipher) trial(f *experiment.Folder, backends *[]backend.Backend, e encry
 				return nil, err
 			}
 		}
-		e.Memorised, e.Coordinates, e.Norm = true, len(theta), game.Features(theta)[game.L2]
+		e.Memorised, e.Coordinates, e.Norm = true, len(theta), game.Features(theta)["L2"]
 		return e, writeTheta(f, e.Key, theta)
 	}}
 }

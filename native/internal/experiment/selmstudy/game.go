@@ -224,10 +224,6 @@ func (m *comparison) attack(ctx context.Context, f *experiment.Folder, results [
 	if m.Outcomes, err = game.Play(ctx, sides[0], sides[1], f.Seed); err != nil {
 		return err
 	}
-	information, err := game.MutualInformation(sides[0], sides[1], f.Seed)
-	m.Information = map[string]float64{}
-	for feature, nats := range information {
-		m.Information[game.Feature(feature).String()] = nats
-	}
+	m.Information, err = game.MutualInformation(sides[0], sides[1], f.Seed)
 	return err
 }

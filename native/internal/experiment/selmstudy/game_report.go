@@ -31,11 +31,9 @@ func reportGame(f *experiment.Folder, encryptions []experiment.Trial, results []
 	verdicts := figure.Table{{"Variant", "Tests", "Attacker wins", "After correction", "Least corrected p"}}
 	accuracy, information := figure.Table{{"Variant", "Against"}}, figure.Table{{"Variant", "Against"}}
 	for _, a := range game.Attacks() {
-		accuracy[0] = append(accuracy[0], map[game.Input]string{game.Full: "θ "}[a.Input]+string(a.Classifier))
+		accuracy[0] = append(accuracy[0], a.Heading())
 	}
-	for feature := range game.NumFeatures {
-		information[0] = append(information[0], feature.String())
-	}
+	information[0] = append(information[0], game.FeatureNames[:]...)
 	for group := range slices.Chunk(comparisons, len(messages)-1) {
 		verdict, rows := summariseVariant(group)
 		verdicts = append(verdicts, verdict)

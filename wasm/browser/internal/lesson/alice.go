@@ -21,7 +21,7 @@ type Alice struct {
 	Shift   int
 	Backend backend.Backend
 	Rand    *rand.Rand
-	// OnStep, if set, is told of each step of an encryption.
+	// OnStep, if set, is called with the number of each step of an encryption.
 	OnStep func(int)
 }
 
@@ -29,7 +29,7 @@ type Alice struct {
 type Intercept struct {
 	// Text is a Caesar ciphertext. The other fields are for the variants.
 	Text string `json:"text"`
-	// Theta is the first few of Dim coordinates, and Features sum up them all.
+	// Theta is the first few of Dim coordinates, and Features are the summary statistics of them all.
 	Theta    []float32          `json:"theta"`
 	Dim      int                `json:"dim"`
 	Features map[string]float64 `json:"features"`
@@ -46,6 +46,7 @@ func (a Alice) Encrypt(ctx context.Context, message string) (Intercept, error) {
 	}
 	o := selm.Options{Variant: variant}
 	if variant.InClear() {
+		// These are the defaults of `lmcipher experiment game`.
 		o.Set = map[string]float64{"check-every": 50, "max-steps": 2000}
 	}
 	_, ciphertext, _, err := encrypt(ctx, a.Rand, a.Backend, message, o, a.OnStep)
@@ -56,11 +57,7 @@ func (a Alice) Encrypt(ctx context.Context, message string) (Intercept, error) {
 	if err != nil {
 		return Intercept{}, err
 	}
-	seen := Intercept{Theta: theta[:shown], Dim: len(theta), Features: map[string]float64{}}
-	for feature, value := range game.Features(theta) {
-		seen.Features[game.Feature(feature).String()] = value
-	}
-	return seen, nil
+	return Intercept{Theta: theta[:shownEntries], Dim: len(theta), Features: game.Features(theta)}, nil
 }
 
 // A Challenge is the ciphertext of one of two messages, and which it was.

@@ -7,7 +7,7 @@ import (
 
 const (
 	letters = 26
-	// maxUnshifted bounds a text that is to be drawn 26 times.
+	// maxUnshifted is the longest ciphertext in bytes, since the page draws it 26 times.
 	maxUnshifted = 1000
 )
 

@@ -69,7 +69,7 @@ func TestGuessing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// The figure is from package game, which sums whole numbers.
+	// The chance is the sum of 200 choose k, from k = 108 up, over 2²⁰⁰.
 	if math.Abs(luck.AtLeast[108]-0.14441024858738305) > 1e-12 || luck.Winning != 113 || math.Abs(luck.AtLeast[0]-1) > 1e-12 {
 		t.Errorf("108 or more has chance %v, and %d wins", luck.AtLeast[108], luck.Winning)
 	}

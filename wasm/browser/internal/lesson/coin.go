@@ -2,14 +2,15 @@ package lesson
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
+
+	"lmcipher/shared/selm/game"
 )
 
 const (
-	// significance is the paper's: an attacker wins if a coin would do as well less often.
+	// significance is the paper's level: an attacker wins if a coin's chance of doing as well is below it.
 	significance = 0.05
-	// maxTosses keeps the chance of no heads within a float64.
+	// maxTosses keeps the chance of all heads above the smallest float64, and both limits keep a call quick.
 	maxTosses  = 1000
 	maxPlayers = 1000
 )
@@ -19,25 +20,24 @@ type Luck struct {
 	// Exactly[k] is the chance of k right guesses, and AtLeast[k] that of k or more.
 	Exactly []float64 `json:"exactly"`
 	AtLeast []float64 `json:"atLeast"`
-	// Winning is the least score that counts as a win; it is past the end if none does.
+	// Winning is the least score that counts as a win; it is one more than the rounds if none does.
 	Winning int `json:"winning"`
-	// Scores are those of players who really tossed a coin.
+	// Scores are those of players who tossed a coin for each round.
 	Scores []int `json:"scores"`
 }
 
-// Guessing returns the luck of a game of so many rounds, and has some players try theirs.
+// Guessing returns the chance of each score in a game of so many rounds, and simulates some players who guess.
 func Guessing(r *rand.Rand, rounds, players int) (Luck, error) {
 	if rounds < 1 || rounds > maxTosses || players < 0 || players > maxPlayers {
 		return Luck{}, fmt.Errorf("a game has 1 to %d rounds, and at most %d players", maxTosses, maxPlayers)
 	}
-	l := Luck{make([]float64, rounds+1), make([]float64, rounds+1), rounds + 1, make([]int, players)}
-	chance, tail := math.Ldexp(1, -rounds), 0.0
+	l := Luck{make([]float64, rounds+1), game.BinomialTails(rounds), rounds + 1, make([]int, players)}
+	above := 0.0 // the chance of more than k
 	for k := rounds; k >= 0; k-- {
-		tail = min(tail+chance, 1)
-		if l.Exactly[k], l.AtLeast[k] = chance, tail; tail < significance {
+		l.Exactly[k], above = l.AtLeast[k]-above, l.AtLeast[k]
+		if l.AtLeast[k] < significance {
 			l.Winning = k
 		}
-		chance *= float64(k) / float64(rounds-k+1)
 	}
 	for i := range l.Scores {
 		for range rounds {

@@ -3,7 +3,7 @@
 // Alice's side of the IND-CPA game, and what a letter model makes of a text.
 //
 // Results marshal to the JSON that the page draws. Every key here is a throwaway
-// drawn from the caller's generator, so nothing in this package keeps a secret.
+// drawn from the caller's generator, so nothing in this package is fit to keep a secret.
 package lesson
 
 import (
@@ -26,8 +26,8 @@ func checkMessage(message string) error {
 	return nil
 }
 
-// secret draws a key, a salt or a seed.
-func secret(r *rand.Rand) (s [32]byte) {
+// randomSeed draws 32 bytes, for a key, a salt or a projection.
+func randomSeed(r *rand.Rand) (s [32]byte) {
 	for i := range s {
 		s[i] = byte(r.Uint32())
 	}

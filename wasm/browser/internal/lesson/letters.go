@@ -14,8 +14,10 @@ import (
 )
 
 const (
+	// sampleLetters is the length of a sample, which fills one line of the page.
 	sampleLetters = 72
-	maxScored     = 400
+	// maxScored is the most letters and spaces in a text, since the page draws a bar for each.
+	maxScored = 400
 )
 
 // Samples returns text drawn from the letter model at each order, from 1 up.
@@ -35,7 +37,7 @@ type Score struct {
 	// Unknown lists once each character of the text that the model has no letter for,
 	// and so dropped, read as a word break or spelt without its accent.
 	Unknown string `json:"unknown"`
-	// Bits has the whole text's at each order, from 1 up, and Each has every letter's share.
+	// Bits has the cost of the whole text at each order, from 1 up, and Each has the cost of each letter.
 	Bits []float64   `json:"bits"`
 	Each [][]float64 `json:"each"`
 }
@@ -61,6 +63,7 @@ func Surprise(m *ngram.Model, text string) (Score, error) {
 	return s, nil
 }
 
+// unknownCharacters returns the value of [Score.Unknown].
 func unknownCharacters(a *ngram.Alphabet, text string) string {
 	var unknown []rune
 	seen := map[rune]bool{}

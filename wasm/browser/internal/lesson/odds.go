@@ -11,11 +11,11 @@ import (
 // A classical cipher works on words of a to z, under a key drawn uniformly.
 type classical struct {
 	encrypt func(word string, key uint64) string
-	// chance is that of the word's giving the ciphertext, which has its length.
-	chance func(word, ciphertext string) float64
+	// likelihood returns the chance that a random key turns the word into the ciphertext, which is of the same length.
+	likelihood func(word, ciphertext string) float64
 }
 
-var classics = map[string]classical{
+var classicalCiphers = map[string]classical{
 	"caesar": {
 		func(word string, key uint64) string { return Caesar(word, int(key%letters)) },
 		func(word, ciphertext string) float64 {
@@ -31,13 +31,13 @@ var classics = map[string]classical{
 			return strings.Map(func(c rune) rune { return 'a' + rune(alphabet[c-'a']) }, word)
 		},
 		func(word, ciphertext string) float64 {
-			chance, free := 1.0, float64(letters)
+			chance, unusedLetters := 1.0, float64(letters)
 			for i := range len(word) {
 				first := strings.IndexByte(word, word[i])
 				if first != strings.IndexByte(ciphertext, ciphertext[i]) {
 					return 0
 				} else if first == i {
-					chance, free = chance/free, free-1
+					chance, unusedLetters = chance/unusedLetters, unusedLetters-1
 				}
 			}
 			return chance
@@ -65,9 +65,9 @@ type Odds struct {
 }
 
 // Reveal encrypts before[sent] with the cipher "caesar", "substitution" or "pad",
-// and weighs the candidates again by Bayes' rule, from the ciphertext alone.
+// and updates the chances of the candidates by Bayes' rule, from the ciphertext alone.
 func Reveal(cipher string, before []Candidate, sent int, key uint64) (Odds, error) {
-	c, ok := classics[cipher]
+	c, ok := classicalCiphers[cipher]
 	if !ok {
 		return Odds{}, fmt.Errorf("there is no cipher %q", cipher)
 	}
@@ -82,7 +82,7 @@ func Reveal(cipher string, before []Candidate, sent int, key uint64) (Odds, erro
 	odds, total := Odds{Ciphertext: c.encrypt(before[sent].Word, key), After: make([]Candidate, len(before))}, 0.0
 	for i, b := range before {
 		if odds.After[i].Word = b.Word; len(b.Word) == len(odds.Ciphertext) {
-			odds.After[i].Chance = b.Chance * c.chance(b.Word, odds.Ciphertext)
+			odds.After[i].Chance = b.Chance * c.likelihood(b.Word, odds.Ciphertext)
 		}
 		total += odds.After[i].Chance
 	}

@@ -17,20 +17,22 @@ import (
 )
 
 const (
-	// maxSteps is where a demonstration gives up.
+	// maxSteps is the number of steps of the optimiser after which a demonstration gives up.
+	// The recorded runs by length and by model have the same limit.
 	maxSteps = 300
-	// shown is the number of a ciphertext's coordinates that are drawn.
-	shown     = envelope.MinDim
+	// shownEntries is how many entries of θ, and of the change to the weights, the page is given. No θ has fewer.
+	shownEntries = envelope.MinDim
+	// maxFrames is the most steps that the overview shows. Each costs a decoding of the message.
 	maxFrames = 21
 )
 
-// encrypt uses a new key and salt, and tells onStep of each step if it is not nil.
+// encrypt encrypts the message under a new key and salt. OnStep, if not nil, is called with the number of each step.
 func encrypt(ctx context.Context, r *rand.Rand, b backend.Backend, message string, o selm.Options, onStep func(int)) (envelope.Key, []byte, selm.Stats, error) {
-	key := envelope.Key(secret(r))
+	key := envelope.Key(randomSeed(r))
 	if err := checkMessage(message); err != nil {
 		return key, nil, selm.Stats{}, err
 	}
-	o.Salt = rand.NewChaCha8(secret(r))
+	o.Salt = rand.NewChaCha8(randomSeed(r))
 	if trace := o.Trace; onStep != nil {
 		o.Trace = func(s selm.Step) {
 			onStep(s.Step)
@@ -44,11 +46,12 @@ func encrypt(ctx context.Context, r *rand.Rand, b backend.Backend, message strin
 	return key, ciphertext.Bytes(), stats, err
 }
 
-func original(dim int) selm.Options {
+// originalVariant returns the options for the paper's original variant in dim dimensions.
+func originalVariant(dim int) selm.Options {
 	return selm.Options{Variant: envelope.Original, Dim: dim, Set: map[string]float64{"max-steps": maxSteps}}
 }
 
-// A Trial is one try at memorising, counted as the experiments count it.
+// A Trial is one attempt to memorise a message. Steps are counted as `lmcipher experiment memorize` counts them.
 type Trial struct {
 	Memorised bool  `json:"memorised"`
 	Steps     int64 `json:"steps"`
@@ -56,7 +59,7 @@ type Trial struct {
 
 // Memorise runs the paper's original variant in dim dimensions.
 func Memorise(ctx context.Context, r *rand.Rand, b backend.Backend, message string, dim int, onStep func(int)) (Trial, error) {
-	_, _, stats, err := encrypt(ctx, r, b, message, original(dim), onStep)
+	_, _, stats, err := encrypt(ctx, r, b, message, originalVariant(dim), onStep)
 	if errors.Is(err, selm.ErrNoFit) {
 		return Trial{false, stats.Steps}, nil
 	}
@@ -67,27 +70,29 @@ func Memorise(ctx context.Context, r *rand.Rand, b backend.Backend, message stri
 type Frame struct {
 	Step int `json:"step"`
 	// Theta and Change are the first few entries of θ and of Pθ.
-	Theta   []float32 `json:"theta"`
-	Change  []float32 `json:"change"`
-	Recital string    `json:"recital"`
+	Theta  []float32 `json:"theta"`
+	Change []float32 `json:"change"`
+	// Recital is what the model with those weights writes.
+	Recital string `json:"recital"`
 }
 
-// A Journey is a message's way from Alice to Bob and Eve.
+// A Journey records Alice's encryption of a message, and what Bob and Eve get from the ciphertext.
 type Journey struct {
 	// Frames follow Alice's model from the first step to the last.
-	Frames  []Frame `json:"frames"`
-	Weights int     `json:"weights"`
-	Dim     int     `json:"dim"`
+	Frames []Frame `json:"frames"`
+	// Weights is the number of the model's weights, and Dim that of θ's entries.
+	Weights int `json:"weights"`
+	Dim     int `json:"dim"`
 	// Bob decrypts with the key, and Eve projects the same θ with a guessed one.
 	Bob string `json:"bob"`
 	Eve Frame  `json:"eve"`
 }
 
-// Send encrypts a message with the paper's original variant, and follows it.
+// Send encrypts a message with the paper's original variant, and decrypts it as Bob and as Eve.
 func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, dim int, onStep func(int)) (Journey, error) {
 	var task *backend.Task
 	var thetas [][]float32 // θ at the start of each step
-	o := original(dim)
+	o := originalVariant(dim)
 	o.Trace = func(s selm.Step) {
 		if task = s.Task; s.Step == len(thetas) {
 			thetas = append(thetas, slices.Clone(s.Theta))
@@ -112,9 +117,9 @@ func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, 
 	// This back end is given the changed weights and no key, as is anyone who gets the whole change.
 	keyless := cpu.New(&gpt.Model{Weights: tuned, Tokenizer: model.Tokenizer}, 1)
 	frame := func(projection subspace.Trunk, step int) (Frame, error) {
-		f := Frame{Step: step, Theta: thetas[step][:shown]}
+		f := Frame{Step: step, Theta: thetas[step][:shownEntries]}
 		projection.Project(1, tuned.Trunk(), model.Trunk(), thetas[step])
-		for i, weight := range tuned.Token.Data[:shown] {
+		for i, weight := range tuned.Token.Data[:shownEntries] {
 			f.Change = append(f.Change, weight-model.Token.Data[i])
 		}
 		said, err := keyless.Recite(ctx, []backend.Recital{{Prompt: task.Texts[0].Prompt, Length: len(message), MaxTokens: len(message)}})
@@ -128,6 +133,6 @@ func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, 
 			return Journey{}, err
 		}
 	}
-	j.Eve, err = frame(&subspace.Fastfood{Seed: secret(r)}, last)
+	j.Eve, err = frame(&subspace.Fastfood{Seed: randomSeed(r)}, last)
 	return j, err
 }

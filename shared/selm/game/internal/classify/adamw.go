@@ -3,6 +3,7 @@ package classify
 import "math"
 
 const (
+	// adamRate is the paper's learning rate. The next three are PyTorch's defaults.
 	adamRate    = 3e-4
 	adamBeta1   = 0.9
 	adamBeta2   = 0.999
@@ -12,7 +13,7 @@ const (
 	gradientFloor = 1e-15
 )
 
-// A parameter is a tensor with the two moments of its gradient.
+// A parameter is a tensor with the running mean, and mean square, of its gradient.
 type parameter struct{ values, mean, square []float32 }
 
 func newParameter(values []float32) parameter {
@@ -20,7 +21,10 @@ func newParameter(values []float32) parameter {
 }
 
 // An adamStep holds the constants of one step of AdamW, with the bias corrections folded in.
-type adamStep struct{ keep, rate, epsilon float32 }
+type adamStep struct {
+	keep          float32 // the share of each weight that weight decay leaves
+	rate, epsilon float32
+}
 
 // newAdamStep returns the constants for step t, counted from 1.
 func newAdamStep(t int, decay float64) adamStep {

@@ -5,6 +5,7 @@ import (
 	"slices"
 )
 
+// The number of trees and the learning rate are scikit-learn's defaults, which the paper keeps.
 const (
 	boostTrees = 100
 	boostRate  = 0.1
@@ -19,7 +20,7 @@ func Boost(ctx context.Context, p Problem) ([]float64, error) {
 		return nil, err
 	}
 	n, x := len(p.Train), p.standardised()
-	g := newGrower(ctx, x, n, p.Threads)
+	builder := newTreeBuilder(ctx, x, n, p.Threads)
 	scores := slices.Repeat([]float64{logOdds(p.Labels)}, x.Rows)
 	residuals := make([]float64, n)
 	for range boostTrees {
@@ -29,17 +30,17 @@ func Boost(ctx context.Context, p Problem) ([]float64, error) {
 		for i, label := range p.Labels {
 			residuals[i] = float64(class(label)) - sigmoid(scores[i])
 		}
-		leaves := g.grow(residuals)
+		leaves := builder.fit(residuals)
 		// Each leaf takes one Newton step on the loss of its rows.
-		var slope, curvature [treeLeaves]float64
+		var gradient, hessian [treeLeaves]float64
 		for i, leaf := range leaves[:n] {
 			chance := sigmoid(scores[i])
-			slope[leaf] += residuals[i]
-			curvature[leaf] += chance * (1 - chance)
+			gradient[leaf] += residuals[i]
+			hessian[leaf] += chance * (1 - chance)
 		}
 		for i, leaf := range leaves {
-			if curvature[leaf] > 0 {
-				scores[i] += boostRate * slope[leaf] / curvature[leaf]
+			if hessian[leaf] > 0 {
+				scores[i] += boostRate * gradient[leaf] / hessian[leaf]
 			}
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// maxRows lets boosting name a row in 16 bits. The n×n matrices of the other
-// classifiers exhaust memory sooner.
+// maxRows is the most training rows, since the trees store a row's index in 16 bits.
+// The other classifiers' n×n matrices would run out of memory before that.
 const maxRows = math.MaxUint16
 
 // A Problem is what a classifier sees. It is only read.
@@ -35,7 +35,7 @@ type Classifier func(context.Context, Problem) ([]float64, error)
 
 // check reports why work on p cannot start.
 func (p Problem) check(ctx context.Context) error {
-	n, positive := len(p.Train), count(p.Labels)
+	n, positive := len(p.Train), countTrue(p.Labels)
 	switch {
 	case len(p.Labels) != n:
 		return fmt.Errorf("%d labels for %d training rows", len(p.Labels), n)
@@ -67,7 +67,8 @@ func (p Problem) rows() [][]float32 {
 	return append(p.Train[:n:n], p.Queries...)
 }
 
-func count(labels []bool) int {
+// countTrue returns the number of labels that are true.
+func countTrue(labels []bool) int {
 	positive := 0
 	for _, label := range labels {
 		positive += class(label)
@@ -75,6 +76,7 @@ func count(labels []bool) int {
 	return positive
 }
 
+// class returns 1 for true and 0 for false.
 func class(label bool) int {
 	if label {
 		return 1
@@ -84,7 +86,7 @@ func class(label bool) int {
 
 // logOdds returns the score that the sizes of the classes alone would give.
 func logOdds(labels []bool) float64 {
-	positive := count(labels)
+	positive := countTrue(labels)
 	return math.Log(float64(positive) / float64(len(labels)-positive))
 }
 

@@ -62,13 +62,13 @@ func TestConstantRowsGetOneFiniteScore(t *testing.T) {
 	})
 }
 
-// A fuse is a context that is cancelled once it has been asked a number of times.
-type fuse struct {
+// A countdownContext is a context that is cancelled once it has been asked a number of times.
+type countdownContext struct {
 	context.Context
 	left atomic.Int64
 }
 
-func (f *fuse) Err() error {
+func (f *countdownContext) Err() error {
 	if f.left.Add(-1) < 0 {
 		return context.Canceled
 	}
@@ -77,7 +77,7 @@ func (f *fuse) Err() error {
 
 func TestCancellingMidwayGivesNoScores(t *testing.T) {
 	eachClassifier(t, func(t *testing.T, c Classifier) {
-		p, ctx := problem("wide", 20, 5), &fuse{Context: t.Context()}
+		p, ctx := problem("wide", 20, 5), &countdownContext{Context: t.Context()}
 		ctx.left.Store(math.MaxInt64)
 		if _, err := c(ctx, p); err != nil {
 			t.Fatal(err)
@@ -114,10 +114,10 @@ func TestBadProblemsAreRefused(t *testing.T) {
 	})
 }
 
-// The first column would part the classes, if a cut could fall between equal values.
+// The first column would separate the classes, if a split could fall between equal values.
 func TestTreesKeepEqualValuesTogether(t *testing.T) {
 	x := kernel.View([]float32{1, -3, 1, -1, 1, -2, 1, 2, 1, 0.4, 1, 0.6}, 6, 2)
-	leaves := newGrower(t.Context(), x, 4, 1).grow([]float64{0, 0, 0, 1})
+	leaves := newTreeBuilder(t.Context(), x, 4, 1).fit([]float64{0, 0, 0, 1})
 	if want := []uint8{0, 0, 0, 4, 0, 4}; !slices.Equal(leaves, want) {
 		t.Errorf("got leaves %v, want %v", leaves, want)
 	}
@@ -127,11 +127,11 @@ func TestTreesKeepEqualValuesTogether(t *testing.T) {
 func TestGradientUnderDropout(t *testing.T) {
 	p := problem("blur", batchSize, 1)
 	x := p.standardised()
-	// Each call starts from the same seed, and so silences the same units.
+	// Each call starts from the same seed, and so drops the same units.
 	step := func(i int, nudge float32) (*network, float64) {
 		net := newNetwork(x.Cols, 8, 1, 1)
 		net.weights.values[i] += nudge
-		loss, err := net.epoch(t.Context(), x, p.Labels, whole(batchSize, 0).fit)
+		loss, err := net.epoch(t.Context(), x, p.Labels, finalFold(batchSize, 0).train)
 		if err != nil {
 			t.Fatal(err)
 		}

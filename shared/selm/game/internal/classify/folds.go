@@ -1,60 +1,65 @@
 package classify
 
+// folds is the number of rounds of cross-validation, at scikit-learn's default.
 const folds = 5
 
 // A fold divides the training rows for one round of cross-validation.
-type fold struct{ fit, held []int }
+// It holds the indexes of those to train on, and of those to test on.
+type fold struct{ train, test []int }
 
-// stratify cuts each class into five runs, as scikit-learn's StratifiedKFold does.
+// stratify gives each fold a run of each class's rows to test on, as
+// scikit-learn's StratifiedKFold does.
 // The rows of a class must already be in random order.
 func stratify(labels []bool) [folds]fold {
-	// Dealing out one class and then the other evens out the classes and the totals.
-	first := count(labels)
+	// quota[c][f] is how many rows of class c fold f tests on, where class 0 is that of
+	// the first row. Counting off the folds in turn, through one class and then the
+	// other, evens out both the classes and the totals.
+	first := countTrue(labels)
 	if !labels[0] {
 		first = len(labels) - first
 	}
-	var room [2][folds]int
+	var quota [2][folds]int
 	for i := range labels {
-		room[class(i >= first)][i%folds]++
+		quota[class(i >= first)][i%folds]++
 	}
-	var split [folds]fold
+	var allFolds [folds]fold
 	var current [2]int
 	for i, label := range labels {
 		c := class(label != labels[0])
-		for room[c][current[c]] == 0 {
+		for quota[c][current[c]] == 0 {
 			current[c]++
 		}
-		room[c][current[c]]--
-		for f := range split {
+		quota[c][current[c]]--
+		for f := range allFolds {
 			if f == current[c] {
-				split[f].held = append(split[f].held, i)
+				allFolds[f].test = append(allFolds[f].test, i)
 			} else {
-				split[f].fit = append(split[f].fit, i)
+				allFolds[f].train = append(allFolds[f].train, i)
 			}
 		}
 	}
-	return split
+	return allFolds
 }
 
-// accuracy returns the share of the held rows whose score has the right sign.
+// accuracy returns the share of the test rows whose score has the right sign.
 func (f fold) accuracy(scores []float64, labels []bool) float64 {
 	right := 0
-	for i, row := range f.held {
+	for i, row := range f.test {
 		right += class((scores[i] > 0) == labels[row])
 	}
-	return float64(right) / float64(len(f.held))
+	return float64(right) / float64(len(f.test))
 }
 
-// whole returns the fold that fits all n training rows and holds out the m queries.
-func whole(n, m int) fold {
+// finalFold returns the fold that trains on all n training rows and tests on the m queries.
+func finalFold(n, m int) fold {
 	rows := make([]int, n+m)
 	for i := range rows {
 		rows[i] = i
 	}
-	return fold{fit: rows[:n], held: rows[n:]}
+	return fold{train: rows[:n], test: rows[n:]}
 }
 
-// firstBest returns the place of the highest accuracy, or of the first among
+// firstBest returns the index of the highest accuracy, or of the first among
 // several that differ only by rounding.
 func firstBest(accuracies []float64) int {
 	best := 0

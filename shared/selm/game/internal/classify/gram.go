@@ -7,14 +7,16 @@ import (
 )
 
 const (
-	// Up to narrow columns, neighbours can be so close that float32 inner products
-	// would lose the distance between them, and float64 costs little.
-	narrow = 32
-	// gramDepth is how many terms are added in float32 before the sum moves to float64.
-	gramDepth = 512
+	// maxFloat64Columns is the most columns for which inner products are taken wholly in
+	// float64. With so few, neighbours can be close enough for float32 to lose the
+	// distance between them, and float64 costs little.
+	maxFloat64Columns = 32
+	// float32Terms is how many terms of an inner product are added in float32 before
+	// the sum moves to float64. It bounds the rounding error.
+	float32Terms = 512
 )
 
-// A gram holds the inner product of every pair of rows.
+// A gram is a Gram matrix: it holds the inner product of every pair of rows.
 type gram [][]float64
 
 func newGram(ctx context.Context, x kernel.Mat, threads kernel.Threads) (gram, error) {
@@ -22,7 +24,7 @@ func newGram(ctx context.Context, x kernel.Mat, threads kernel.Threads) (gram, e
 	for i := range g {
 		g[i] = make([]float64, x.Rows)
 	}
-	if x.Cols <= narrow {
+	if x.Cols <= maxFloat64Columns {
 		for i := range g {
 			for j := range g {
 				other := x.Row(j)
@@ -34,8 +36,8 @@ func newGram(ctx context.Context, x kernel.Mat, threads kernel.Threads) (gram, e
 		return g, ctx.Err()
 	}
 	product := kernel.NewMat(x.Rows, x.Rows)
-	for k := 0; k < x.Cols && ctx.Err() == nil; k += gramDepth {
-		part := x.Slice(0, k, x.Rows, min(gramDepth, x.Cols-k))
+	for k := 0; k < x.Cols && ctx.Err() == nil; k += float32Terms {
+		part := x.Slice(0, k, x.Rows, min(float32Terms, x.Cols-k))
 		threads.MatMul(product, part, part.T())
 		for i, row := range g {
 			for j, v := range product.Row(i) {
@@ -46,5 +48,5 @@ func newGram(ctx context.Context, x kernel.Mat, threads kernel.Threads) (gram, e
 	return g, ctx.Err()
 }
 
-// distance returns the squared Euclidean distance between rows i and j.
-func (g gram) distance(i, j int) float64 { return g[i][i] + g[j][j] - 2*g[i][j] }
+// squaredDistance returns the squared Euclidean distance between rows i and j.
+func (g gram) squaredDistance(i, j int) float64 { return g[i][i] + g[j][j] - 2*g[i][j] }

@@ -17,12 +17,12 @@ func KNN(ctx context.Context, p Problem) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	split, choices := stratify(p.Labels), []int{5, 25, 100}
-	for _, f := range split {
-		choices = slices.DeleteFunc(choices, func(k int) bool { return k > len(f.fit) })
+	allFolds, choices := stratify(p.Labels), []int{5, 25, 100}
+	for _, f := range allFolds {
+		choices = slices.DeleteFunc(choices, func(k int) bool { return k > len(f.train) })
 	}
 	accuracies := make([]float64, len(choices))
-	for _, f := range split {
+	for _, f := range allFolds {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -31,24 +31,25 @@ func KNN(ctx context.Context, p Problem) ([]float64, error) {
 			accuracies[i] += f.accuracy(vote(near, p.Labels, k), p.Labels) / folds
 		}
 	}
-	near := neighbours(g, whole(len(p.Train), len(p.Queries)))
+	near := neighbours(g, finalFold(len(p.Train), len(p.Queries)))
 	return vote(near, p.Labels, choices[firstBest(accuracies)]), nil
 }
 
-// neighbours lists, for each held row, the fitted rows from nearest to farthest.
+// neighbours lists, for each test row of a fold, its training rows from nearest to farthest.
 func neighbours(g gram, f fold) [][]int {
-	near := make([][]int, len(f.held))
+	near := make([][]int, len(f.test))
 	distances := make([]float64, len(g))
-	for i, row := range f.held {
-		for _, j := range f.fit {
-			distances[j] = g.distance(row, j)
+	for i, row := range f.test {
+		for _, j := range f.train {
+			distances[j] = g.squaredDistance(row, j)
 		}
-		near[i] = slices.Clone(f.fit)
+		near[i] = slices.Clone(f.train)
 		slices.SortFunc(near[i], func(a, b int) int { return cmp.Or(cmp.Compare(distances[a], distances[b]), a-b) })
 	}
 	return near
 }
 
+// vote scores each test row by the share of its k nearest neighbours that are labelled true, less a half.
 func vote(near [][]int, labels []bool, k int) []float64 {
 	scores := make([]float64, len(near))
 	for i, rows := range near {

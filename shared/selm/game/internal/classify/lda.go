@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	// leastVariance is the square of the singular value, 1e-4, at which
+	// minVariance is the square of the singular value, 1e-4, at which
 	// scikit-learn's SVD solver drops a direction.
-	leastVariance = 1e-8
-	// scatterDepth is how many columns are multiplied at once, so that they stay in cache.
-	scatterDepth = 256
+	minVariance = 1e-8
+	// blockColumns is how many columns are multiplied at once, so that they stay in cache.
+	blockColumns = 256
 )
 
 // LDA is linear discriminant analysis without shrinkage; a score is the log odds
@@ -31,11 +31,11 @@ func LDA(ctx context.Context, p Problem) ([]float64, error) {
 	}
 	means := [2][]float64{columnMeans(classes[0]), columnMeans(classes[1])}
 	z, scales := residuals(p, means)
-	gap := mat.NewVecDense(len(scales), nil)
+	meanDifference := mat.NewVecDense(len(scales), nil)
 	for j, scale := range scales {
-		gap.SetVec(j, (means[1][j]-means[0][j])*scale)
+		meanDifference.SetVec(j, (means[1][j]-means[0][j])*scale)
 	}
-	direction, err := solveCovariance(ctx, z, gap)
+	direction, err := solveCovariance(ctx, z, meanDifference)
 	if err != nil {
 		return nil, err
 	}
@@ -76,8 +76,8 @@ func residuals(p Problem, means [2][]float64) (z *mat.Dense, scales []float64) {
 	return z, scales
 }
 
-// solveCovariance returns (zᵀz)⁺v. Where z is wide it uses the equal zᵀ((zzᵀ)⁺)²zv,
-// which needs only an n×n matrix.
+// solveCovariance returns (zᵀz)⁺v, where ⁺ is the pseudo-inverse. If z has more columns
+// than rows it computes zᵀ((zzᵀ)⁺)²zv, which is equal and needs only an n×n matrix.
 func solveCovariance(ctx context.Context, z *mat.Dense, v *mat.VecDense) (*mat.VecDense, error) {
 	if n, d := z.Dims(); d <= n {
 		return solveScatter(ctx, mat.DenseCopyOf(z.T()), v, 1)
@@ -93,12 +93,12 @@ func solveCovariance(ctx context.Context, z *mat.Dense, v *mat.VecDense) (*mat.V
 }
 
 // solveScatter multiplies v by a power of the pseudo-inverse of aaᵀ. It keeps to
-// float64, since float32's rounding is larger than leastVariance.
+// float64, since float32's rounding is larger than minVariance.
 func solveScatter(ctx context.Context, a *mat.Dense, v *mat.VecDense, power float64) (*mat.VecDense, error) {
 	rows, cols := a.Dims()
 	scatter := mat.NewSymDense(rows, nil)
-	for k := 0; k < cols; k += scatterDepth {
-		scatter.SymRankK(scatter, 1, mat.DenseCopyOf(a.Slice(0, rows, k, min(k+scatterDepth, cols))))
+	for k := 0; k < cols; k += blockColumns {
+		scatter.SymRankK(scatter, 1, mat.DenseCopyOf(a.Slice(0, rows, k, min(k+blockColumns, cols))))
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -107,17 +107,17 @@ func solveScatter(ctx context.Context, a *mat.Dense, v *mat.VecDense, power floa
 	if !eigen.Factorize(scatter, true) {
 		return nil, errors.New("the eigenvalues of the covariance did not converge")
 	}
-	var axes mat.Dense
-	eigen.VectorsTo(&axes)
-	var along, solution mat.VecDense
-	along.MulVec(axes.T(), v)
+	var eigenvectors mat.Dense
+	eigen.VectorsTo(&eigenvectors)
+	var coefficients, solution mat.VecDense
+	coefficients.MulVec(eigenvectors.T(), v)
 	for i, variance := range eigen.Values(nil) {
-		if variance > leastVariance {
-			along.SetVec(i, along.AtVec(i)/math.Pow(variance, power))
+		if variance > minVariance {
+			coefficients.SetVec(i, coefficients.AtVec(i)/math.Pow(variance, power))
 		} else {
-			along.SetVec(i, 0)
+			coefficients.SetVec(i, 0)
 		}
 	}
-	solution.MulVec(&axes, &along)
+	solution.MulVec(&eigenvectors, &coefficients)
 	return &solution, ctx.Err()
 }

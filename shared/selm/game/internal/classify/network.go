@@ -10,11 +10,13 @@ import (
 )
 
 const (
+	// The paper's settings. Patience is the number of epochs that may pass without a better loss.
 	networkDropout = 0.1
 	networkDecay   = 0.1
 	batchSize      = 32
 	patience       = 5
 	maxEpochs      = 10_000
+	// negligibleLoss is the mean log loss, in nats, below which training ends. [Network] says why.
 	negligibleLoss = 0.01
 	// updateRows is how many rows of the first layer are updated at a time, so that
 	// their gradient never leaves the cache.
@@ -40,7 +42,7 @@ func Network(units int) Classifier {
 		}
 		n, x := len(p.Train), p.standardised()
 		net := newNetwork(x.Cols, units, p.Seed, p.Threads)
-		order := whole(n, 0).fit
+		order := finalFold(n, 0).train
 		best, bestEpoch := math.Inf(1), 0
 		for epoch := 0; epoch < maxEpochs && epoch <= bestEpoch+patience && best >= negligibleLoss; epoch++ {
 			net.rng.Shuffle(n, func(i, j int) { order[i], order[j] = order[j], order[i] })
@@ -96,27 +98,27 @@ func (net *network) epoch(ctx context.Context, x kernel.Mat, labels []bool, orde
 		for i, row := range rows {
 			copy(net.batch.Row(i), x.Row(row))
 		}
-		slopes := make([]float32, len(rows))
+		scoreGradients := make([]float32, len(rows))
 		for i, score := range net.forward(net.batch, net.dropout) {
 			y := float64(class(labels[rows[i]]))
 			loss += max(score, 0) - y*score + math.Log1p(math.Exp(-math.Abs(score)))
-			slopes[i] = float32((sigmoid(score) - y) / float64(len(rows)))
+			scoreGradients[i] = float32((sigmoid(score) - y) / float64(len(rows)))
 		}
-		net.backward(slopes)
+		net.backward(scoreGradients)
 	}
 	return loss / float64(len(order)), ctx.Err()
 }
 
-// forward scores the rows of x, silencing each unit with probability dropout.
+// forward scores the rows of x, zeroing each unit with probability dropout.
 func (net *network) forward(x kernel.Mat, dropout float64) []float64 {
 	h := len(net.biases.values)
 	net.hidden.Resize(x.Rows, h)
 	net.threads.MatMul(net.hidden, x, kernel.View(net.weights.values, x.Cols, h))
-	scores, boost := make([]float64, x.Rows), float32(1/(1-dropout))
+	scores, dropoutScale := make([]float64, x.Rows), float32(1/(1-dropout))
 	for i := range scores {
 		row := net.hidden.Row(i)
 		for j, bias := range net.biases.values {
-			row[j] = boost * max(row[j]+bias, 0)
+			row[j] = dropoutScale * max(row[j]+bias, 0)
 			if net.rng.Float64() < dropout {
 				row[j] = 0
 			}
@@ -126,17 +128,17 @@ func (net *network) forward(x kernel.Mat, dropout float64) []float64 {
 	return scores
 }
 
-// backward takes one step, given the loss's slope at each score of the batch.
-func (net *network) backward(slopes []float32) {
+// backward takes one step, given the gradient of the loss with respect to each score of the batch.
+func (net *network) backward(scoreGradients []float32) {
 	d, h := net.batch.Cols, net.hidden.Cols
 	outGradient, biasGradient := make([]float32, h), make([]float32, h)
-	for i, slope := range slopes {
+	for i, gradient := range scoreGradients {
 		row := net.hidden.Row(i)
-		kernel.Axpy(outGradient, row, slope)
-		slope /= float32(1 - net.dropout)
+		kernel.Axpy(outGradient, row, gradient)
+		gradient /= float32(1 - net.dropout)
 		for j, weight := range net.outWeights.values {
 			if row[j] > 0 {
-				row[j] = slope * weight
+				row[j] = gradient * weight
 			}
 		}
 		kernel.Axpy(biasGradient, row, 1)
@@ -144,7 +146,7 @@ func (net *network) backward(slopes []float32) {
 	net.steps++
 	step := newAdamStep(net.steps, net.decay)
 	step.apply(net.outWeights, 0, outGradient)
-	step.apply(net.outBias, 0, []float32{kernel.Sum(slopes)})
+	step.apply(net.outBias, 0, []float32{kernel.Sum(scoreGradients)})
 	step.apply(net.biases, 0, biasGradient)
 	net.threads.Each((d+updateRows-1)/updateRows, func(worker, part int) {
 		first, block := part*updateRows, &net.blocks[worker]

@@ -38,8 +38,8 @@ func columnDeviations(rows [][]float32, means []float64) []float64 {
 }
 
 // standardised returns all n+m rows, with each column moved and scaled to mean 0
-// and variance 1 over the training rows. A column that is constant there teaches
-// nothing, and becomes zero in the queries too.
+// and variance 1 over the training rows. A column that is constant there carries no
+// information, and becomes zero in the queries too.
 func (p Problem) standardised() kernel.Mat {
 	means := columnMeans(p.Train)
 	return rescale(p.rows(), means, columnDeviations(p.Train, means))
@@ -49,10 +49,11 @@ func (p Problem) standardised() kernel.Mat {
 // number. That keeps the order of distances, and their squares within float32's range.
 func (p Problem) centred() kernel.Mat {
 	means := columnMeans(p.Train)
-	widest := slices.Max(columnDeviations(p.Train, means))
-	return rescale(p.rows(), means, slices.Repeat([]float64{widest}, len(means)))
+	largestDeviation := slices.Max(columnDeviations(p.Train, means))
+	return rescale(p.rows(), means, slices.Repeat([]float64{largestDeviation}, len(means)))
 }
 
+// rescale subtracts its mean from each column and divides by its unit. A column whose unit is 0 becomes zero.
 func rescale(rows [][]float32, means, units []float64) kernel.Mat {
 	x := kernel.NewMat(len(rows), len(means))
 	for i, row := range rows {

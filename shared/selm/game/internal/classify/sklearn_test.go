@@ -90,8 +90,8 @@ func TestSVMMatchesSklearn(t *testing.T) {
 		near(t, accuracies, c.SVMAccuracies, 0.025)
 		alone := func(i int) []float64 {
 			var k kernel.Mat
-			settings[i].fill(&k, g)
-			return fitSVM(t.Context(), k, p.Labels, whole(c.Train, c.Queries), settings[i].C)
+			settings[i].kernelMatrix(&k, g)
+			return fitSVM(t.Context(), k, p.Labels, finalFold(c.Train, c.Queries), settings[i].C)
 		}
 		best := firstBest(accuracies)
 		if !slices.Equal(scores, alone(best)) || c.SVMAccuracies[best] < slices.Max(c.SVMAccuracies)-0.005 {
@@ -131,7 +131,7 @@ func TestNetworkStepsMatchSklearn(t *testing.T) {
 			}
 		}
 		for range 5 {
-			if _, err := net.epoch(t.Context(), x, p.Labels, whole(c.Train, 0).fit); err != nil {
+			if _, err := net.epoch(t.Context(), x, p.Labels, finalFold(c.Train, 0).train); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -10,12 +10,13 @@ import (
 const (
 	// smoTolerance is the violation of the optimality conditions that LIBSVM accepts.
 	smoTolerance = 1e-3
-	// leastCurvature stands in where the kernel is not positive definite, as the sigmoid is not.
-	leastCurvature = 1e-12
-	// smoRound is the number of steps between two looks at which rows are still in play.
-	smoRound = 100
-	// smoRounds ends a solve that rounding keeps from converging.
-	smoRounds = 100_000
+	// minCurvature is LIBSVM's τ. It replaces a curvature of zero or less, which a kernel
+	// that is not positive definite, such as the sigmoid, can give.
+	minCurvature = 1e-12
+	// stepsPerShrink is the number of steps after which the active set is shrunk.
+	stepsPerShrink = 100
+	// maxShrinks ends a solve that rounding keeps from converging, after ten million steps.
+	maxShrinks = 100_000
 )
 
 // A dual is the SVM's dual problem: with labels y = ±1, maximise y·β − βᵀKβ/2,
@@ -30,16 +31,16 @@ type dual struct {
 // A point is one training row's part of a dual.
 type point struct {
 	row          int
-	y, self      float64 // the label, and the row's kernel with itself
-	beta, lo, hi float64
-	slope        float64 // of the objective along beta
+	y, diagonal  float64 // the label, and the kernel of the row with itdiagonal
+	beta, lo, hi float64 // the dual variable, and its bounds
+	gradient     float64 // of the objective with respect to beta
 }
 
 func newDual(k kernel.Mat, labels []bool, rows []int, c float64) dual {
 	points := make([]point, len(rows))
 	for i, row := range rows {
 		y := float64(2*class(labels[row]) - 1)
-		points[i] = point{row: row, y: y, self: float64(k.Row(row)[row]), lo: min(0, c*y), hi: max(0, c*y), slope: y}
+		points[i] = point{row: row, y: y, diagonal: float64(k.Row(row)[row]), lo: min(0, c*y), hi: max(0, c*y), gradient: y}
 	}
 	return dual{k, points}
 }
@@ -53,48 +54,49 @@ func (d dual) output(row int) float64 {
 	return sum
 }
 
-// solve finds the optimum and returns the bias. Most points soon settle on a
-// bound; they are set aside, and checked again once the rest have converged.
+// solve finds the optimum and returns the bias. It uses LIBSVM's shrinking: most points
+// soon reach a bound, so they leave the active set, and are checked again once the rest
+// have converged.
 func (d dual) solve(ctx context.Context) float64 {
 	active := d.points
-	for round := 0; round < smoRounds && ctx.Err() == nil; round++ {
-		if !d.climb(active) {
-			active = unsettled(active)
+	for round := 0; round < maxShrinks && ctx.Err() == nil; round++ {
+		if !d.optimise(active) {
+			active = shrink(active)
 			continue
 		}
 		if len(active) == len(d.points) {
 			break
 		}
 		for i := len(active); i < len(d.points); i++ {
-			d.points[i].slope = d.points[i].y - d.output(d.points[i].row)
+			d.points[i].gradient = d.points[i].y - d.output(d.points[i].row)
 		}
 		active = d.points
 	}
 	return d.bias()
 }
 
-// climb takes a round of steps among the points, and reports whether they converged.
-func (d dual) climb(points []point) bool {
-	for range smoRound {
-		up, top, bottom := extremes(points)
+// optimise takes up to stepsPerShrink steps among the points, and reports whether they converged.
+func (d dual) optimise(points []point) bool {
+	for range stepsPerShrink {
+		up, top, bottom := maxViolation(points)
 		if top-bottom < smoTolerance {
 			return true
 		}
 		upRow := d.k.Row(up.row)
-		down, step := partner(points, up, upRow)
+		down, step := selectSecond(points, up, upRow)
 		step = min(step, up.hi-up.beta, down.beta-down.lo)
 		up.move(step)
 		down.move(-step)
 		downRow := d.k.Row(down.row)
 		for i := range points {
 			p := &points[i]
-			p.slope -= step * (float64(upRow[p.row]) - float64(downRow[p.row]))
+			p.gradient -= step * (float64(upRow[p.row]) - float64(downRow[p.row]))
 		}
 	}
 	return false
 }
 
-// move lands exactly on a bound that the step reaches, whatever the rounding.
+// move adds step to beta. If that reaches a bound, beta is set exactly to it, whatever the rounding.
 func (p *point) move(step float64) {
 	switch {
 	case step >= p.hi-p.beta:
@@ -106,35 +108,36 @@ func (p *point) move(step float64) {
 	}
 }
 
-// extremes returns the steepest point that can rise, its slope, and the least
-// slope of a point that can fall. At the optimum, top ≤ bottom.
-func extremes(points []point) (up *point, top, bottom float64) {
+// maxViolation returns the point with the largest gradient of those whose beta can rise,
+// that gradient, and the least gradient of those whose beta can fall. At the optimum,
+// top ≤ bottom.
+func maxViolation(points []point) (up *point, top, bottom float64) {
 	top, bottom = math.Inf(-1), math.Inf(1)
 	for i := range points {
 		p := &points[i]
-		if p.slope >= top && p.beta < p.hi {
-			up, top = p, p.slope
+		if p.gradient >= top && p.beta < p.hi {
+			up, top = p, p.gradient
 		}
-		if p.slope < bottom && p.beta > p.lo {
-			bottom = p.slope
+		if p.gradient < bottom && p.beta > p.lo {
+			bottom = p.gradient
 		}
 	}
 	return up, top, bottom
 }
 
-// partner returns the point whose fall gains most against up's rise, and the best
-// step if there were no bounds.
-func partner(points []point, up *point, upRow []float32) (down *point, step float64) {
+// selectSecond completes the working pair. It returns the point whose beta should fall
+// as up's rises, for the largest gain, and the best step if there were no bounds.
+func selectSecond(points []point, up *point, upRow []float32) (down *point, step float64) {
 	best := 0.0
 	for i := range points {
 		p := &points[i]
-		gap := up.slope - p.slope
+		gap := up.gradient - p.gradient
 		if p.beta <= p.lo || gap <= 0 {
 			continue
 		}
-		curvature := up.self + p.self - 2*float64(upRow[p.row])
+		curvature := up.diagonal + p.diagonal - 2*float64(upRow[p.row])
 		if curvature <= 0 {
-			curvature = leastCurvature
+			curvature = minCurvature
 		}
 		if gap*gap >= best*curvature {
 			down, step = p, gap/curvature
@@ -144,12 +147,13 @@ func partner(points []point, up *point, upRow []float32) (down *point, step floa
 	return down, step
 }
 
-// unsettled moves to the front, and returns, the points that some pair could still move.
-func unsettled(points []point) []point {
-	_, top, bottom := extremes(points)
+// shrink returns the new active set: the points that a step could still move.
+// It moves them to the front of the slice.
+func shrink(points []point) []point {
+	_, top, bottom := maxViolation(points)
 	kept := 0
 	for i, p := range points {
-		if p.beta < p.hi && p.slope >= bottom || p.beta > p.lo && p.slope <= top {
+		if p.beta < p.hi && p.gradient >= bottom || p.beta > p.lo && p.gradient <= top {
 			points[i], points[kept] = points[kept], p
 			kept++
 		}
@@ -157,19 +161,20 @@ func unsettled(points []point) []point {
 	return points[:kept]
 }
 
-// bias puts the points between their bounds on the margin. With none, it takes
-// the middle of the range that the others allow.
+// bias returns the bias that puts the free support vectors, whose beta is strictly between
+// its bounds, on the margin. If there are none, it takes the middle of the range that
+// the other points allow.
 func (d dual) bias() float64 {
 	sum, free := 0.0, 0
 	for _, p := range d.points {
 		if p.lo < p.beta && p.beta < p.hi {
-			sum += p.slope
+			sum += p.gradient
 			free++
 		}
 	}
 	if free > 0 {
 		return sum / float64(free)
 	}
-	_, top, bottom := extremes(d.points)
+	_, top, bottom := maxViolation(d.points)
 	return (top + bottom) / 2
 }

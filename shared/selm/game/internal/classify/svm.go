@@ -8,9 +8,10 @@ import (
 	"lmcipher/shared/kernel"
 )
 
+// svmTrials is the number of settings that the paper's random search tries.
 const svmTrials = 100
 
-// A setting is one point of the search. The linear kernel has no use for Gamma.
+// A setting is one choice of hyperparameters. The linear kernel ignores Gamma.
 type setting struct {
 	Kernel   string
 	C, Gamma float64
@@ -46,7 +47,7 @@ func searchSVM(ctx context.Context, p Problem, settings []setting) (scores, accu
 	if err != nil {
 		return nil, nil, err
 	}
-	n, split := len(p.Train), stratify(p.Labels)
+	n, allFolds := len(p.Train), stratify(p.Labels)
 	accuracies = make([]float64, len(settings))
 	scratch := make([]kernel.Mat, max(p.Threads, 1))
 	p.Threads.Each(len(settings), func(worker, i int) {
@@ -54,28 +55,28 @@ func searchSVM(ctx context.Context, p Problem, settings []setting) (scores, accu
 			return
 		}
 		k := &scratch[worker]
-		settings[i].fill(k, g[:n])
-		for _, f := range split {
+		settings[i].kernelMatrix(k, g[:n])
+		for _, f := range allFolds {
 			accuracies[i] += f.accuracy(fitSVM(ctx, *k, p.Labels, f, settings[i].C), p.Labels) / folds
 		}
 	})
 	best := settings[firstBest(accuracies)]
-	best.fill(&scratch[0], g)
-	scores = fitSVM(ctx, scratch[0], p.Labels, whole(n, len(p.Queries)), best.C)
+	best.kernelMatrix(&scratch[0], g)
+	scores = fitSVM(ctx, scratch[0], p.Labels, finalFold(n, len(p.Queries)), best.C)
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
 	return scores, accuracies, nil
 }
 
-// fill sets k to the kernel's value for each pair of g's rows.
-func (s setting) fill(k *kernel.Mat, g gram) {
+// kernelMatrix sets k to the kernel's value for each pair of g's rows.
+func (s setting) kernelMatrix(k *kernel.Mat, g gram) {
 	k.Resize(len(g), len(g))
 	for i := range g {
 		for j, v := range g[i][:i+1] {
 			switch s.Kernel {
 			case "rbf":
-				v = math.Exp(-s.Gamma * g.distance(i, j))
+				v = math.Exp(-s.Gamma * g.squaredDistance(i, j))
 			case "sigmoid":
 				v = math.Tanh(s.Gamma * v)
 			case "poly":
@@ -87,13 +88,13 @@ func (s setting) fill(k *kernel.Mat, g gram) {
 	}
 }
 
-// fitSVM trains on a fold's fitted rows and scores its held ones. The scores mean
+// fitSVM trains on a fold's training rows and scores its test rows. The scores mean
 // nothing if the context has ended.
 func fitSVM(ctx context.Context, k kernel.Mat, labels []bool, f fold, c float64) []float64 {
-	d := newDual(k, labels, f.fit, c)
+	d := newDual(k, labels, f.train, c)
 	bias := d.solve(ctx)
-	scores := make([]float64, len(f.held))
-	for i, row := range f.held {
+	scores := make([]float64, len(f.test))
+	for i, row := range f.test {
 		scores[i] = bias + d.output(row)
 	}
 	return scores

@@ -9,86 +9,88 @@ import (
 )
 
 const (
+	// treeDepth is scikit-learn's default for boosting.
 	treeDepth  = 3
 	treeLeaves = 1 << treeDepth
 	// treeWidth is the most nodes that one level splits.
 	treeWidth = treeLeaves / 2
-	// pureVariance is the variance of targets that is put down to rounding.
+	// pureVariance is float64's epsilon. A node whose targets vary less than this is not split.
 	pureVariance = 0x1p-52
 	// scanColumns is how many columns a thread takes at a time.
 	scanColumns = 256
 )
 
-// A grower fits least-squares trees to the first n rows of x. It sorts each column
+// A treeBuilder fits least-squares trees to the first n rows of x. It sorts each column
 // once; one pass down a column then tries its thresholds for all nodes of a level.
-type grower struct {
+type treeBuilder struct {
 	x       kernel.Mat
 	n       int
 	sorted  [][]entry // for each column, the training rows by rising value
 	threads kernel.Threads
 }
 
-// An entry is small because reading them all, for each level, is most of the work.
-// Rows of equal value have equal ranks.
+// An entry is a row's place in a sorted column. Rows of equal value have equal ranks.
+// It is small because reading all entries, for each level, is most of the work.
 type entry struct{ row, rank uint16 }
 
-// A cut parts a node's rows between two that are neighbours in a column.
-type cut struct {
-	gain         float64 // the fall in squared error; zero if the node stays whole
+// A split divides a node's rows at a threshold halfway between the values that the rows
+// below and above have in a column.
+type split struct {
+	gain         float64 // the fall in squared error; zero if the node is not split
 	column       int
 	below, above uint16
 }
 
-// A level is the training rows, shared among the nodes at one depth.
+// A level says how the training rows are divided among the nodes at one depth.
 type level struct {
-	nodes   []uint8
-	targets []float64 // less their node's mean
-	// With c of a node's rows below a cut, and their targets adding up to s, the
+	nodes   []uint8   // each row's node
+	targets []float64 // each row's target, less its node's mean
+	// With c of a node's rows below a split, and their targets adding up to s, the
 	// gain is s²·weights[start[node]+c].
 	weights []float64
 	start   [treeWidth]int
 }
 
-// newGrower returns a grower that must not be used if the context has ended.
-func newGrower(ctx context.Context, x kernel.Mat, n int, threads kernel.Threads) grower {
-	g := grower{x, n, make([][]entry, x.Cols), threads}
+// newTreeBuilder returns a treeBuilder that must not be used if the context has ended.
+func newTreeBuilder(ctx context.Context, x kernel.Mat, n int, threads kernel.Threads) treeBuilder {
+	b := treeBuilder{x, n, make([][]entry, x.Cols), threads}
 	threads.For(x.Cols, 64*n, func(lo, hi int) {
 		keys := make([]uint64, n)
 		for j := lo; j < hi && ctx.Err() == nil; j++ {
 			for i := range keys {
-				keys[i] = uint64(ordered(x.Row(i)[j]))<<16 | uint64(i)
+				keys[i] = uint64(sortKey(x.Row(i)[j]))<<16 | uint64(i)
 			}
 			slices.Sort(keys)
-			g.sorted[j] = make([]entry, n)
+			b.sorted[j] = make([]entry, n)
 			var rank uint16
 			for i, key := range keys {
 				if i > 0 && key>>16 != keys[i-1]>>16 {
 					rank++
 				}
-				g.sorted[j][i] = entry{uint16(key), rank}
+				b.sorted[j][i] = entry{uint16(key), rank}
 			}
 		}
 	})
-	return g
+	return b
 }
 
-// ordered maps floats to integers of the same order, which sort faster.
-func ordered(v float32) uint32 {
+// sortKey maps floats to integers of the same order, which sort faster.
+func sortKey(v float32) uint32 {
 	if v < 0 {
 		return ^math.Float32bits(v)
 	}
 	return math.Float32bits(v) | 1<<31
 }
 
-// grow fits a tree to n targets, and returns the leaf of every row of x.
-func (g grower) grow(targets []float64) []uint8 {
-	nodes := make([]uint8, g.x.Rows)
+// fit fits a tree to n targets, and returns the leaf of every row of x.
+func (b treeBuilder) fit(targets []float64) []uint8 {
+	nodes := make([]uint8, b.x.Rows)
 	for range treeDepth {
-		cuts := g.bestCuts(newLevel(nodes[:g.n], targets))
+		splits := b.bestSplits(newLevel(nodes[:b.n], targets))
 		for i, node := range nodes {
 			nodes[i] = 2 * node
-			if c := cuts[node]; c.gain > 0 {
-				value := func(row int) float64 { return float64(g.x.Row(row)[c.column]) }
+			if c := splits[node]; c.gain > 0 {
+				value := func(row int) float64 { return float64(b.x.Row(row)[c.column]) }
 				if value(i) > (value(int(c.below))+value(int(c.above)))/2 {
 					nodes[i]++
 				}
@@ -122,18 +124,18 @@ func newLevel(nodes []uint8, targets []float64) *level {
 	return l
 }
 
-func (g grower) bestCuts(l *level) (best [treeWidth]cut) {
+func (b treeBuilder) bestSplits(l *level) (best [treeWidth]split) {
 	if slices.Max(l.weights) == 0 {
 		return best
 	}
-	found := make([][treeWidth]cut, (len(g.sorted)+scanColumns-1)/scanColumns)
-	g.threads.Each(len(found), func(_, part int) {
-		for j := part * scanColumns; j < min((part+1)*scanColumns, len(g.sorted)); j++ {
-			l.scan(j, g.sorted[j], &found[part])
+	found := make([][treeWidth]split, (len(b.sorted)+scanColumns-1)/scanColumns)
+	b.threads.Each(len(found), func(_, part int) {
+		for j := part * scanColumns; j < min((part+1)*scanColumns, len(b.sorted)); j++ {
+			l.scan(j, b.sorted[j], &found[part])
 		}
 	})
-	for _, cuts := range found {
-		for node, c := range cuts {
+	for _, splits := range found {
+		for node, c := range splits {
 			if c.gain > best[node].gain {
 				best[node] = c
 			}
@@ -142,16 +144,16 @@ func (g grower) bestCuts(l *level) (best [treeWidth]cut) {
 	return best
 }
 
-// scan replaces each node's best cut by any better one in this column.
-func (l *level) scan(column int, sorted []entry, best *[treeWidth]cut) {
+// scan replaces each node's best split by any better one in this column.
+func (l *level) scan(column int, sorted []entry, best *[treeWidth]split) {
 	var sums [treeWidth]float64
 	var last [treeWidth]entry
 	nodes, targets, weights, next := l.nodes, l.targets[:len(l.nodes)], l.weights, l.start
 	for _, e := range sorted {
-		node := nodes[e.row] % treeWidth // the remainder only spares bounds checks
+		node := nodes[e.row] % treeWidth // the remainder changes nothing, but lets the compiler drop bounds checks
 		sum := sums[node]
 		if gain := sum * sum * weights[next[node]]; gain > best[node].gain && e.rank != last[node].rank {
-			best[node] = cut{gain, column, last[node].row, e.row}
+			best[node] = split{gain, column, last[node].row, e.row}
 		}
 		sums[node], last[node] = sum+targets[e.row], e
 		next[node]++

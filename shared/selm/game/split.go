@@ -10,17 +10,20 @@ import (
 	"lmcipher/shared/selm/game/internal/classify"
 )
 
-// MinCiphertexts is the fewest that a message may have. It leaves six guesses in a
-// pair; with four, even a perfect attacker could not reach p < 0.05.
+// MinCiphertexts is the fewest ciphertexts that a message may have. A fifth of each
+// message's are held out, which makes six guesses. With only four, even a perfect
+// attacker could not reach p < 0.05.
 const MinCiphertexts = 15
 
-// The uses of a seed draw on separate streams. Stream 0 is the classifiers'.
+// Each use of the seed has its own stream of the PCG generator, so that one does not
+// affect another. The classifiers use stream 0.
 const (
 	streamA = iota + 1
 	streamB
 	streamJitter
 )
 
+// checkPair reports why the ciphertexts of two messages cannot be compared.
 func checkPair(a, b [][]float32) error {
 	if fewest := min(len(a), len(b)); fewest < MinCiphertexts {
 		return fmt.Errorf("a message has %d ciphertexts, and the game needs at least %d", fewest, MinCiphertexts)
@@ -48,8 +51,9 @@ func split(rows [][]float32, seed, stream uint64) (train, test [][]float32) {
 	return rows[len(rows)/5:], rows[:len(rows)/5]
 }
 
-// deal sets the attacker's problem, and keeps the answers apart. True stands for b.
-func deal(a, b [][]float32, seed uint64) (p classify.Problem, answers []bool) {
+// newProblem returns the attacker's training rows and queries, and apart from them the
+// right answers to the queries. The label is false for a, and true for b.
+func newProblem(a, b [][]float32, seed uint64) (p classify.Problem, answers []bool) {
 	trainA, testA := split(a, seed, streamA)
 	trainB, testB := split(b, seed, streamB)
 	p.Seed = seed
