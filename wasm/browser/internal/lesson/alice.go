@@ -30,9 +30,9 @@ type Intercept struct {
 	// Text is a Caesar ciphertext. The other fields are for the variants.
 	Text string `json:"text"`
 	// Theta is the first few of Dim coordinates, and Features are the summary statistics of them all.
-	Theta    []float32          `json:"theta"`
+	Theta    []float32          `json:"theta,omitempty"`
 	Dim      int                `json:"dim"`
-	Features map[string]float64 `json:"features"`
+	Features map[string]float64 `json:"features,omitempty"`
 }
 
 // Encrypt answers one of Eve's requests, with the settings of the recorded game.
