@@ -18,7 +18,7 @@ import (
 // would eat most of the gain.
 const worthAGPU = 5e10
 
-// A tuned trunk costs about this many forward passes to fit, and to evaluate or recite.
+// A tuned backbone costs about this many forward passes to fit, and to evaluate or recite.
 const fitPasses, stepPasses = 100, 3
 
 // Open returns the named back end. Auto's starts on the CPU and moves to a real
@@ -89,8 +89,8 @@ func try[T any](ctx context.Context, a *auto, tokens int64, call func(backend.Ba
 
 func (a *auto) Model() *gpt.Model { return a.cpu.Model() }
 
-func (a *auto) Batch(trunk bool) int {
-	n, _ := try(context.Background(), a, 0, func(b backend.Backend) (int, error) { return b.Batch(trunk), nil })
+func (a *auto) Batch(backbone bool) int {
+	n, _ := try(context.Background(), a, 0, func(b backend.Backend) (int, error) { return b.Batch(backbone), nil })
 	return n
 }
 
@@ -101,7 +101,7 @@ func (a *auto) Close() {
 }
 
 func cost(space subspace.Space, tokens, passes int) int64 {
-	if space.Trunk == nil {
+	if space.Backbone == nil {
 		passes = 1
 	}
 	return int64(tokens) * int64(passes)

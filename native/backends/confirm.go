@@ -51,7 +51,7 @@ func newConfirmed(device backend.Backend, gpu bool) *confirmed {
 }
 
 // Batch implements backend.Backend.
-func (c *confirmed) Batch(trunk bool) int { return max(c.Backend.Batch(trunk), c.minBatch) }
+func (c *confirmed) Batch(backbone bool) int { return max(c.Backend.Batch(backbone), c.minBatch) }
 
 // Fit implements backend.Backend.
 func (c *confirmed) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {

@@ -66,7 +66,7 @@ type adamSearch struct {
 func (s *adamSearch) Next() ([]float32, int) { return s.theta, s.order[s.at] }
 func (s *adamSearch) Steps() int             { return s.epochs }
 
-func (s *adamSearch) Advance(e *Evaluation) Verdict {
+func (s *adamSearch) Advance(e *Evaluation) Status {
 	if s.checking {
 		switch {
 		case e.LeastMargin() >= s.Margin:

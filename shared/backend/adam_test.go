@@ -14,7 +14,7 @@ func start(a backend.Adam, texts int) backend.Search {
 	return a.Start(backend.Task{Space: subspace.Space{Dim: 2}, Texts: make([]backend.Text, texts)})
 }
 
-func feed(s backend.Search, margin float32, gradient ...float32) backend.Verdict {
+func feed(s backend.Search, margin float32, gradient ...float32) backend.Status {
 	return s.Advance(&backend.Evaluation{Margins: []float32{9, margin}, Gradient: gradient})
 }
 
@@ -57,8 +57,8 @@ func TestAdamWarmsUpAndAcceptsOnlyWhatItChecked(t *testing.T) {
 		before, _ := s.Next()
 		before = slices.Clone(before)
 		e := backend.Evaluation{Margins: []float32{2}, Gradient: []float32{0, 1}}
-		if verdict := s.Advance(&e); verdict != backend.Continue {
-			if r := backend.End(s, verdict); r.Steps != 6 || !slices.Equal(r.Theta, before) {
+		if status := s.Advance(&e); status != backend.Continue {
+			if r := backend.End(s, status); r.Steps != 6 || !slices.Equal(r.Theta, before) {
 				t.Errorf("ended with %v, want %v after 6 steps", r, before)
 			}
 			break
@@ -73,15 +73,15 @@ func TestAdamWarmsUpAndAcceptsOnlyWhatItChecked(t *testing.T) {
 func TestAdamNeedsEveryTextAtOneTheta(t *testing.T) {
 	for _, good := range []int{2, 3} {
 		s := start(backend.Adam{Rate: 1, Clip: 1e9, Batch: 2, CheckEvery: 1, MaxEpochs: 5}, 3)
-		verdict := backend.Continue
-		for verdict == backend.Continue {
+		status := backend.Continue
+		for status == backend.Continue {
 			var margin float32
 			if _, text := s.Next(); s.Steps() >= 2 && text < good {
 				margin = 2
 			}
-			verdict = feed(s, margin, 1, 1)
+			status = feed(s, margin, 1, 1)
 		}
-		if r := backend.End(s, verdict); (r.Theta != nil) != (good == 3) || r.Steps != map[int]int{2: 5, 3: 2}[good] {
+		if r := backend.End(s, status); (r.Theta != nil) != (good == 3) || r.Steps != map[int]int{2: 5, 3: 2}[good] {
 			t.Errorf("with %d texts of 3 right: %v", good, r)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 // in the order of their input.
 type Backend interface {
 	Model() *gpt.Model
-	// Batch is the number of chunks that fills the hardware, when the trunk is
+	// Batch is the number of chunks that fills the hardware, when the backbone is
 	// tuned or when it is not.
-	Batch(trunk bool) int
+	Batch(backbone bool) int
 	// Step evaluates each task's first text at its θ.
 	Step(ctx context.Context, tasks []Task, thetas [][]float32) ([]Evaluation, error)
 	// Fit runs the optimiser on each task until it accepts a θ or gives up.
@@ -87,17 +87,17 @@ type Search interface {
 	Next() (theta []float32, text int)
 	// Advance takes that point's evaluation, and may set its Penalty. Unless it
 	// returns Continue, θ stays as it was evaluated.
-	Advance(*Evaluation) Verdict
+	Advance(*Evaluation) Status
 	// Steps counts the steps taken.
 	Steps() int
 }
 
-// A Verdict is how a Search stands.
-type Verdict int
+// A Status is how a Search stands.
+type Status int
 
-// The verdicts.
+// The statuses.
 const (
-	Continue Verdict = iota
+	Continue Status = iota
 	Accept
 	GiveUp
 )
@@ -109,8 +109,8 @@ type Result struct {
 	Steps int
 }
 
-// End returns the result of a search that has reached its verdict.
-func End(s Search, v Verdict) Result {
+// End returns the result of a search that has reached its status.
+func End(s Search, v Status) Result {
 	if theta, _ := s.Next(); v == Accept {
 		return Result{theta, s.Steps()}
 	}

@@ -16,26 +16,26 @@ func (g Grid) Level(x float32) uint8 {
 	return uint8(min(max(int32((x+1)*float32(top)/2+0.5), 0), top))
 }
 
-// ShadowLimit lets a shadow coordinate build up some conviction beyond the
+// LatentLimit lets a latent coordinate build up some conviction beyond the
 // grid's ends, but not so much that it cannot come back.
-const ShadowLimit = 1.4
+const LatentLimit = 1.4
 
-// round clips shadow, and sets theta to the nearest values.
-func (g Grid) round(theta, shadow []float32) {
-	for i, x := range shadow {
-		if x > ShadowLimit {
-			shadow[i] = ShadowLimit
-		} else if x < -ShadowLimit {
-			shadow[i] = -ShadowLimit
+// round clips latent, and sets theta to the nearest values.
+func (g Grid) round(theta, latent []float32) {
+	for i, x := range latent {
+		if x > LatentLimit {
+			latent[i] = LatentLimit
+		} else if x < -LatentLimit {
+			latent[i] = -LatentLimit
 		}
 	}
 	if g == 1 { // the default: as a constant, it leaves no division
-		for i, x := range shadow {
+		for i, x := range latent {
 			theta[i] = Grid(1).Value(Grid(1).Level(x))
 		}
 		return
 	}
-	for i, x := range shadow {
+	for i, x := range latent {
 		theta[i] = g.Value(g.Level(x))
 	}
 }

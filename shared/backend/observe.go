@@ -28,11 +28,11 @@ type observedSearch struct {
 	evaluated []float32
 }
 
-func (s *observedSearch) Advance(e *Evaluation) Verdict {
+func (s *observedSearch) Advance(e *Evaluation) Status {
 	theta, text := s.Next()
 	s.evaluated = append(s.evaluated[:0], theta...)
 	step := s.Steps()
-	verdict := s.Search.Advance(e)
-	s.observer(Observation{Step: step, Text: text, Theta: s.evaluated, Evaluation: e, Accepted: verdict == Accept})
-	return verdict
+	status := s.Search.Advance(e)
+	s.observer(Observation{Step: step, Text: text, Theta: s.evaluated, Evaluation: e, Accepted: status == Accept})
+	return status
 }

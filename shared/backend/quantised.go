@@ -6,8 +6,8 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// Quantised is the Optimiser of the sealed cipher. It moves a float shadow of θ
-// with momentum, and evaluates the shadow rounded to a Grid, so that what it
+// Quantised is the Optimiser of the sealed cipher. It moves a float latent of θ
+// with momentum, and evaluates the latent rounded to a Grid, so that what it
 // accepts is exactly what is stored.
 type Quantised struct {
 	Grid Grid
@@ -26,33 +26,33 @@ const FirstStep = 0.6
 func (q Quantised) Start(t Task) Search {
 	d := t.Space.Dim
 	state := make([]float32, 2*d)
-	return &quantisedSearch{Quantised: q, task: t, theta: make([]float32, d), shadow: state[:d], velocity: state[d:]}
+	return &quantisedSearch{Quantised: q, task: t, theta: make([]float32, d), latent: state[:d], velocity: state[d:]}
 }
 
 type quantisedSearch struct {
 	Quantised
 	task                    Task
-	theta, shadow, velocity []float32
+	theta, latent, velocity []float32
 	steps                   int
 }
 
 func (s *quantisedSearch) Next() ([]float32, int) { return s.theta, 0 }
 func (s *quantisedSearch) Steps() int             { return s.steps }
 
-func (s *quantisedSearch) Advance(e *Evaluation) Verdict {
-	// Row j of the head votes on bit j of the token. Rows that no failure
+func (s *quantisedSearch) Advance(e *Evaluation) Status {
+	// Row j of the head bitLogits on bit j of the token. Rows that no failure
 	// involves stay put: moving them would only unsettle them.
-	var unsettled int32
+	var rowsToUpdate int32
 	failing := false
 	for i, margin := range e.Margins {
 		if !(margin >= s.Margin) {
-			unsettled |= e.Rivals[i] ^ s.task.Texts[0].Tokens[i]
+			rowsToUpdate |= e.Rivals[i] ^ s.task.Texts[0].Tokens[i]
 			failing = true
 		}
 	}
 	switch {
 	case s.steps == 0: // θ = 0 is not on the grid
-		unsettled = -1
+		rowsToUpdate = -1
 	case !failing:
 		return Accept
 	case s.steps >= s.MaxSteps:
@@ -60,7 +60,7 @@ func (s *quantisedSearch) Advance(e *Evaluation) Verdict {
 	}
 	head := s.task.Space.Head
 	for j := range head.Rank {
-		if unsettled>>j&1 != 0 {
+		if rowsToUpdate>>j&1 != 0 {
 			s.update(e.Gradient, j*head.Features, (j+1)*head.Features)
 		}
 	}
@@ -71,7 +71,7 @@ func (s *quantisedSearch) Advance(e *Evaluation) Verdict {
 
 // update moves coordinates [lo, hi) along their gradient, scaled to a root mean square of 1.
 func (s *quantisedSearch) update(gradient []float32, lo, hi int) {
-	g, velocity, shadow := gradient[lo:hi], s.velocity[lo:hi], s.shadow[lo:hi]
+	g, velocity, latent := gradient[lo:hi], s.velocity[lo:hi], s.latent[lo:hi]
 	var scale float32
 	if square := float64(kernel.Dot(g, g)); square > 0 {
 		scale = float32(math.Sqrt(float64(len(g)) / square))
@@ -79,9 +79,9 @@ func (s *quantisedSearch) update(gradient []float32, lo, hi int) {
 	kernel.Affine(velocity, velocity, s.Momentum, 0)
 	kernel.Axpy(velocity, g, (1-s.Momentum)*scale)
 	if s.steps == 0 {
-		kernel.Axpy(shadow, g, -FirstStep*scale)
+		kernel.Axpy(latent, g, -FirstStep*scale)
 	} else {
-		kernel.Axpy(shadow, velocity, -max(s.Floor, s.Rate/(1+float32(s.steps)/2)))
+		kernel.Axpy(latent, velocity, -max(s.Floor, s.Rate/(1+float32(s.steps)/2)))
 	}
-	s.Grid.round(s.theta[lo:hi], shadow)
+	s.Grid.round(s.theta[lo:hi], latent)
 }

@@ -47,12 +47,12 @@ func (b Bench) gpt2(ctx context.Context) error {
 	defer device.Close()
 	for _, job := range []struct {
 		name, about string
-		trunk       subspace.Trunk
+		backbone    subspace.Backbone
 	}{
 		{"sparse", name + " step, output layer frozen, sparse projection", subspace.Sparse{}},
 		{"fastfood", name + " step of the paper's method", &subspace.Fastfood{}},
 	} {
-		task := backend.Task{Space: subspace.Space{Trunk: job.trunk, Dim: selm.PaperDim}, Texts: []backend.Text{{Prompt: text[:1], Tokens: text[1:]}}}
+		task := backend.Task{Space: subspace.Space{Backbone: job.backbone, Dim: selm.PaperDim}, Texts: []backend.Text{{Prompt: text[:1], Tokens: text[1:]}}}
 		if err := b.time(Result{Name: job.name, About: job.about, Tokens: stepTokens}, func() error {
 			_, err := device.Step(ctx, []backend.Task{task}, [][]float32{make([]float32, selm.PaperDim)})
 			return err

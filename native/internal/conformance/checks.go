@@ -21,8 +21,12 @@ type check = func(ctx context.Context, tested, reference backend.Backend) (Drift
 // tolerance bounds the norm of an error, as a share of the norm of the right answer.
 const tolerance = 1e-3
 
-// compare fails on NaN.
 func compare(what string, got, want []float32) error {
+	return compareWithin(tolerance, what, got, want)
+}
+
+// compareWithin returns an error if got is NaN, or differs from want by more than a share of want's norm.
+func compareWithin(share float64, what string, got, want []float32) error {
 	if len(got) != len(want) {
 		return fmt.Errorf("%s has %d values, not %d", what, len(got), len(want))
 	}
@@ -31,7 +35,7 @@ func compare(what string, got, want []float32) error {
 		difference += float64(got[i]-w) * float64(got[i]-w)
 		size += float64(w) * float64(w)
 	}
-	if !(difference <= tolerance*tolerance*size) {
+	if !(difference <= share*share*size) {
 		return fmt.Errorf("%s is off by %.2g of its size", what, math.Sqrt(difference/size))
 	}
 	return nil
@@ -55,11 +59,11 @@ func (s shape) stepCheck(m mode) check {
 			if len(got.Gradient) != len(want.Gradient) || len(got.Rivals) != len(want.Rivals) {
 				return drift, fmt.Errorf("text %d: the evaluation has the wrong size", i)
 			}
-			gotHead, gotTrunk := task.Space.Split(got.Gradient)
-			wantHead, wantTrunk := task.Space.Split(want.Gradient)
+			gotHead, gotBackbone := task.Space.Split(got.Gradient)
+			wantHead, wantBackbone := task.Space.Split(want.Gradient)
 			if err := errors.Join(
 				compare("the loss", []float32{got.Loss}, []float32{want.Loss}), compare("the margins", got.Margins, want.Margins),
-				compare("the head's gradient", gotHead, wantHead), compare("the trunk's gradient", gotTrunk, wantTrunk),
+				compare("the head's gradient", gotHead, wantHead), compare("the backbone's gradient", gotBackbone, wantBackbone),
 			); err != nil {
 				return drift, fmt.Errorf("text %d: %w", i, err)
 			}

@@ -39,12 +39,12 @@ func (f faulty) Step(ctx context.Context, tasks []backend.Task, thetas [][]float
 func TestFaultsAreCaught(t *testing.T) {
 	nan := float32(math.NaN())
 	for want, spoil := range map[string]func(*backend.Evaluation){
-		"the loss":             func(e *backend.Evaluation) { e.Loss = nan },
-		"the margins":          func(e *backend.Evaluation) { e.Margins[3] = nan },
-		"the head's gradient":  func(e *backend.Evaluation) { e.Gradient[0] = nan },
-		"the trunk's gradient": func(e *backend.Evaluation) { clear(e.Gradient[len(e.Gradient)-9:]) },
-		"the rivals":           func(e *backend.Evaluation) { e.Rivals[0]++ },
-		"more than 1/20":       func(e *backend.Evaluation) { e.Margins[0] += 0.3 },
+		"the loss":                func(e *backend.Evaluation) { e.Loss = nan },
+		"the margins":             func(e *backend.Evaluation) { e.Margins[3] = nan },
+		"the head's gradient":     func(e *backend.Evaluation) { e.Gradient[0] = nan },
+		"the backbone's gradient": func(e *backend.Evaluation) { clear(e.Gradient[len(e.Gradient)-9:]) },
+		"the rivals":              func(e *backend.Evaluation) { e.Rivals[0]++ },
+		"more than 1/20":          func(e *backend.Evaluation) { e.Margins[0] += 0.3 },
 	} {
 		var err error
 		for _, c := range conformance.Cases() {

@@ -68,16 +68,16 @@ func uniform(rng *rand.Rand, n int) []float32 {
 
 // A mode is a projection and a loss, with the margin that its cipher keeps.
 type mode struct {
-	name   string
-	gain   float32 // 0 for no head
-	trunk  func(subspace.Seed) subspace.Trunk
-	margin float64
+	name     string
+	gain     float32 // 0 for no head
+	backbone func(subspace.Seed) subspace.Backbone
+	margin   float64
 }
 
-func sparse(seed subspace.Seed) subspace.Trunk   { return subspace.Sparse{Seed: seed} }
-func fastfood(seed subspace.Seed) subspace.Trunk { return &subspace.Fastfood{Seed: seed} }
+func sparse(seed subspace.Seed) subspace.Backbone   { return subspace.Sparse{Seed: seed} }
+func fastfood(seed subspace.Seed) subspace.Backbone { return &subspace.Fastfood{Seed: seed} }
 
-// At a low gain the model's own logits decide, and at a high one the votes do.
+// At a low gain the model's own logits decide, and at a high one the bitLogits do.
 var modes = []mode{
 	{"head", 1024, nil, 4},
 	{"head-low-gain", 2, nil, 0.25},
@@ -88,7 +88,7 @@ var modes = []mode{
 }
 
 // tasks returns a task and a θ for each length. They are the same on each call,
-// but share nothing, since a Trunk may hold one back end's state.
+// but share nothing, since a Backbone may hold one back end's state.
 func (s shape) tasks(m mode, model *gpt.Model) (tasks []backend.Task, thetas [][]float32) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	tokens := func(n int) (list []int32) {
@@ -100,7 +100,7 @@ func (s shape) tasks(m mode, model *gpt.Model) (tasks []backend.Task, thetas [][
 	for i, n := range s.lengths {
 		seed := subspace.Seed{byte(i), byte(n)}
 		t := backend.Task{ID: i, Hinge: m.gain / 4, Texts: []backend.Text{{Prompt: tokens(1 + n%3), Tokens: tokens(n)}}}
-		if m.gain > 0 || m.trunk != nil {
+		if m.gain > 0 || m.backbone != nil {
 			t.Space.Dim = 97 + 9*n
 		}
 		if m.gain > 0 {
@@ -109,11 +109,11 @@ func (s shape) tasks(m mode, model *gpt.Model) (tasks []backend.Task, thetas [][
 		} else {
 			t.Texts[0].Padding = n / 3
 		}
-		if m.trunk != nil {
-			t.Space.Trunk = m.trunk(seed)
+		if m.backbone != nil {
+			t.Space.Backbone = m.backbone(seed)
 		}
 		theta := uniform(rng, t.Space.Dim)
-		if _, ok := t.Space.Trunk.(*subspace.Fastfood); ok {
+		if _, ok := t.Space.Backbone.(*subspace.Fastfood); ok {
 			// This moves the largest tensor by about 0.05.
 			kernel.Affine(theta, theta, float32(0.08/math.Sqrt(float64(len(theta)*len(model.Data)))), 0)
 		}

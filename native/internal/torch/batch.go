@@ -14,17 +14,17 @@ const cpuBudget, gpuBudget = 64 << 20, 256 << 20
 // An extent is a chunk's size, or the size to which a batch pads its chunks.
 type extent struct {
 	positions, features int
-	// A chunk that tunes the trunk has weights of its own, so it runs alone.
+	// A chunk that tunes the backbone has weights of its own, so it runs alone.
 	alone bool
 }
 
 func extentOf(space subspace.Space, positions int) extent {
-	return extent{positions, max(space.Head.Features, 1), space.Trunk != nil}
+	return extent{positions, max(space.Head.Features, 1), space.Backbone != nil}
 }
 
 // Batch implements backend.Backend.
-func (e *engine) Batch(trunk bool) int {
-	if trunk {
+func (e *engine) Batch(backbone bool) int {
+	if backbone {
 		return 1
 	}
 	usual := extent{positions: 64, features: 160}

@@ -40,15 +40,15 @@ func (f *fastfoodTables) free() {
 	*f = fastfoodTables{}
 }
 
-func (f *fastfoodTables) load(trunk *subspace.Fastfood, tensors []gpt.Tensor, dim int) {
-	if f.dim == dim && f.seed == trunk.Seed {
+func (f *fastfoodTables) load(backbone *subspace.Fastfood, tensors []gpt.Tensor, dim int) {
+	if f.dim == dim && f.seed == backbone.Seed {
 		return
 	}
 	defer tensor.Release(tensor.Mark())
 	f.free()
 	longest := 0
 	for k, t := range tensors {
-		tables := trunk.Tables(kernel.AllThreads(), k, t, dim)
+		tables := backbone.Tables(kernel.AllThreads(), k, t, dim)
 		kernel.Affine(tables.Signs, tables.Signs, 1.0/subspace.GaussianUnit, 0)
 		f.plans = append(f.plans, fastfoodPlan{
 			rows: t.Rows, cols: t.Cols, length: len(tables.Indices), period: len(tables.Signs),
@@ -66,7 +66,7 @@ func (f *fastfoodTables) load(trunk *subspace.Fastfood, tensors []gpt.Tensor, di
 		signs[i] = float32(1 - 2*(bits.OnesCount(uint(i/radix&i))&1))
 	}
 	f.hadamard = f.pool.Keep(tensor.Upload(signs, radix, radix))
-	f.seed, f.dim = trunk.Seed, dim
+	f.seed, f.dim = backbone.Seed, dim
 }
 
 // transform returns the Walsh-Hadamard transform of x in x or in spare, and then
@@ -81,8 +81,8 @@ func (f *fastfoodTables) transform(x, spare tensor.Tensor) (y, other tensor.Tens
 	return x, spare
 }
 
-// weigh multiplies x by G. It converts G in spare, or libtorch would allocate for that.
-func (p fastfoodPlan) weigh(x, spare tensor.Tensor) {
+// multiplyByGaussians multiplies x by G. It converts G in spare, or libtorch would allocate for that.
+func (p fastfoodPlan) multiplyByGaussians(x, spare tensor.Tensor) {
 	spare.Set(p.gaussians)
 	x.MulBy(spare)
 }
@@ -107,7 +107,7 @@ func (f fastfood) project(theta tensor.Tensor) []tensor.Tensor {
 		short, _ := f.transform(padded.Narrow(0, 0, p.period).Mul(p.signs), tensor.Empty(p.period))
 		x, spare := f.work[0].Narrow(0, 0, p.length), f.work[1].Narrow(0, 0, p.length)
 		x.SetRows(short, p.indices)
-		p.weigh(x, spare)
+		p.multiplyByGaussians(x, spare)
 		x, _ = f.transform(x, spare)
 		f.tuned[k].SetSum(f.base[k], p.unpadded(x))
 		tensor.Release(mark)
@@ -131,7 +131,7 @@ func (f fastfood) transpose(gradients []tensor.Tensor) tensor.Tensor {
 			p.unpadded(x).Set(gradients[k])
 		}
 		x, spare = f.transform(x, spare)
-		p.weigh(x, spare)
+		p.multiplyByGaussians(x, spare)
 		short := tensor.Full(0, p.period)
 		short.AddRows(p.indices, x)
 		short, _ = f.transform(short, tensor.Empty(p.period))

@@ -31,7 +31,7 @@ func (e *engine) Step(ctx context.Context, tasks []backend.Task, thetas [][]floa
 func (e *engine) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	var out []backend.Result
 	err := e.eachBatch(ctx, tasks, func(b batch, evaluate objective) error {
-		results, err := backend.Lockstep(tasks[b.lo:b.hi], optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
+		results, err := backend.FitOnHost(tasks[b.lo:b.hi], optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
@@ -48,17 +48,17 @@ func (e *engine) Fit(ctx context.Context, tasks []backend.Task, optimiser backen
 func (e *engine) eachBatch(ctx context.Context, tasks []backend.Task, do func(batch, objective) error) error {
 	extents := make([]extent, len(tasks))
 	for i, t := range tasks {
-		if t.Space.Trunk == nil && t.Space.Head.Dim() == 0 {
-			return errors.New("a task has neither a head nor a trunk to tune")
+		if t.Space.Backbone == nil && t.Space.Head.Dim() == 0 {
+			return errors.New("a task has neither a head nor a backbone to tune")
 		}
 		extents[i] = extentOf(t.Space, len(t.Texts[0].Prompt)+len(t.Texts[0].Tokens)-1)
 	}
 	for b := range e.batches(extents, e.fitFloats) {
 		if err := e.run(ctx, func() error {
 			if b.alone {
-				return do(b, e.wholeModel(tasks[b.lo], b.extent))
+				return do(b, e.tunedBackbone(tasks[b.lo], b.extent))
 			}
-			return do(b, e.frozenTrunk(tasks[b.lo:b.hi], b.extent))
+			return do(b, e.frozenBackbone(tasks[b.lo:b.hi], b.extent))
 		}); err != nil {
 			return err
 		}
@@ -76,26 +76,26 @@ func (e *engine) frozenForward(tasks []backend.Task, x extent) state {
 	return e.forward(e.base, e.base[tokenTable].Rows(tensor.Upload(inputs)), len(tasks), nil)
 }
 
-// frozenTrunk runs the trunk once for all tasks. Their steps then touch only the head.
-func (e *engine) frozenTrunk(tasks []backend.Task, x extent) objective {
-	b, observe := e.newHingeBatch(tasks, x)
-	observe(e.frozenForward(tasks, x))
+// frozenBackbone runs the backbone once for all tasks. Their steps then touch only the head.
+func (e *engine) frozenBackbone(tasks []backend.Task, x extent) objective {
+	b, setHiddenStates := e.newHingeBatch(tasks, x)
+	setHiddenStates(e.frozenForward(tasks, x))
 	return func(listed []int, thetas [][]float32, _ []int) []backend.Evaluation {
 		evaluations, _ := e.hinge(b.subset(listed), thetas)
 		return evaluations
 	}
 }
 
-// wholeModel returns the objective of a task that tunes the trunk.
-func (e *engine) wholeModel(task backend.Task, x extent) objective {
-	loss := func(_ []float32, text backend.Text, s state, trunk []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
-		return e.crossEntropy(task, text, s.hidden, trunk)
+// tunedBackbone returns the objective of a task that tunes the backbone.
+func (e *engine) tunedBackbone(task backend.Task, x extent) objective {
+	loss := func(_ []float32, text backend.Text, s state, backbone []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
+		return e.crossEntropy(task, text, s.hidden, backbone)
 	}
 	if task.Space.Head.Dim() > 0 {
-		b, observe := e.newHingeBatch([]backend.Task{task}, x)
-		loss = func(theta []float32, _ backend.Text, s state, trunk []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
-			observe(s)
-			evaluations, gradients := e.hinge(b, [][]float32{theta}, trunk...)
+		b, setHiddenStates := e.newHingeBatch([]backend.Task{task}, x)
+		loss = func(theta []float32, _ backend.Text, s state, backbone []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
+			setHiddenStates(s)
+			evaluations, gradients := e.hinge(b, [][]float32{theta}, backbone...)
 			return evaluations[0], gradients
 		}
 	}
@@ -103,11 +103,11 @@ func (e *engine) wholeModel(task backend.Task, x extent) objective {
 		text := task.Texts[texts[0]]
 		p := e.projection(task.Space, text.Inputs())
 		_, theta := task.Space.Split(thetas[0])
-		var trunk []tensor.Tensor
+		var backbone []tensor.Tensor
 		for _, t := range p.project(tensor.Upload(theta)) {
-			trunk = append(trunk, t.Variable())
+			backbone = append(backbone, t.Variable())
 		}
-		evaluation, gradients := loss(thetas[0], text, e.forward(trunk, trunk[tokenTable], 1, nil), trunk)
+		evaluation, gradients := loss(thetas[0], text, e.forward(backbone, backbone[tokenTable], 1, nil), backbone)
 		_, dTheta := task.Space.Split(evaluation.Gradient)
 		copy(dTheta, tensor.Download[float32](p.transpose(gradients)))
 		return []backend.Evaluation{evaluation}

@@ -8,42 +8,42 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A headSpan is a chunk's head, and the n positions from first at which it votes.
+// A headSpan is a chunk's head, and the n positions from first at which it bitLogits.
 type headSpan struct {
 	subspace.Head
 	first, n int
 }
 
-// uploadHeads returns the readers (B×F×C) and offsets (B×T×F) of a batch's heads.
-// Zeros pad them, so a chunk with no head gets no votes.
-func (e *engine) uploadHeads(heads []headSpan, x extent) (readers, offsets tensor.Tensor) {
+// uploadHeads returns the downs (B×F×C) and offsets (B×T×F) of a batch's heads.
+// Zeros pad them, so a chunk with no head gets no bitLogits.
+func (e *engine) uploadHeads(heads []headSpan, x extent) (downs, offsets tensor.Tensor) {
 	width, threads := e.model.Width, kernel.AllThreads()
-	allReaders, allOffsets := kernel.NewMat(len(heads)*x.features, width), kernel.NewMat(len(heads)*x.positions, x.features)
+	allDowns, allOffsets := kernel.NewMat(len(heads)*x.features, width), kernel.NewMat(len(heads)*x.positions, x.features)
 	scratch := make([]kernel.Mat, threads)
 	threads.Each(len(heads), func(thread, i int) {
 		h, m := heads[i], &scratch[thread]
 		if h.Dim() == 0 {
 			return
 		}
-		h.Reader(m, width)
-		paste(allReaders.SliceRows(i*x.features, h.Features), *m)
+		h.DownProjection(m, width)
+		copyRows(allDowns.SliceRows(i*x.features, h.Features), *m)
 		h.Offsets(m, h.n)
-		paste(allOffsets.SliceRows(i*x.positions+h.first, h.n), *m)
+		copyRows(allOffsets.SliceRows(i*x.positions+h.first, h.n), *m)
 	})
-	return tensor.Upload(allReaders.Data, len(heads), x.features, width), tensor.Upload(allOffsets.Data, len(heads), x.positions, x.features)
+	return tensor.Upload(allDowns.Data, len(heads), x.features, width), tensor.Upload(allOffsets.Data, len(heads), x.positions, x.features)
 }
 
 // uploadMatrices returns each head's Θ, padded to B×R×F.
 func (e *engine) uploadMatrices(heads []headSpan, thetas [][]float32, features int) tensor.Tensor {
 	all := kernel.NewMat(len(heads)*e.rank(), features)
 	for i, h := range heads {
-		paste(all.SliceRows(i*e.rank(), h.Rank), h.Matrix(thetas[i]))
+		copyRows(all.SliceRows(i*e.rank(), h.Rank), h.Matrix(thetas[i]))
 	}
 	return tensor.Upload(all.Data, len(heads), e.rank(), features)
 }
 
-// paste copies as much of each row of src as there is room for.
-func paste(dst, src kernel.Mat) {
+// copyRows copies as much of each row of src as there is room for.
+func copyRows(dst, src kernel.Mat) {
 	for i := range src.Rows {
 		copy(dst.Row(i), src.Row(i))
 	}

@@ -10,7 +10,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A hingeBatch is tasks that have heads, with what the trunk made of their texts.
+// A hingeBatch is tasks that have heads, with what the backbone made of their texts.
 type hingeBatch struct {
 	tasks []backend.Task
 	heads []headSpan
@@ -21,12 +21,12 @@ type hingeBatch struct {
 	hinges   tensor.Tensor // B×1×1
 	hidden   tensor.Tensor // B×T×C
 	features tensor.Tensor // B×T×F
-	// others is the logits before the votes, B×T×V, with -∞ for the right token.
+	// others is the logits before the bitLogits, B×T×V, with -∞ for the right token.
 	// It serves only to choose rivals, so no gradient passes through it.
 	others tensor.Tensor
 }
 
-// newHingeBatch returns the batch, and a function that gives it the trunk's output.
+// newHingeBatch returns the batch, and a function that gives it the backbone's output.
 func (e *engine) newHingeBatch(tasks []backend.Task, x extent) (*hingeBatch, func(state)) {
 	b, n := &hingeBatch{tasks: tasks, size: x}, len(tasks)
 	tokens, counted, hinges := make([]int64, n*x.positions), make([]float32, n*x.positions), make([]float32, n)
@@ -40,10 +40,10 @@ func (e *engine) newHingeBatch(tasks []backend.Task, x extent) (*hingeBatch, fun
 		}
 	}
 	b.tokens, b.counted, b.hinges = tensor.Upload(tokens, n, x.positions, 1), tensor.Upload(counted, n, x.positions), tensor.Upload(hinges, n, 1, 1)
-	readers, offsets := e.uploadHeads(b.heads, x)
+	downs, offsets := e.uploadHeads(b.heads, x)
 	return b, func(s state) {
 		b.hidden = s.hidden.Reshape(n, x.positions, -1)
-		b.features = offsets.AddProducts(1, s.unit.Reshape(n, x.positions, -1), readers.T())
+		b.features = offsets.AddProducts(1, s.unit.Reshape(n, x.positions, -1), downs.T())
 		b.others = b.hidden.Detach().MatMul(e.output.T())
 		b.others.SetPicked(b.tokens, math.Inf(-1))
 	}
@@ -68,29 +68,29 @@ func (b *hingeBatch) subset(listed []int) *hingeBatch {
 }
 
 // hinge evaluates the batch, with the heads' part of each gradient. It also
-// returns the gradients of the variables that the trunk's output came from.
-func (e *engine) hinge(b *hingeBatch, thetas [][]float32, trunk ...tensor.Tensor) ([]backend.Evaluation, []tensor.Tensor) {
+// returns the gradients of the variables that the backbone's output came from.
+func (e *engine) hinge(b *hingeBatch, thetas [][]float32, backbone ...tensor.Tensor) ([]backend.Evaluation, []tensor.Tensor) {
 	rows := len(b.tasks) * b.size.positions
 	matrices := e.uploadMatrices(b.heads, thetas, b.size.features).Variable()
-	votes := b.features.MatMul(matrices.T()).Reshape(rows, -1)
+	bitLogits := b.features.MatMul(matrices.T()).Reshape(rows, -1)
 	tokens, hidden := b.tokens.Reshape(rows), b.hidden.Reshape(rows, -1)
 	ownBits, ownOutput := e.bits.Rows(tokens), e.output.Rows(tokens)
 
-	// rival returns the best other token under some votes, and its lead. The lead
-	// is summed afresh from differences, in which the votes they share cancel exactly.
-	rival := func(votes tensor.Tensor) (best, lead tensor.Tensor) {
-		best = tensor.Only(func() tensor.Tensor {
-			_, columns := b.others.Reshape(rows, -1).AddProduct(votes.Detach(), e.bits.T()).Max()
+	// rival returns the best other token under some bitLogits, and its lead. The lead
+	// is summed afresh from differences, in which the bitLogits they share cancel exactly.
+	rival := func(bitLogits tensor.Tensor) (best, lead tensor.Tensor) {
+		best = tensor.KeepResult(func() tensor.Tensor {
+			_, columns := b.others.Reshape(rows, -1).AddProduct(bitLogits.Detach(), e.bits.T()).Max()
 			return columns
 		})
-		return best, e.output.Rows(best).Sub(ownOutput).Mul(hidden).Sum(1).Add(e.bits.Rows(best).Sub(ownBits).Mul(votes).Sum(1))
+		return best, e.output.Rows(best).Sub(ownOutput).Mul(hidden).Sum(1).Add(e.bits.Rows(best).Sub(ownBits).Mul(bitLogits).Sum(1))
 	}
-	rivals, leads := rival(votes)
+	rivals, leads := rival(bitLogits)
 	// Turning each vote against the token's own bit gives a rival the hinge for each bit that differs.
 	against := tensor.Full(1, 1).Sub(ownBits).Sub(ownBits).Reshape(len(b.tasks), b.size.positions, -1).Mul(b.hinges)
-	_, threats := rival(votes.Add(against.Reshape(rows, -1)))
-	losses := threats.ReLU().Reshape(len(b.tasks), -1).Mul(b.counted).Sum(1)
-	gradients := losses.Gradients(append([]tensor.Tensor{matrices}, trunk...)...)
+	_, violators := rival(bitLogits.Add(against.Reshape(rows, -1)))
+	losses := violators.ReLU().Reshape(len(b.tasks), -1).Mul(b.counted).Sum(1)
+	gradients := losses.Gradients(append([]tensor.Tensor{matrices}, backbone...)...)
 
 	allLosses, allRivals, allLeads := tensor.Download[float32](losses), tensor.Download[int64](rivals), tensor.Download[float32](leads)
 	dMatrices := kernel.View(tensor.Download[float32](gradients[0]), len(b.tasks)*e.rank(), b.size.features)
@@ -98,7 +98,7 @@ func (e *engine) hinge(b *hingeBatch, thetas [][]float32, trunk ...tensor.Tensor
 	for i, h := range b.heads {
 		first := i*b.size.positions + h.first
 		evaluations[i] = newEvaluation(b.tasks[i], allLosses[i], allRivals[first:][:h.n], allLeads[first:][:h.n])
-		paste(h.Matrix(evaluations[i].Gradient), dMatrices.SliceRows(i*e.rank(), h.Rank))
+		copyRows(h.Matrix(evaluations[i].Gradient), dMatrices.SliceRows(i*e.rank(), h.Rank))
 	}
 	return evaluations, gradients[1:]
 }

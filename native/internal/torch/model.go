@@ -8,7 +8,7 @@ import (
 	"lmcipher/native/internal/torch/internal/tensor"
 )
 
-// A trunk's tensors are matrices in the order of gpt.Weights.Trunk: two tables,
+// A backbone's tensors are matrices in the order of gpt.Weights.Trunk: two tables,
 // the blocks, and the final norm's gain and bias.
 const tokenTable, positionTable, firstBlock = 0, 1, 2
 
@@ -29,10 +29,10 @@ func (e *engine) newCache(chunks, positions int) *cache {
 	return &cache{layers: tensor.Empty(m.Layers, 2, chunks*m.Heads, positions, m.Width/m.Heads)}
 }
 
-// A state is the trunk's output, N×C, before and after the final gain and bias.
+// A state is the backbone's output, N×C, before and after the final gain and bias.
 type state struct{ unit, hidden tensor.Tensor }
 
-// forward runs the trunk w on the embeddings (N×C) of the same number of tokens
+// forward runs the backbone w on the embeddings (N×C) of the same number of tokens
 // from each chunk. With a cache, they follow those in it and are added to it.
 func (e *engine) forward(w []tensor.Tensor, embedded tensor.Tensor, chunks int, past *cache) state {
 	m, first := e.model, 0
@@ -46,7 +46,7 @@ func (e *engine) forward(w []tensor.Tensor, embedded tensor.Tensor, chunks int, 
 
 	x := embedded.Reshape(chunks, positions, m.Width).Add(w[positionTable].Narrow(0, first, positions)).Reshape(-1, m.Width)
 	for layer := range m.Layers {
-		x = tensor.Only(func() tensor.Tensor { return e.block(w[firstBlock+layer*blockTensors:], x, a, layer) })
+		x = tensor.KeepResult(func() tensor.Tensor { return e.block(w[firstBlock+layer*blockTensors:], x, a, layer) })
 	}
 	unit := x.LayerNorm(tensor.Tensor{}, tensor.Tensor{}, m.Epsilon)
 	return state{unit, unit.Mul(w[len(w)-2]).Add(w[len(w)-1])}

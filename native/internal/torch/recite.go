@@ -52,21 +52,21 @@ func (v *voice) advance(read int, answer int32, tokenizer *gpt.Tokenizer) int32 
 	return answer
 }
 
-// recite decodes voices that share their trunk, all at the same position.
+// recite decodes voices that share their backbone, all at the same position.
 func (e *engine) recite(ctx context.Context, voices []voice, x extent) error {
 	heads, thetas, shortest := make([]headSpan, len(voices)), make([][]float32, len(voices)), x.positions
 	for i, v := range voices {
 		heads[i], thetas[i] = headSpan{v.Space.Head, len(v.Prompt) - 1, v.MaxTokens}, v.Theta
 		shortest = min(shortest, len(v.Prompt))
 	}
-	d := decoder{engine: e, chunks: len(voices), trunk: e.base, past: e.newCache(len(voices), x.positions)}
-	if space := voices[0].Space; space.Trunk != nil {
+	d := decoder{engine: e, chunks: len(voices), backbone: e.base, past: e.newCache(len(voices), x.positions)}
+	if space := voices[0].Space; space.Backbone != nil {
 		_, theta := space.Split(thetas[0])
-		d.trunk = e.projection(space, nil).project(tensor.Upload(theta))
+		d.backbone = e.projection(space, nil).project(tensor.Upload(theta))
 	}
-	readers, offsets := e.uploadHeads(heads, x)
+	downs, offsets := e.uploadHeads(heads, x)
 	matrices := e.uploadMatrices(heads, thetas, x.features)
-	d.adapters, d.biases = matrices.MatMul(readers), offsets.MatMul(matrices.T())
+	d.adapters, d.biases = matrices.MatMul(downs), offsets.MatMul(matrices.T())
 
 	if slices.ContainsFunc(voices, func(v voice) bool { return v.Bias != nil }) {
 		all := make([]float32, len(voices)*x.positions*subspace.CodeBits)
@@ -99,10 +99,10 @@ func (e *engine) recite(ctx context.Context, voices []voice, x extent) error {
 // A decoder extends a batch of chunks.
 type decoder struct {
 	*engine
-	chunks int
-	trunk  []tensor.Tensor
-	past   *cache
-	// The votes at position t, with unit hidden state u, are adapter·u + bias[t].
+	chunks   int
+	backbone []tensor.Tensor
+	past     *cache
+	// The bitLogits at position t, with unit hidden state u, are adapter·u + bias[t].
 	adapters, biases tensor.Tensor // B×R×C, B×T×R
 	// codeBiases are the recitals' (B×T×32), or nil if none has any, and codes is 32×V.
 	codeBiases *tensor.Tensor
@@ -112,13 +112,13 @@ type decoder struct {
 // answer reads the same number of tokens for each chunk, and returns the best to follow them.
 func (d decoder) answer(tokens []int32) []int64 {
 	defer tensor.Release(tensor.Mark())
-	s := d.forward(d.trunk, d.trunk[tokenTable].Rows(tensor.Upload(tokens)), d.chunks, d.past)
+	s := d.forward(d.backbone, d.backbone[tokenTable].Rows(tensor.Upload(tokens)), d.chunks, d.past)
 	last := func(t tensor.Tensor) tensor.Tensor { return t.Reshape(d.chunks, -1, d.model.Width).Narrow(1, -1, 1) }
-	votes := d.biases.Narrow(1, d.past.length-1, 1).AddProducts(1, last(s.unit), d.adapters.T())
+	bitLogits := d.biases.Narrow(1, d.past.length-1, 1).AddProducts(1, last(s.unit), d.adapters.T())
 	logits := last(s.hidden).Reshape(d.chunks, -1).MatMul(d.output.T())
 	if d.codeBiases != nil {
 		logits = logits.AddProduct(d.codeBiases.Narrow(1, d.past.length-1, 1).Reshape(d.chunks, -1), d.codes)
 	}
-	_, best := logits.AddProduct(votes.Reshape(d.chunks, -1), d.bits.T()).Max()
+	_, best := logits.AddProduct(bitLogits.Reshape(d.chunks, -1), d.bits.T()).Max()
 	return tensor.Download[int64](best)
 }

@@ -9,12 +9,12 @@ import (
 	"lmcipher/shared/backend/subspace"
 )
 
-// sparse is subspace.Sparse. It lays θ out on a tape, first repeated enough that
+// sparse is subspace.Sparse. It lays θ out on a table, first repeated enough that
 // no row wraps round, and then the same again negated. Each row of a tensor then
-// adds one stretch of the tape, so both directions move whole rows.
+// adds one stretch of the table, so both directions move whole rows.
 type sparse struct {
 	base, tuned []tensor.Tensor
-	// The tape is 2 × repeats × dim.
+	// The table is 2 × repeats × dim.
 	repeats, dim int
 	signs        tensor.Tensor // 2×1×1, with the scale
 	// places has, for each row of each tensor in turn, the start of its stretch.
@@ -22,17 +22,17 @@ type sparse struct {
 	shapes []struct{ rows, cols int }
 }
 
-// Stretches overlap, so the transpose cannot add rows to the tape in parallel.
-// It shifts each to start at a multiple of grain, adds up those that then start
+// Stretches overlap, so the transpose cannot add rows to the table in parallel.
+// It shifts each to start at a multiple of alignment, adds up those that then start
 // together, and overlaps only the sums.
-const grain = 64
+const alignment = 64
 
-func (e *engine) newSparse(trunk subspace.Sparse, dim int, tokens []int32) sparse {
+func (e *engine) newSparse(backbone subspace.Sparse, dim int, tokens []int32) sparse {
 	widest := max(3*e.model.Width, e.model.Inner)
-	s := sparse{base: slices.Clone(e.base), tuned: slices.Clone(e.tuned), repeats: 2 + (widest+grain)/dim, dim: dim}
+	s := sparse{base: slices.Clone(e.base), tuned: slices.Clone(e.tuned), repeats: 2 + (widest+alignment)/dim, dim: dim}
 	s.signs = tensor.Upload([]float32{subspace.SparseScale, -subspace.SparseScale}, 2, 1, 1)
 	for k, t := range e.model.Trunk() {
-		place, rows, cut := trunk.Places(k, dim), t.Rows, k == tokenTable && tokens != nil
+		place, rows, cut := backbone.Places(k, dim), t.Rows, k == tokenTable && tokens != nil
 		if cut {
 			rows = len(tokens)
 			s.base[k], s.tuned[k] = s.base[k].Rows(tensor.Upload(tokens)), tensor.Empty(rows, t.Cols)
@@ -70,11 +70,11 @@ func (s sparse) perRow(index func(place, row, cols int) int) []tensor.Tensor {
 
 func (s sparse) project(theta tensor.Tensor) []tensor.Tensor {
 	defer tensor.Release(tensor.Mark())
-	tape := tensor.Empty(2, s.repeats, s.dim)
-	tape.Set(s.signs.Mul(theta))
-	tape = tape.Reshape(-1)
+	table := tensor.Empty(2, s.repeats, s.dim)
+	table.Set(s.signs.Mul(theta))
+	table = table.Reshape(-1)
 	for k, places := range s.perRow(func(place, _, _ int) int { return place }) {
-		s.tuned[k].SetRows(tape.Windows(s.shapes[k].cols), places)
+		s.tuned[k].SetRows(table.Windows(s.shapes[k].cols), places)
 		s.tuned[k].SetSum(s.tuned[k], s.base[k])
 	}
 	return s.tuned
@@ -83,25 +83,25 @@ func (s sparse) project(theta tensor.Tensor) []tensor.Tensor {
 func (s sparse) transpose(gradients []tensor.Tensor) tensor.Tensor {
 	length := 2 * s.repeats * s.dim
 	// A row is shifted by reading it, from between margins of zeros, that much early.
-	early := s.perRow(func(place, row, cols int) int { return row*(cols+2*grain) + grain - place%grain })
-	starts := s.perRow(func(place, _, _ int) int { return place / grain })
+	early := s.perRow(func(place, row, cols int) int { return row*(cols+2*alignment) + alignment - place%alignment })
+	starts := s.perRow(func(place, _, _ int) int { return place / alignment })
 
 	var widths []int
 	sums := map[int]tensor.Tensor{}
 	for k, shape := range s.shapes {
-		width := shape.cols + grain
+		width := shape.cols + alignment
 		if !slices.Contains(widths, width) {
-			widths, sums[width] = append(widths, width), tensor.Full(0, (length-width)/grain+1, width)
+			widths, sums[width] = append(widths, width), tensor.Full(0, (length-width)/alignment+1, width)
 		}
 		mark := tensor.Mark()
-		margin := tensor.Full(0, shape.rows, grain)
+		margin := tensor.Full(0, shape.rows, alignment)
 		shifted := tensor.Concat(1, margin, gradients[k], margin).Reshape(-1).Windows(width).Rows(early[k])
 		sums[width].AddRows(starts[k], shifted)
 		tensor.Release(mark)
 	}
-	tape := tensor.Full(0, length)
+	table := tensor.Full(0, length)
 	for _, width := range widths {
-		tape.SetSum(tape, sums[width].OverlapAdd(length, grain))
+		table.SetSum(table, sums[width].OverlapAdd(length, alignment))
 	}
-	return tape.Reshape(2, s.repeats, s.dim).Mul(s.signs).Reshape(-1, s.dim).Sum(0)
+	return table.Reshape(2, s.repeats, s.dim).Mul(s.signs).Reshape(-1, s.dim).Sum(0)
 }

@@ -3,7 +3,7 @@
 // Package torch is the back end on libtorch. It is built only with the tag
 // torch, which "./build.sh torch" sets.
 //
-// Only the model's forward pass is written here. Its gradients come from
+// KeepResult the model's forward pass is written here. Its gradients come from
 // autograd, which makes them an independent check on the other back ends'.
 //
 // In comments B counts the chunks of a batch, T the positions of its longest and
@@ -51,7 +51,7 @@ type engine struct {
 
 	// pool holds all the tensors below.
 	pool tensor.Pool
-	// base is the model's trunk. tuned is allocated when a trunk is first tuned.
+	// base is the model's backbone. tuned is allocated when a backbone is first tuned.
 	base, tuned []tensor.Tensor
 	output      tensor.Tensor // V×C
 	bits        tensor.Tensor // V×R: the bits of each token's id

@@ -45,16 +45,16 @@ func smallTasks(seed subspace.Seed) (tasks []backend.Task, thetas [][]float32) {
 	head := subspace.Head{Seed: seed, Rank: 8, Features: 6, Gain: 4}
 	for _, space := range []subspace.Space{
 		{Head: head, Dim: 48},
-		{Head: head, Trunk: subspace.Sparse{Seed: seed}, Dim: 80},
-		{Trunk: &subspace.Fastfood{Seed: seed}, Dim: 40},
+		{Head: head, Backbone: subspace.Sparse{Seed: seed}, Dim: 80},
+		{Backbone: &subspace.Fastfood{Seed: seed}, Dim: 40},
 	} {
 		tasks = append(tasks, backend.Task{Space: space, Hinge: 1, Texts: []backend.Text{{Prompt: []int32{0}, Tokens: []int32{9, 200, 9, 31}}}})
-		thetas = append(thetas, wave(space.Dim, 1e-3))
+		thetas = append(thetas, sineValues(space.Dim, 1e-3))
 	}
 	return tasks, thetas
 }
 
-func wave(n int, height float64) []float32 {
+func sineValues(n int, height float64) []float32 {
 	x := make([]float32, n)
 	for i := range x {
 		x[i] = float32(height * math.Sin(float64(i*i)))
@@ -76,24 +76,24 @@ func relativeError(got, want []float32) float64 {
 	return math.Sqrt(difference / size)
 }
 
-// A watcher is an optimiser that stays at θ = 0 for as long as its function says.
-type watcher func(step int) backend.Verdict
+// A scriptedOptimiser is an optimiser that stays at θ = 0 for as long as its function says.
+type scriptedOptimiser func(step int) backend.Status
 
-func (w watcher) Start(t backend.Task) backend.Search {
-	return &watch{watcher: w, theta: make([]float32, t.Space.Dim)}
+func (w scriptedOptimiser) Start(t backend.Task) backend.Search {
+	return &scriptedSearch{scriptedOptimiser: w, theta: make([]float32, t.Space.Dim)}
 }
 
-type watch struct {
-	watcher
+type scriptedSearch struct {
+	scriptedOptimiser
 	theta []float32
 	steps int
 }
 
-func (w *watch) Next() ([]float32, int) { return w.theta, 0 }
-func (w *watch) Steps() int             { return w.steps }
-func (w *watch) Advance(*backend.Evaluation) backend.Verdict {
+func (w *scriptedSearch) Next() ([]float32, int) { return w.theta, 0 }
+func (w *scriptedSearch) Steps() int             { return w.steps }
+func (w *scriptedSearch) Advance(*backend.Evaluation) backend.Status {
 	w.steps++
-	return w.watcher(w.steps)
+	return w.scriptedOptimiser(w.steps)
 }
 
 func TestProbe(t *testing.T) {
@@ -108,16 +108,16 @@ func TestProbe(t *testing.T) {
 }
 
 func TestAFreshProcessPrintsAndCreatesNothing(t *testing.T) {
-	home := t.TempDir()
+	targetDevice := t.TempDir()
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestProbe$")
 	// Each override would turn TF32 on, which Probe reports if it cannot undo it.
-	child.Env = append(os.Environ(), "HOME="+home, "CUDA_CACHE_DISABLE=1", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1", "NVIDIA_TF32_OVERRIDE=1")
+	child.Env = append(os.Environ(), "HOME="+targetDevice, "CUDA_CACHE_DISABLE=1", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1", "NVIDIA_TF32_OVERRIDE=1")
 	out, err := child.CombinedOutput()
 	if rest, _, _ := strings.Cut(string(out), "coverage:"); err != nil || rest != "PASS\n" {
 		t.Errorf("%v: %s", err, out)
 	}
-	if made, err := os.ReadDir(home); err != nil || len(made) > 0 {
-		t.Errorf("the home folder has %v: %v", made, err)
+	if made, err := os.ReadDir(targetDevice); err != nil || len(made) > 0 {
+		t.Errorf("the targetDevice folder has %v: %v", made, err)
 	}
 }
 
@@ -201,7 +201,7 @@ func TestCancellingStopsAFitAtTheNextStep(t *testing.T) {
 	for i := range tasks {
 		ctx, cancel := context.WithCancel(t.Context())
 		steps := 0
-		_, err := b.Fit(ctx, tasks[i:][:1], watcher(func(step int) backend.Verdict {
+		_, err := b.Fit(ctx, tasks[i:][:1], scriptedOptimiser(func(step int) backend.Status {
 			if steps = step; step < 3 {
 				return backend.Continue
 			}
@@ -216,13 +216,13 @@ func TestCancellingStopsAFitAtTheNextStep(t *testing.T) {
 	}
 }
 
-// A fuse is a context that ends once it has been asked enough times.
-type fuse struct {
+// A countdownContext is a context that ends once it has been asked enough times.
+type countdownContext struct {
 	context.Context
 	left int
 }
 
-func (f *fuse) Err() error {
+func (f *countdownContext) Err() error {
 	if f.left--; f.left < 0 {
 		return context.Canceled
 	}
@@ -230,7 +230,7 @@ func (f *fuse) Err() error {
 }
 
 func TestCancellingStopsARecitalMidway(t *testing.T) {
-	_, err := open(t, smallModel()).Recite(&fuse{t.Context(), 3}, recital(backend.Task{}, nil))
+	_, err := open(t, smallModel()).Recite(&countdownContext{t.Context(), 3}, recital(backend.Task{}, nil))
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -239,7 +239,7 @@ func TestCancellingStopsARecitalMidway(t *testing.T) {
 func TestACallThatWaitsItsTurnCanBeCancelled(t *testing.T) {
 	b := open(t, smallModel())
 	tasks, thetas := smallTasks(subspace.Seed{})
-	_, err := b.Fit(t.Context(), tasks[:1], watcher(func(int) backend.Verdict {
+	_, err := b.Fit(t.Context(), tasks[:1], scriptedOptimiser(func(int) backend.Status {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 		defer cancel()
 		if _, err := b.Step(ctx, tasks, thetas); !errors.Is(err, context.DeadlineExceeded) {
@@ -268,7 +268,7 @@ func TestNothingLeaks(t *testing.T) {
 	tasks, thetas := smallTasks(subspace.Seed{})
 	for i, task := range tasks {
 		var handles, bytes []int
-		_, err := b.Fit(t.Context(), tasks[i:][:1], watcher(func(step int) backend.Verdict {
+		_, err := b.Fit(t.Context(), tasks[i:][:1], scriptedOptimiser(func(step int) backend.Status {
 			if step == warm || step == steps {
 				debug.FreeOSMemory()
 				handles, bytes = append(handles, tensor.Live()), append(bytes, residentBytes(t))

@@ -23,7 +23,7 @@ func TestAnAbortBecomesAnError(t *testing.T) {
 		return
 	}
 	err := g.do(func() error {
-		p := newProgram(g, tuning{window: 1 << 20})
+		p := newProgram(g, kernelOptions{bindingLimit: 1 << 20})
 		x := p.alloc(100)
 		p.zero(x)
 		p.bind()

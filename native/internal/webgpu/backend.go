@@ -16,30 +16,30 @@ import (
 // Backend implements backend.Backend.
 type Backend struct {
 	arena // the model's weights
-	tuning
+	kernelOptions
 	model *gpt.Model
 	base  map[string]buffer
 
-	// steppers are kept for reuse, the latest last.
-	steppers []*stepper
+	// stepPrograms are kept for reuse, the latest last.
+	stepPrograms []*stepProgram
 
 	// Calls that wait for the device pool their jobs here.
 	queueMu sync.Mutex
 	waiting []*request
-	turn    sync.Mutex
+	serveMu sync.Mutex
 }
 
 // New returns a back end that runs model, whose weights it uploads once.
 func New(model *gpt.Model) (backend.Backend, error) {
-	g, err := theGPU()
+	g, err := sharedGPU()
 	if err != nil {
 		return nil, err
 	}
-	return newTuned(g, model, tuning{window: subspace.PowerOfTwo(g.maxBinding+1) / 2, tiled: !g.software})
+	return newWithOptions(g, model, kernelOptions{bindingLimit: subspace.PowerOfTwo(g.maxBinding+1) / 2, tiled: !g.software})
 }
 
-func newTuned(g *gpu, model *gpt.Model, t tuning) (backend.Backend, error) {
-	b := &Backend{arena: arena{gpu: g}, tuning: t, model: model, base: map[string]buffer{}}
+func newWithOptions(g *gpu, model *gpt.Model, t kernelOptions) (backend.Backend, error) {
+	b := &Backend{arena: arena{gpu: g}, kernelOptions: t, model: model, base: map[string]buffer{}}
 	if err := g.do(b.uploadWeights); err != nil {
 		b.Close()
 		return nil, err
@@ -50,9 +50,9 @@ func newTuned(g *gpu, model *gpt.Model, t tuning) (backend.Backend, error) {
 // uploadWeights gives each tensor a submission of its own, which frees the
 // upload's staging memory, and whose checksum shows that the upload took place.
 func (b *Backend) uploadWeights() error {
-	p := newProgram(b.gpu, b.tuning)
+	p := newProgram(b.gpu, b.kernelOptions)
 	defer p.release()
-	nothing := p.readback(p.none)
+	nothing := p.readback(p.placeholder)
 	p.bind()
 	for _, tensor := range b.model.Tensors {
 		b.base[tensor.Name] = b.constant(tensor.Data)
@@ -67,14 +67,14 @@ func (b *Backend) uploadWeights() error {
 func (b *Backend) Model() *gpt.Model { return b.model }
 
 // Batch implements backend.Backend.
-func (b *Backend) Batch(trunk bool) int {
+func (b *Backend) Batch(backbone bool) int {
 	if b.software {
 		return 4 // it gains nothing from more, and progress would seldom show
 	}
-	if trunk {
-		return b.mostLanes(shape{kind: sparse, capacity: 128, dim: 1 << 14})
+	if backbone {
+		return b.maxChunks(shape{kind: sparse, capacity: 128, dim: 1 << 14})
 	}
-	return 4 * b.mostLanes(shape{capacity: 64, dim: 1 << 12})
+	return 4 * b.maxChunks(shape{capacity: 64, dim: 1 << 12})
 }
 
 // Close implements backend.Backend.
@@ -86,13 +86,13 @@ func (b *Backend) Close() {
 	})
 }
 
-// newNetwork starts a program for a shape, which takes n tokens of each lane at a time.
+// newNetwork starts a program for a shape, which takes n tokens of each chunk at a time.
 func (b *Backend) newNetwork(s shape, n int, train bool) (*network, *projection) {
-	b.evict(budget / 2)
-	p := newProgram(b.gpu, b.tuning)
+	b.evict(maxProgramFloats / 2)
+	p := newProgram(b.gpu, b.kernelOptions)
 	space := &projection{program: p, shape: s, tensors: b.model.Trunk(), base: b.base}
 	space.allocate()
-	m := &network{program: p, Config: b.model.Config, weights: weights{tensors: b.base}, lanes: s.lanes, n: n, capacity: s.capacity}
+	m := &network{program: p, Config: b.model.Config, weights: weights{tensors: b.base}, chunks: s.chunks, n: n, capacity: s.capacity}
 	if m.head = b.base["wte.weight"]; !m.Tied {
 		m.head = b.base[b.model.Tensors[len(b.model.Tensors)-1].Name]
 	}
@@ -103,26 +103,26 @@ func (b *Backend) newNetwork(s shape, n int, train bool) (*network, *projection)
 	return m, space
 }
 
-// evict frees the oldest steppers until the rest take at most floats, and are few.
+// evict frees the oldest stepPrograms until the rest take at most floats, and are few.
 func (b *Backend) evict(floats int) {
 	total := 0
-	for _, st := range b.steppers {
+	for _, st := range b.stepPrograms {
 		total += st.floats
 	}
-	for total > floats || len(b.steppers) > 16 {
-		total -= b.steppers[0].floats
-		b.steppers[0].release()
-		b.steppers = b.steppers[1:]
+	for total > floats || len(b.stepPrograms) > 16 {
+		total -= b.stepPrograms[0].floats
+		b.stepPrograms[0].release()
+		b.stepPrograms = b.stepPrograms[1:]
 	}
 }
 
-func (b *Backend) stepper(s shape) *stepper {
-	i := slices.IndexFunc(b.steppers, func(st *stepper) bool { return st.space.shape == s && st.err == nil })
+func (b *Backend) stepProgram(s shape) *stepProgram {
+	i := slices.IndexFunc(b.stepPrograms, func(st *stepProgram) bool { return st.space.shape == s && st.err == nil })
 	if i >= 0 {
-		return b.steppers[i]
+		return b.stepPrograms[i]
 	}
-	st := b.newStepper(s)
-	b.steppers = append(b.steppers, st)
+	st := b.newStepProgram(s)
+	b.stepPrograms = append(b.stepPrograms, st)
 	return st
 }
 
@@ -141,9 +141,9 @@ func (b *Backend) evaluate(ctx context.Context, jobs []job) ([]backend.Evaluatio
 	b.waiting = append(b.waiting, mine)
 	b.queueMu.Unlock()
 
-	// Whoever gets the turn serves all; the others find their answers there.
-	b.turn.Lock()
-	defer b.turn.Unlock()
+	// Whoever gets the serveMu serves all; the others find their answers there.
+	b.serveMu.Lock()
+	defer b.serveMu.Unlock()
 	b.queueMu.Lock()
 	var served []*request
 	if slices.Contains(b.waiting, mine) {
@@ -155,7 +155,7 @@ func (b *Backend) evaluate(ctx context.Context, jobs []job) ([]backend.Evaluatio
 		all = append(all, r.jobs...)
 	}
 	evaluations, err := inBatches(b, all, job.shape, func(s shape, batch []job) ([]backend.Evaluation, error) {
-		return b.stepper(s).evaluate(batch)
+		return b.stepProgram(s).evaluate(batch)
 	})
 	for _, r := range served {
 		if r.err = err; err == nil {
@@ -182,8 +182,8 @@ func (b *Backend) Step(ctx context.Context, tasks []backend.Task, thetas [][]flo
 // optimiser stays on the device; otherwise it runs on the host.
 func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	quantised, onDevice := optimiser.(backend.Quantised)
-	if !onDevice || slices.ContainsFunc(tasks, func(t backend.Task) bool { return t.Space.Trunk != nil }) {
-		return backend.Lockstep(tasks, optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
+	if !onDevice || slices.ContainsFunc(tasks, func(t backend.Task) bool { return t.Space.Backbone != nil }) {
+		return backend.FitOnHost(tasks, optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
 			jobs := make([]job, len(running))
 			for j, i := range running {
 				jobs[j] = jobOf(tasks[i], texts[j], thetas[j])
@@ -197,7 +197,7 @@ func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backe
 	}
 	return inBatches(b, jobs, job.shape, func(s shape, batch []job) ([]backend.Result, error) {
 		s.optimiser = quantised
-		return b.stepper(s).fit(ctx, batch)
+		return b.stepProgram(s).fit(ctx, batch)
 	})
 }
 

@@ -4,7 +4,7 @@ package webgpu
 
 import "cmp"
 
-// A trainer records a network's backward pass, in which each lane has weights
+// A trainer records a network's backward pass, in which each chunk has weights
 // and gradients of its own.
 type trainer struct {
 	*network
@@ -30,7 +30,7 @@ func newTrainer(m *network) *trainer {
 // unlikely tokens from rounding away.
 func (t *trainer) logitsBackward() {
 	size := t.rows() * t.Width
-	slabs := max(min(t.Vocab/1024, t.window/size), 1)
+	slabs := max(min(t.Vocab/1024, t.bindingLimit/size), 1)
 	slab, sums := t.Vocab/slabs, t.alloc(slabs, size)
 	g := product{
 		c: matrices(sums, t.rows(), t.Width), a: t.view(t.logits, pitch(t.Config)), b: matrices(t.head, slab, t.Width),
@@ -42,24 +42,24 @@ func (t *trainer) logitsBackward() {
 		g.a.at, g.b.at, g.outers, g.accumulate = slabs*slab, slabs*slab*t.Width, 1, true
 		t.matmul(g)
 	}
-	t.sumColumns(columnSum{dst: t.dHidden, x: sums, rows: slabs, cols: size, lanes: 1})
+	t.sumColumns(columnSum{dst: t.dHidden, x: sums, rows: slabs, cols: size, chunks: 1})
 }
 
-// A columnSum sums the rows of each lane of x, or of x·y if y has a size, into
+// A columnSum sums the rows of each chunk of x, or of x·y if y has a size, into
 // dst from at. A zero scale means 1, and a zero stride means cols.
 type columnSum struct {
-	dst, x, y                     buffer
-	rows, cols, lanes, at, stride int
-	scale                         float32
-	accumulate                    bool
+	dst, x, y                      buffer
+	rows, cols, chunks, at, stride int
+	scale                          float32
+	accumulate                     bool
 }
 
 func (p *program) sumColumns(s columnSum) {
-	y := p.none
+	y := p.placeholder
 	if s.y.size > 0 {
 		y = s.y
 	}
-	p.each("column_sum", s.cols, s.lanes, params{s.rows, s.cols, s.at, cmp.Or(s.stride, s.cols), cmp.Or(s.scale, 1), s.y.size > 0, s.accumulate},
+	p.each("column_sum", s.cols, s.chunks, params{s.rows, s.cols, s.at, cmp.Or(s.stride, s.cols), cmp.Or(s.scale, 1), s.y.size > 0, s.accumulate},
 		whole(s.dst), whole(s.x), whole(y))
 }
 
@@ -86,23 +86,23 @@ func (t *trainer) backward() {
 
 func (t *trainer) embedBackward(grad buffer, rows int, indices buffer) {
 	t.zero(grad)
-	t.windows(grad, rows, t.Width, t.lanes, func(low, high int, run operand) {
-		t.each("embed_backward", t.n*t.Width, t.lanes, params{t.Width, t.n, rows * t.Width, low, high}, run, whole(t.dStream), whole(indices))
+	t.eachRowRange(grad, rows, t.Width, t.chunks, func(low, high int, run operand) {
+		t.each("embed_backward", t.n*t.Width, t.chunks, params{t.Width, t.n, rows * t.Width, low, high}, run, whole(t.dStream), whole(indices))
 	})
 }
 
 func (t *trainer) normBackward(name string, y normed, dOut, dUnit buffer) {
-	t.sumColumns(columnSum{dst: t.grads[name+".weight"], x: dOut, y: y.unit, rows: t.n, cols: t.Width, lanes: t.lanes})
-	t.sumColumns(columnSum{dst: t.grads[name+".bias"], x: dOut, rows: t.n, cols: t.Width, lanes: t.lanes})
+	t.sumColumns(columnSum{dst: t.grads[name+".weight"], x: dOut, y: y.unit, rows: t.n, cols: t.Width, chunks: t.chunks})
+	t.sumColumns(columnSum{dst: t.grads[name+".bias"], x: dOut, rows: t.n, cols: t.Width, chunks: t.chunks})
 	t.eachRow("norm_backward", t.rows(), 1, t.Width, params{t.Width, t.n, dUnit.size > 0},
-		whole(t.dStream), whole(dOut), whole(cmp.Or(dUnit, t.none)), whole(y.unit), whole(y.inverses), whole(t.tensors[name+".weight"]))
+		whole(t.dStream), whole(dOut), whole(cmp.Or(dUnit, t.placeholder)), whole(y.unit), whole(y.inverses), whole(t.tensors[name+".weight"]))
 }
 
 func (t *trainer) linearBackward(name string, dx, x, dy buffer, in, out int) {
 	weight, grad := matrices(t.tensors[name+".weight"], in, out), matrices(t.grads[name+".weight"], in, out)
-	t.matmul(product{c: t.view(dx, in), a: t.view(dy, out), b: weight.t(), m: t.n, n: in, k: out, outers: t.lanes})
-	t.matmul(product{c: grad, a: t.view(x, in).t(), b: t.view(dy, out), m: in, n: out, k: t.n, outers: t.lanes})
-	t.sumColumns(columnSum{dst: t.grads[name+".bias"], x: dy, rows: t.n, cols: out, lanes: t.lanes})
+	t.matmul(product{c: t.view(dx, in), a: t.view(dy, out), b: weight.t(), m: t.n, n: in, k: out, outers: t.chunks})
+	t.matmul(product{c: grad, a: t.view(x, in).t(), b: t.view(dy, out), m: in, n: out, k: t.n, outers: t.chunks})
+	t.sumColumns(columnSum{dst: t.grads[name+".bias"], x: dy, rows: t.n, cols: out, chunks: t.chunks})
 }
 
 // attendBackward takes the gradient of a layer's mixed values, in dNarrow, to that of its qkv, in dWide.

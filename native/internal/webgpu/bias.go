@@ -48,16 +48,16 @@ func (m *network) uploadBiases(s shape, recitals []backend.Recital) (add func(po
 	if !s.biased {
 		return func(int) {}
 	}
-	lane := m.capacity * subspace.CodeBits
-	all := make([]float32, m.lanes*lane)
+	chunk := m.capacity * subspace.CodeBits
+	all := make([]float32, m.chunks*chunk)
 	for i, r := range recitals {
-		copy(all[i*lane+(s.prompt-1)*subspace.CodeBits:], r.Bias)
+		copy(all[i*chunk+(s.prompt-1)*subspace.CodeBits:], r.Bias)
 	}
 	biases, codes := m.constant(all), m.constant(subspace.NewCodes(m.Vocab).Data)
 	return func(position int) {
 		m.matmul(product{
-			c: m.view(m.logits, pitch(m.Config)), a: view{buffer: biases, at: position * subspace.CodeBits, row: lane, col: 1},
-			b: matrices(codes, subspace.CodeBits, m.Vocab), m: m.lanes, n: m.Vocab, k: subspace.CodeBits, accumulate: true,
+			c: m.view(m.logits, pitch(m.Config)), a: view{buffer: biases, at: position * subspace.CodeBits, row: chunk, col: 1},
+			b: matrices(codes, subspace.CodeBits, m.Vocab), m: m.chunks, n: m.Vocab, k: subspace.CodeBits, accumulate: true,
 		})
 	}
 }

@@ -50,14 +50,14 @@ type pipeline struct {
 	layout *wgpu.BindGroupLayout
 }
 
-var theGPU = sync.OnceValues(func() (*gpu, error) {
+var sharedGPU = sync.OnceValues(func() (*gpu, error) {
 	g := &gpu{pipelines: map[kernelName]pipeline{}}
 	return g, g.do(g.open)
 })
 
 // Probe names the device that New would use, and says whether it is a real GPU.
 func Probe() (device string, gpu bool, err error) {
-	g, err := theGPU()
+	g, err := sharedGPU()
 	if err != nil {
 		return "", false, err
 	}

@@ -2,60 +2,62 @@
 
 package webgpu
 
-// A voter records the head's part of a step.
-type voter struct {
+// A headPass records the head's part of a step.
+type headPass struct {
 	*network
-	space            *projection
-	reader, features buffer // S×F×C, S×capacity×F
-	votes            buffer // S×capacity×R
+	space          *projection
+	down, features buffer // S×F×C, S×capacity×F
+	bitLogits      buffer // S×capacity×R
 }
 
-func newVoter(m *network, space *projection) *voter {
+func newHeadPass(m *network, space *projection) *headPass {
 	h := space.head
-	v := &voter{network: m, space: space}
-	v.reader, v.features, v.votes = m.alloc(m.lanes, h.Features, m.Width), m.alloc(m.lanes, m.capacity, h.Features), m.alloc(m.lanes, m.capacity, h.Rank)
+	v := &headPass{network: m, space: space}
+	v.down, v.features, v.bitLogits = m.alloc(m.chunks, h.Features, m.Width), m.alloc(m.chunks, m.capacity, h.Features), m.alloc(m.chunks, m.capacity, h.Rank)
 	return v
 }
 
-// draw records filling reader, and features with the offsets. The first token
+// generate records filling down, and features with the offsets. The first token
 // to recite is predicted from the prompt's last row.
-func (v *voter) draw() {
+func (v *headPass) generate() {
 	s := v.space
 	signs := func(dst buffer, rows, cols, skip, keyAt int, size float32) {
-		v.each("signs", rows*cols, v.lanes, params{cols, skip, rows * cols, keyAt, s.keyLane, size}, byItem(dst, 1, rows*cols), whole(s.keys))
+		v.each("signs", rows*cols, v.chunks, params{cols, skip, rows * cols, keyAt, s.keyStride, size}, byItem(dst, 1, rows*cols), whole(s.keys))
 	}
-	reader, offsets := s.head.Sizes(v.Width)
-	signs(v.reader, s.head.Features, v.Width, 0, 0, reader)
+	down, offsets := s.head.Magnitudes(v.Width)
+	signs(v.down, s.head.Features, v.Width, 0, 0, down)
 	signs(v.features, v.capacity, s.head.Features, s.prompt-1, 2, offsets)
 }
 
 // matrix views the head's part of θ, or of its gradient, as R×F.
-func (v *voter) matrix(b buffer) view {
+func (v *headPass) matrix(b buffer) view {
 	return view{buffer: b, row: v.space.head.Features, col: 1, outer: v.space.dim}
 }
 
-func (v *voter) readerView() view     { return matrices(v.reader, v.space.head.Features, v.Width) }
-func (v *voter) featuresView() view   { return matrices(v.features, v.capacity, v.space.head.Features) }
-func (v *voter) byRank(b buffer) view { return matrices(b, v.capacity, v.space.head.Rank) }
+func (v *headPass) downView() view { return matrices(v.down, v.space.head.Features, v.Width) }
+func (v *headPass) featuresView() view {
+	return matrices(v.features, v.capacity, v.space.head.Features)
+}
+func (v *headPass) byRank(b buffer) view { return matrices(b, v.capacity, v.space.head.Rank) }
 
-// observe records adding the hidden states' part to the features.
-func (v *voter) observe() {
+// addHiddenStates records adding the hidden states' part to the features.
+func (v *headPass) addHiddenStates() {
 	v.matmul(product{
-		c: v.featuresView(), a: v.view(v.final.unit, v.Width), b: v.readerView().t(),
-		m: v.n, n: v.space.head.Features, k: v.Width, outers: v.lanes, accumulate: true,
+		c: v.featuresView(), a: v.view(v.final.unit, v.Width), b: v.downView().t(),
+		m: v.n, n: v.space.head.Features, k: v.Width, outers: v.chunks, accumulate: true,
 	})
 }
 
-// vote records the votes of the features.
-func (v *voter) vote() {
+// computeBitLogits records the bitLogits of the features.
+func (v *headPass) computeBitLogits() {
 	h := v.space.head
-	v.matmul(product{c: v.byRank(v.votes), a: v.featuresView(), b: v.matrix(v.space.theta).t(), m: v.capacity, n: h.Rank, k: h.Features, outers: v.lanes})
+	v.matmul(product{c: v.byRank(v.bitLogits), a: v.featuresView(), b: v.matrix(v.space.theta).t(), m: v.capacity, n: h.Rank, k: h.Features, outers: v.chunks})
 }
 
-// adapter records Θ·reader, which takes a unit hidden state to its share of the votes, and returns it (S×R×C).
-func (v *voter) adapter() view {
+// adapter records Θ·down, which takes a unit hidden state to its share of the bitLogits, and returns it (S×R×C).
+func (v *headPass) adapter() view {
 	h := v.space.head
-	adapter := matrices(v.alloc(v.lanes, h.Rank, v.Width), h.Rank, v.Width)
-	v.matmul(product{c: adapter, a: v.matrix(v.space.theta), b: v.readerView(), m: h.Rank, n: v.Width, k: h.Features, outers: v.lanes})
+	adapter := matrices(v.alloc(v.chunks, h.Rank, v.Width), h.Rank, v.Width)
+	v.matmul(product{c: adapter, a: v.matrix(v.space.theta), b: v.downView(), m: h.Rank, n: v.Width, k: h.Features, outers: v.chunks})
 	return adapter
 }

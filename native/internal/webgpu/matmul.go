@@ -69,7 +69,7 @@ func (p *program) matmul(g product) {
 			reach = append(reach, (*a.extent-1)*a.strides[i])
 			length += reach[len(reach)-1]
 		}
-		if skip+length > p.window {
+		if skip+length > p.bindingLimit {
 			p.halve(g, slices.Index(reach, slices.Max(reach)))
 			return
 		}
@@ -77,7 +77,7 @@ func (p *program) matmul(g product) {
 		bindings = append(bindings, binding{v.buffer, v.at - skip, skip + length})
 	}
 	if g.bias.size == 0 {
-		bindings[3].buffer = p.none
+		bindings[3].buffer = p.placeholder
 	}
 
 	name, groups := p.chooseMatmul(g)

@@ -11,18 +11,18 @@ import (
 // weights are a model's tensors on the device, by name.
 type weights struct {
 	tensors map[string]buffer
-	// own says that each lane has a copy of its own.
+	// own says that each chunk has a copy of its own.
 	own bool
 }
 
-// A network records the model's passes over S lanes, n tokens of each at a time.
+// A network records the model's passes over S chunks, n tokens of each at a time.
 type network struct {
 	*program
 	gpt.Config
 	weights
 	head buffer // V×C
-	// A lane has room for capacity tokens' keys and values.
-	lanes, n, capacity int
+	// A chunk has room for capacity tokens' keys and values.
+	chunks, n, capacity int
 
 	tokens, positions buffer // S×n; -1 for a row that is not in use
 	stream            buffer // S×n×C
@@ -42,7 +42,7 @@ type layer struct {
 
 type normed struct{ unit, out, inverses buffer }
 
-func (m *network) rows() int { return m.lanes * m.n }
+func (m *network) rows() int { return m.chunks * m.n }
 
 // pitch is the length of a row of logits, at which any row can start a binding.
 func pitch(c gpt.Config) int { return (c.Vocab + alignment - 1) &^ (alignment - 1) }
@@ -59,7 +59,7 @@ func (m *network) allocate(train bool) {
 			l.norm1, l.norm2 = newNormed(), newNormed()
 		}
 		if train || i == 0 || m.n < m.capacity {
-			l.qkv = m.alloc(m.lanes, m.capacity, 3*m.Width)
+			l.qkv = m.alloc(m.chunks, m.capacity, 3*m.Width)
 		}
 		if train || i == 0 {
 			l.attention, l.mixed = m.alloc(rows, m.Heads, m.capacity), m.alloc(rows, m.Width)
@@ -98,7 +98,7 @@ func (m *network) forward(start int) {
 // view is a buffer with a row of cols for each token.
 func (m *network) view(b buffer, cols int) view { return matrices(b, m.n, cols) }
 
-// stride returns how far apart the lanes of a tensor of n weights lie.
+// stride returns how far apart the chunks of a tensor of n weights lie.
 func stride(own bool, n int) int {
 	if own {
 		return n
@@ -108,8 +108,8 @@ func stride(own bool, n int) int {
 
 // embed sets dst to scale times the indexed rows of a table, or adds that.
 func (m *network) embed(dst, table buffer, rows int, own bool, indices buffer, scale float32, accumulate bool) {
-	m.windows(table, rows, m.Width, max(stride(own, m.lanes), 1), func(low, high int, run operand) {
-		m.each("embed", m.n*m.Width, m.lanes, params{m.Width, m.n, stride(own, rows*m.Width), low, high, scale, accumulate},
+	m.eachRowRange(table, rows, m.Width, max(stride(own, m.chunks), 1), func(low, high int, run operand) {
+		m.each("embed", m.n*m.Width, m.chunks, params{m.Width, m.n, stride(own, rows*m.Width), low, high, scale, accumulate},
 			whole(dst), run, whole(indices))
 	})
 }
@@ -124,9 +124,9 @@ func (m *network) norm(name string, y normed) {
 func (m *network) linear(name string, y view, x buffer, in, out int, accumulate bool) {
 	g := product{
 		c: y, a: m.view(x, in), b: matrices(m.tensors[name+".weight"], in, out), bias: matrices(m.tensors[name+".bias"], 1, out),
-		m: m.n, n: out, k: in, outers: m.lanes, accumulate: accumulate,
+		m: m.n, n: out, k: in, outers: m.chunks, accumulate: accumulate,
 	}
-	if !m.own { // the lanes are then the rows of one large product
+	if !m.own { // the chunks are then the rows of one large product
 		if g.m, g.outers = m.rows(), 1; m.n == 1 {
 			g.c.row = g.c.outer
 		}
@@ -145,16 +145,16 @@ func (m *network) heads(b buffer, rows, parts, part int) view {
 	return v
 }
 
-// squares views attention weights as a matrix for each lane and head.
+// squares views attention weights as a matrix for each chunk and head.
 func (m *network) squares(b buffer) view {
 	v := matrices(b, m.n, m.capacity)
 	v.inner, v.outer = v.outer, v.outer*m.Heads
 	return v
 }
 
-// perHead records a product for each lane and head.
+// perHead records a product for each chunk and head.
 func (m *network) perHead(c, a, b view, rows, cols, depth int, scale float32) {
-	m.matmul(product{c: c, a: a, b: b, m: rows, n: cols, k: depth, outers: m.lanes, inners: m.Heads, scale: scale})
+	m.matmul(product{c: c, a: a, b: b, m: rows, n: cols, k: depth, outers: m.chunks, inners: m.Heads, scale: scale})
 }
 
 func (m *network) attend(i, start int) {

@@ -43,7 +43,7 @@ func TestATracedOptimiserStaysOnTheDevice(t *testing.T) {
 	if accepted != 2 || evaluations != stats.Steps+stats.Chunks+stats.Retries {
 		t.Errorf("%d evaluations and %d acceptances were traced for %+v", evaluations, accepted, stats)
 	}
-	if slices.ContainsFunc(b.(*Backend).steppers, func(st *stepper) bool { return st.space.optimiser == backend.Quantised{} }) {
+	if slices.ContainsFunc(b.(*Backend).stepPrograms, func(st *stepProgram) bool { return st.space.optimiser == backend.Quantised{} }) {
 		t.Error("the optimiser ran on the host")
 	}
 	if plain, _ := encrypt(nil); !bytes.Equal(plain, traced) {

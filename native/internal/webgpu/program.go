@@ -15,14 +15,14 @@ const (
 	alignment = 64
 	// maxGroups is the most workgroups along one axis of a dispatch.
 	maxGroups = 65535
-	// threads is the size of a workgroup with an item for each thread.
-	threads = 256
+	// workgroupSize is the size of a workgroup with an item for each thread.
+	workgroupSize = 256
 )
 
-// tuning is how work is cut for the device.
-type tuning struct {
-	// window is the most floats in a binding, a power of two.
-	window int
+// kernelOptions is how work is cut for the device.
+type kernelOptions struct {
+	// bindingLimit is the most floats in a binding, a power of two.
+	bindingLimit int
 	// tiled says that workgroup memory and barriers are fast.
 	tiled bool
 }
@@ -30,9 +30,9 @@ type tuning struct {
 // A program is a recorded list of launches.
 type program struct {
 	arena
-	tuning
-	// none fills a binding that a launch does not read.
-	none buffer
+	kernelOptions
+	// placeholder fills a binding that a launch does not read.
+	placeholder buffer
 
 	launches []launch
 	params   []uint32 // each launch's, alignment apart
@@ -42,9 +42,9 @@ type program struct {
 	checksum buffer
 }
 
-func newProgram(g *gpu, t tuning) *program {
-	p := &program{arena: arena{gpu: g}, tuning: t}
-	p.none, p.checksum = p.alloc(), p.alloc(2)
+func newProgram(g *gpu, t kernelOptions) *program {
+	p := &program{arena: arena{gpu: g}, kernelOptions: t}
+	p.placeholder, p.checksum = p.alloc(), p.alloc(2)
 	return p
 }
 
@@ -75,7 +75,7 @@ func (p *program) launch(name kernelName, groups [3]int, values params, bindings
 			b.at = 0 // the kernel reads nothing past the end
 		}
 		// An invalid submission would abort the process, so limits are checked here.
-		if b.length = min(max(b.length, 4), b.size-b.at); b.length > p.window || b.at%alignment != 0 || max(groups[0], groups[1], groups[2]) > maxGroups {
+		if b.length = min(max(b.length, 4), b.size-b.at); b.length > p.bindingLimit || b.at%alignment != 0 || max(groups[0], groups[1], groups[2]) > maxGroups {
 			p.fail(fmt.Errorf("the model or the text is too large for %s (kernel %s)", p.name, name.file))
 		}
 		bindings[i] = b
@@ -97,49 +97,49 @@ func (p *program) launch(name kernelName, groups [3]int, values params, bindings
 	p.launches = append(p.launches, launch{pipeline: pipeline, bindings: bindings, groups: groups})
 }
 
-// An operand is a buffer as a kernel that goes over items sees it. Item i of lane
-// l starts at at + l·lane + i·step. With no step, all is bound.
+// An operand is a buffer as a kernel that goes over items sees it. Item i of chunk
+// l starts at at + l·chunk + i·step. With no step, all is bound.
 type operand struct {
 	buffer
-	at, step, lane int
+	at, step, chunk int
 }
 
 func whole(b buffer) operand { return operand{buffer: b} }
 
-// byItem is a buffer with step floats for each item, and lanes that lie lane apart.
-func byItem(b buffer, step, lane int) operand { return operand{buffer: b, step: step, lane: lane} }
+// byItem is a buffer with step floats for each item, and chunks that lie chunk apart.
+func byItem(b buffer, step, chunk int) operand { return operand{buffer: b, step: step, chunk: chunk} }
 
-func (o operand) span(items, lanes int) int {
+func (o operand) span(items, chunks int) int {
 	if o.step == 0 {
-		return min(o.size-o.at, cmp.Or(o.lane, o.size))
+		return min(o.size-o.at, cmp.Or(o.chunk, o.size))
 	}
-	return (lanes-1)*o.lane + items*o.step
+	return (chunks-1)*o.chunk + items*o.step
 }
 
 // part is the n floats from at, which the kernel indexes as it likes.
-func part(b buffer, at, n int) operand { return operand{buffer: b, at: at, lane: n} }
+func part(b buffer, at, n int) operand { return operand{buffer: b, at: at, chunk: n} }
 
 // each launches a kernel that gives each item a thread.
-func (p *program) each(file string, items, lanes int, values params, operands ...operand) {
-	p.over(kernelName{file, threads}, threads, items, lanes, values, operands)
+func (p *program) each(file string, items, chunks int, values params, operands ...operand) {
+	p.over(kernelName{file, workgroupSize}, workgroupSize, items, chunks, values, operands)
 }
 
 // eachRow launches a kernel that gives each item a workgroup, to share out cols elements.
-func (p *program) eachRow(file string, items, lanes, cols int, values params, operands ...operand) {
+func (p *program) eachRow(file string, items, chunks, cols int, values params, operands ...operand) {
 	size := 32
 	if p.tiled && cols > 512 {
 		size = 256
 	} else if p.tiled || cols > 1<<18 { // llvmpipe cuts a thread's loops short after 65,535 rounds in all
 		size = 64
 	}
-	p.over(kernelName{file, size}, 1, items, lanes, values, operands)
+	p.over(kernelName{file, size}, 1, items, chunks, values, operands)
 }
 
 // over cuts the items into runs, of a power of two, that the device's limits allow.
-func (p *program) over(name kernelName, perGroup, items, lanes int, values params, operands []operand) {
+func (p *program) over(name kernelName, perGroup, items, chunks int, values params, operands []operand) {
 	run := (maxGroups + 1) / 2 * perGroup
 	for _, o := range operands {
-		for o.step > 0 && run > 1 && o.span(min(run, items), lanes) > p.window {
+		for o.step > 0 && run > 1 && o.span(min(run, items), chunks) > p.bindingLimit {
 			run /= 2
 		}
 	}
@@ -147,37 +147,37 @@ func (p *program) over(name kernelName, perGroup, items, lanes int, values param
 		count := min(run, items-first)
 		bindings := make([]binding, len(operands))
 		for i, o := range operands {
-			bindings[i] = binding{o.buffer, o.at + first*o.step, o.span(count, lanes)}
+			bindings[i] = binding{o.buffer, o.at + first*o.step, o.span(count, chunks)}
 		}
-		p.launch(name, [3]int{(count + perGroup - 1) / perGroup, lanes, 1}, append(params{first, count}, values...), bindings...)
+		p.launch(name, [3]int{(count + perGroup - 1) / perGroup, chunks, 1}, append(params{first, count}, values...), bindings...)
 	}
 }
 
-// windows calls f with runs [low, high) of a table's rows that each fit a
-// binding, and the operand for the run. A table with several lanes fits whole.
-func (p *program) windows(table buffer, rows, cols, lanes int, f func(low, high int, run operand)) {
+// eachRowRange calls f with runs [low, high) of a table's rows that each fit a
+// binding, and the operand for the run. A table with several chunks fits whole.
+func (p *program) eachRowRange(table buffer, rows, cols, chunks int, f func(low, high int, run operand)) {
 	step := rows
-	if rows*cols > p.window {
-		step = max(p.window/cols&^(alignment-1), alignment)
+	if rows*cols > p.bindingLimit {
+		step = max(p.bindingLimit/cols&^(alignment-1), alignment)
 	}
 	for low := 0; low < rows; low += step {
 		high := min(low+step, rows)
-		f(low, high, part(table, low*cols, ((lanes-1)*rows+high-low)*cols))
+		f(low, high, part(table, low*cols, ((chunks-1)*rows+high-low)*cols))
 	}
 }
 
-// fill sets the first n floats of each lane of dst to those of x, and the rest of its length to zeros.
-func (p *program) fill(dst buffer, length, lanes int, x buffer, n int) {
-	p.each("pad", length, lanes, params{n, length}, byItem(dst, 1, length), byItem(x, 1, n))
+// fill sets the first n floats of each chunk of dst to those of x, and the rest of its length to zeros.
+func (p *program) fill(dst buffer, length, chunks int, x buffer, n int) {
+	p.each("pad", length, chunks, params{n, length}, byItem(dst, 1, length), byItem(x, 1, n))
 }
 
-func (p *program) zero(dst buffer) { p.fill(dst, dst.size, 1, p.none, 0) }
+func (p *program) zero(dst buffer) { p.fill(dst, dst.size, 1, p.placeholder, 0) }
 
 // mark returns the place in the recording that has been reached.
 func (p *program) mark() int { return len(p.launches) }
 
 // bind makes the launches recorded so far ready to run. None may be added
-// afterwards, until forget.
+// afterwards, until clearLaunches.
 func (p *program) bind() {
 	if p.uniforms.size < len(p.params) {
 		p.uniforms = p.allocFor(wgpu.BufferUsageUniform|wgpu.BufferUsageCopyDst, len(p.params))
@@ -195,8 +195,8 @@ func (p *program) bind() {
 	}
 }
 
-// forget drops the recording, and keeps the buffers.
-func (p *program) forget() {
+// clearLaunches drops the recording, and keeps the buffers.
+func (p *program) clearLaunches() {
 	for _, l := range p.launches {
 		if l.bound != nil {
 			l.bound.Release()
@@ -206,6 +206,6 @@ func (p *program) forget() {
 }
 
 func (p *program) release() {
-	p.forget()
+	p.clearLaunches()
 	p.free()
 }

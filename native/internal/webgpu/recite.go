@@ -18,18 +18,18 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 	defer m.release()
 	space.load(len(recitals), func(i int) (subspace.Space, []float32) { return recitals[i].Space, recitals[i].Theta })
 	space.project()
-	v := newVoter(m, space)
+	v := newHeadPass(m, space)
 	var adapter view
 	if s.head.Dim() > 0 {
-		// The offsets' share of every position's votes is known beforehand.
-		v.draw()
-		v.vote()
+		// The offsets' share of every position's bitLogits is known beforehand.
+		v.generate()
+		v.computeBitLogits()
 		adapter = v.adapter()
 	}
 
 	addBiases := m.uploadBiases(s, recitals)
-	winners := m.alloc(s.lanes)
-	texts, tokens, going := make([][]byte, len(recitals)), make([]int32, s.lanes), slices.Repeat([]bool{true}, len(recitals))
+	predictions := m.alloc(s.chunks)
+	texts, tokens, going := make([][]byte, len(recitals)), make([]int32, s.chunks), slices.Repeat([]bool{true}, len(recitals))
 	for t := 0; slices.Contains(going, true); t++ {
 		for i, r := range recitals {
 			if t < s.prompt {
@@ -37,22 +37,22 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 			}
 		}
 		write(&m.arena, m.tokens, tokens)
-		write(&m.arena, m.positions, slices.Repeat([]int32{int32(t)}, s.lanes))
+		write(&m.arena, m.positions, slices.Repeat([]int32{int32(t)}, s.chunks))
 		m.forward(t)
 		addBiases(t)
-		votes := v.byRank(v.votes)
-		if votes.at = t * votes.row; s.head.Dim() > 0 {
-			m.matmul(product{c: votes, a: m.view(m.final.unit, m.Width), b: adapter.t(), m: 1, n: s.head.Rank, k: m.Width, outers: s.lanes, accumulate: true})
+		bitLogits := v.byRank(v.bitLogits)
+		if bitLogits.at = t * bitLogits.row; s.head.Dim() > 0 {
+			m.matmul(product{c: bitLogits, a: m.view(m.final.unit, m.Width), b: adapter.t(), m: 1, n: s.head.Rank, k: m.Width, outers: s.chunks, accumulate: true})
 		}
-		m.eachRow("winner", s.lanes, 1, m.Vocab, params{m.Vocab, pitch(m.Config), s.head.Rank, votes.at, votes.outer},
-			whole(winners), byItem(m.logits, pitch(m.Config), 0), whole(v.votes))
-		launches, result := m.mark(), m.readback(winners)
+		m.eachRow("argmax", s.chunks, 1, m.Vocab, params{m.Vocab, pitch(m.Config), s.head.Rank, bitLogits.at, bitLogits.outer},
+			whole(predictions), byItem(m.logits, pitch(m.Config), 0), whole(v.bitLogits))
+		launches, result := m.mark(), m.readback(predictions)
 		m.bind()
 		read, err := m.submit(m.launches[:launches], result)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		m.forget()
+		m.clearLaunches()
 
 		for i, r := range recitals {
 			if given := t + 2 - s.prompt; going[i] && given > 0 {

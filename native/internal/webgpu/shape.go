@@ -12,7 +12,7 @@ import (
 
 // A shape is all that a program's recording depends on.
 type shape struct {
-	kind trunkKind
+	kind backboneKind
 	// head has no seed.
 	head  subspace.Head
 	dim   int
@@ -24,12 +24,12 @@ type shape struct {
 	// optimiser is set if it runs on the device.
 	optimiser backend.Quantised
 
-	lanes, capacity int
+	chunks, capacity int
 }
 
 func shapeOf(space subspace.Space, prompt int) shape {
 	space.Head.Seed = subspace.Seed{}
-	return shape{kind: kindOf(space.Trunk), head: space.Head, dim: space.Dim, prompt: prompt}
+	return shape{kind: kindOf(space.Backbone), head: space.Head, dim: space.Dim, prompt: prompt}
 }
 
 func (j job) shape() (s shape, rows int) {
@@ -40,11 +40,11 @@ func (j job) shape() (s shape, rows int) {
 	return s, len(j.text.Prompt) + len(j.text.Tokens) - 1
 }
 
-// budget is the floats that a program of more than one lane may take: 1 GiB.
-const budget = 1 << 28
+// maxProgramFloats is the floats that a program of more than one chunk may take: 1 GiB.
+const maxProgramFloats = 1 << 28
 
-// mostLanes returns how many lanes of a shape fit the budget, and let each buffer fit a binding.
-func (b *Backend) mostLanes(s shape) int {
+// maxChunks returns how many chunks of a shape fit the maxProgramFloats, and let each buffer fit a binding.
+func (b *Backend) maxChunks(s shape) int {
 	c, t := b.model.Config, s.capacity
 	sizes := []int{t * 3 * c.Width, t * c.Inner, t * t * c.Heads, t * pitch(c), s.head.Features * c.Width, t * s.head.Features, 2 * subspace.PowerOfTwo(s.dim)}
 	total := t*(c.Layers*3*c.Width+4*c.Width+c.Inner) + 2*s.dim
@@ -53,13 +53,13 @@ func (b *Backend) mostLanes(s shape) int {
 	}
 	if s.kind != frozen {
 		for _, tensor := range b.model.Trunk() {
-			if sizes = append(sizes, subspace.PowerOfTwo(len(tensor.Data))); sizes[len(sizes)-1] > longestLane {
+			if sizes = append(sizes, subspace.PowerOfTwo(len(tensor.Data))); sizes[len(sizes)-1] > maxTransformLength {
 				return 1
 			}
 		}
 		total += 3*len(b.model.Data) + c.Layers*t*(5*c.Width+2*c.Inner+t*c.Heads) + 2*maxParts*s.dim
 	}
-	most := max(min(budget/total, b.window/slices.Max(sizes), 1<<12), 1)
+	most := max(min(maxProgramFloats/total, b.bindingLimit/slices.Max(sizes), 1<<12), 1)
 	return subspace.PowerOfTwo(most+1) / 2
 }
 
@@ -83,8 +83,8 @@ func inBatches[Item, Answer any](b *Backend, items []Item, describe func(Item) (
 		// Sizes are rounded up, so that a program serves again.
 		s := key
 		s.capacity = (rows[key] + 15) &^ 15
-		for indices := range slices.Chunk(members[key], b.mostLanes(s)) {
-			s.lanes = subspace.PowerOfTwo(len(indices))
+		for indices := range slices.Chunk(members[key], b.maxChunks(s)) {
+			s.chunks = subspace.PowerOfTwo(len(indices))
 			batch := make([]Item, len(indices))
 			for j, i := range indices {
 				batch[j] = items[i]

@@ -21,30 +21,30 @@ type job struct {
 	observer func(backend.Observation)
 }
 
-// A stepper is the program that evaluates jobs of one shape.
-type stepper struct {
+// A stepProgram is the program that evaluates jobs of one shape.
+type stepProgram struct {
 	*network
 	space *projection
 
 	targets, shares buffer // S×T: the right next token or -1, and its share of a mean loss
 	scores          buffer // S×T×4: loss, margin, rival
 	gradient        buffer // S×dim
-	// An evaluation is the launches before evaluated. With a frozen trunk, those
+	// An evaluation is the launches before evaluated. With a frozen backbone, those
 	// from observed on are all that depend on θ.
-	observed, evaluated, updated int
+	headStart, evaluationEnd, updateEnd int
 
 	readEvaluations, readSearches, readThetas, readObservations readback
 
-	searches buffer // S×3: verdict, steps, unsettled rows
+	searches buffer // S×3: status, steps, rowsToUpdate rows
 	state    buffer // S×dim×2, for the optimiser on the device
 }
 
-func (b *Backend) newStepper(s shape) *stepper {
+func (b *Backend) newStepProgram(s shape) *stepProgram {
 	m, space := b.newNetwork(s, s.capacity, s.kind != frozen)
-	st := &stepper{network: m, space: space}
+	st := &stepProgram{network: m, space: space}
 	rows := m.rows()
 	st.targets, st.shares, st.scores = m.alloc(rows), m.alloc(rows), m.alloc(rows, 4)
-	st.gradient, st.searches = m.alloc(s.lanes, s.dim), m.alloc(s.lanes, 3)
+	st.gradient, st.searches = m.alloc(s.chunks, s.dim), m.alloc(s.chunks, 3)
 
 	m.zero(st.gradient)
 	m.zero(st.searches)
@@ -65,51 +65,51 @@ func (b *Backend) newStepper(s shape) *stepper {
 		t.backward()
 		space.transpose(st.gradient, t.grads)
 	}
-	st.evaluated = m.mark()
+	st.evaluationEnd = m.mark()
 	if s.optimiser.Grid > 0 {
 		st.update()
 	}
-	st.updated = m.mark()
+	st.updateEnd = m.mark()
 	st.readEvaluations, st.readSearches, st.readThetas = m.readback(st.scores, st.gradient), m.readback(st.searches), m.readback(space.theta)
 	st.readObservations = m.readback(st.scores, st.gradient, space.theta, st.searches)
 	m.bind()
 	return st
 }
 
-// hinge records the head's loss and gradient, and for a trainer the gradient of the trunk's output.
-func (st *stepper) hinge(t *trainer) {
-	h, v := st.space.head, newVoter(st.network, st.space)
-	threats, dVotes := st.alloc(st.rows()), st.alloc(st.rows(), h.Rank)
-	v.draw()
-	v.observe()
-	st.observed = st.mark()
-	v.vote()
+// hinge records the head's loss and gradient, and for a trainer the gradient of the backbone's output.
+func (st *stepProgram) hinge(t *trainer) {
+	h, v := st.space.head, newHeadPass(st.network, st.space)
+	violators, dBitLogits := st.alloc(st.rows()), st.alloc(st.rows(), h.Rank)
+	v.generate()
+	v.addHiddenStates()
+	st.headStart = st.mark()
+	v.computeBitLogits()
 	st.eachRow("hinge", st.rows(), 1, st.Vocab, params{st.Vocab, pitch(st.Config), h.Rank, st.n, st.space.hinge},
-		whole(st.scores), whole(threats), whole(dVotes), byItem(st.logits, pitch(st.Config), 0), whole(v.votes), whole(st.targets), whole(st.searches))
-	st.matmul(product{c: v.matrix(st.gradient), a: v.byRank(dVotes).t(), b: v.featuresView(), m: h.Rank, n: h.Features, k: st.n, outers: st.lanes})
+		whole(st.scores), whole(violators), whole(dBitLogits), byItem(st.logits, pitch(st.Config), 0), whole(v.bitLogits), whole(st.targets), whole(st.searches))
+	st.matmul(product{c: v.matrix(st.gradient), a: v.byRank(dBitLogits).t(), b: v.featuresView(), m: h.Rank, n: h.Features, k: st.n, outers: st.chunks})
 	if t == nil {
 		return
 	}
 	t.zero(t.dHidden)
-	t.embed(t.dHidden, t.head, t.Vocab, false, threats, 1, true)
+	t.embed(t.dHidden, t.head, t.Vocab, false, violators, 1, true)
 	t.embed(t.dHidden, t.head, t.Vocab, false, st.targets, -1, true)
 	t.dUnit = t.alloc(t.rows(), t.Width)
-	t.matmul(product{c: t.view(t.dUnit, t.Width), a: v.byRank(dVotes), b: v.adapter(), m: t.n, n: t.Width, k: h.Rank, outers: t.lanes})
+	t.matmul(product{c: t.view(t.dUnit, t.Width), a: v.byRank(dBitLogits), b: v.adapter(), m: t.n, n: t.Width, k: h.Rank, outers: t.chunks})
 }
 
 // update records one step of the quantised optimiser.
-func (st *stepper) update() {
+func (st *stepProgram) update() {
 	q, h := st.space.optimiser, st.space.head
-	st.state = st.alloc(st.lanes, st.space.dim, 2)
-	st.each("search_status", st.lanes, 1, params{st.n, q.Margin, float32(q.MaxSteps)}, whole(st.searches), whole(st.scores), whole(st.targets))
-	st.eachRow("quantised_update", h.Rank, st.lanes, h.Features, params{
-		h.Features, st.space.dim, float32(int(1)<<q.Grid - 1), q.Momentum, q.Rate, q.Floor, float32(backend.FirstStep), float32(backend.ShadowLimit),
+	st.state = st.alloc(st.chunks, st.space.dim, 2)
+	st.each("search_status", st.chunks, 1, params{st.n, q.Margin, float32(q.MaxSteps)}, whole(st.searches), whole(st.scores), whole(st.targets))
+	st.eachRow("quantised_update", h.Rank, st.chunks, h.Features, params{
+		h.Features, st.space.dim, float32(int(1)<<q.Grid - 1), q.Momentum, q.Rate, q.Floor, float32(backend.FirstStep), float32(backend.LatentLimit),
 	}, whole(st.space.theta), whole(st.state), whole(st.gradient), whole(st.searches))
 }
 
-// load uploads a job to each of the first lanes. Rows and lanes that are not in
+// load uploads a job to each of the first chunks. Rows and chunks that are not in
 // use read token 0 and have no target.
-func (st *stepper) load(jobs []job) {
+func (st *stepProgram) load(jobs []job) {
 	rows := st.rows()
 	tokens, positions, targets, shares := make([]int32, rows), make([]int32, rows), slices.Repeat([]int32{-1}, rows), make([]float32, rows)
 	for i, j := range jobs {
@@ -130,9 +130,9 @@ func (st *stepper) load(jobs []job) {
 	st.space.load(len(jobs), func(i int) (subspace.Space, []float32) { return jobs[i].space, jobs[i].theta })
 }
 
-func (st *stepper) evaluate(jobs []job) ([]backend.Evaluation, error) {
+func (st *stepProgram) evaluate(jobs []job) ([]backend.Evaluation, error) {
 	st.load(jobs)
-	read, err := st.submit(st.launches[:st.evaluated], st.readEvaluations)
+	read, err := st.submit(st.launches[:st.evaluationEnd], st.readEvaluations)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func (st *stepper) evaluate(jobs []job) ([]backend.Evaluation, error) {
 }
 
 // evaluations unpacks the scores and gradients that were read from the device.
-func (st *stepper) evaluations(jobs []job, allScores, gradients []float32) []backend.Evaluation {
+func (st *stepProgram) evaluations(jobs []job, allScores, gradients []float32) []backend.Evaluation {
 	out := make([]backend.Evaluation, len(jobs))
 	for i, j := range jobs {
 		e, scores := &out[i], allScores[4*i*st.n:][:4*st.n]
@@ -156,29 +156,29 @@ func (st *stepper) evaluations(jobs []job, allScores, gradients []float32) []bac
 	return out
 }
 
-// stepsAtOnce steps of the optimiser go into a submission, between looks at the verdicts.
-const stepsAtOnce = 8
+// stepsPerSubmission steps of the optimiser go into a submission, between looks at the statuses.
+const stepsPerSubmission = 8
 
 // fit runs the whole optimisation of a head on the device.
-func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error) {
+func (st *stepProgram) fit(ctx context.Context, jobs []job) ([]backend.Result, error) {
 	st.load(jobs)
 	out := make([]backend.Result, len(jobs))
 	observed := slices.ContainsFunc(jobs, func(j job) bool { return j.observer != nil })
 	var searches []float32
-	for from, running := 0, true; running; from = st.observed {
+	for from, running := 0, true; running; from = st.headStart {
 		var read [][]float32
 		var err error
 		if observed {
 			read, err = st.observedStep(jobs, from)
 		} else {
-			read, err = st.submit(slices.Concat(st.launches[from:st.observed], slices.Repeat(st.launches[st.observed:st.updated], stepsAtOnce)), st.readSearches)
+			read, err = st.submit(slices.Concat(st.launches[from:st.headStart], slices.Repeat(st.launches[st.headStart:st.updateEnd], stepsPerSubmission)), st.readSearches)
 		}
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		searches, running = read[0], false
 		for i := range jobs {
-			running = running || backend.Verdict(searches[3*i]) == backend.Continue
+			running = running || backend.Status(searches[3*i]) == backend.Continue
 		}
 	}
 	read, err := st.submit(nil, st.readThetas)
@@ -187,7 +187,7 @@ func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error
 	}
 	grid := st.space.optimiser.Grid
 	for i := range out {
-		if out[i].Steps = int(searches[3*i+1]); backend.Verdict(searches[3*i]) == backend.Accept {
+		if out[i].Steps = int(searches[3*i+1]); backend.Status(searches[3*i]) == backend.Accept {
 			out[i].Theta = read[0][i*st.space.dim:][:st.space.dim]
 			// The device's division need not round as ours, and leaves spare coordinates at 0.
 			for j, x := range out[i].Theta {
@@ -200,20 +200,20 @@ func (st *stepper) fit(ctx context.Context, jobs []job) ([]backend.Result, error
 
 // observedStep runs one step of the optimiser on the device, from the given
 // launch on, and tells the jobs' observers of it. It reads back st.searches.
-func (st *stepper) observedStep(jobs []job, from int) ([][]float32, error) {
-	before, err := st.submit(st.launches[from:st.evaluated], st.readObservations)
+func (st *stepProgram) observedStep(jobs []job, from int) ([][]float32, error) {
+	before, err := st.submit(st.launches[from:st.evaluationEnd], st.readObservations)
 	if err != nil {
 		return nil, err
 	}
-	after, err := st.submit(st.launches[st.evaluated:st.updated], st.readSearches)
+	after, err := st.submit(st.launches[st.evaluationEnd:st.updateEnd], st.readSearches)
 	if err != nil {
 		return nil, err
 	}
 	for i, e := range st.evaluations(jobs, before[0], before[1]) {
-		if search := before[3][3*i:]; jobs[i].observer != nil && backend.Verdict(search[0]) == backend.Continue {
+		if search := before[3][3*i:]; jobs[i].observer != nil && backend.Status(search[0]) == backend.Continue {
 			jobs[i].observer(backend.Observation{
 				Step: int(search[1]), Theta: before[2][i*st.space.dim:][:st.space.dim], Evaluation: &e,
-				Accepted: backend.Verdict(after[0][3*i]) == backend.Accept,
+				Accepted: backend.Status(after[0][3*i]) == backend.Accept,
 			})
 		}
 	}

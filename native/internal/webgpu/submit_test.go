@@ -65,7 +65,7 @@ func TestEveryDroppedSubmissionIsAnError(t *testing.T) {
 		}
 		defer b.Close()
 		var ciphertext bytes.Buffer
-		// The second batch of chunks finds the first one's verdicts and θ in its buffers.
+		// The second batch of chunks finds the first one's statuses and θ in its buffers.
 		o := selm.Options{Set: map[string]float64{"chunk": 2}, Salt: rand.NewChaCha8([32]byte{})}
 		message := strings.NewReader(strings.Repeat("abcd", b.Batch(false)))
 		if _, err := selm.Encrypt(t.Context(), &ciphertext, message, envelope.Key{1}, b, o); err != nil {
@@ -115,7 +115,7 @@ func TestAStaleReadBackIsAnError(t *testing.T) {
 		*q = faultyQueue{queue: q.queue, failAt: 2}
 		var read [][]float32
 		err := g.do(func() (err error) {
-			p := newProgram(g, tuning{window: 1 << 10}) // small, so that the checksum takes several launches
+			p := newProgram(g, kernelOptions{bindingLimit: 1 << 10}) // small, so that the checksum takes several launches
 			defer p.release()
 			x, y := p.constant(before), p.alloc(len(before))
 			p.fill(y, y.size, 1, x, x.size)

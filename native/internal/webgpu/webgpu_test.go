@@ -24,7 +24,7 @@ import (
 
 // device skips the test on a machine with no adapter, unless CI says that there must be one.
 func device(t *testing.T) *gpu {
-	g, err := theGPU()
+	g, err := sharedGPU()
 	if err != nil && os.Getenv("LMCIPHER_REQUIRE_BACKENDS") != "" {
 		t.Fatal(err)
 	} else if err != nil {
@@ -62,7 +62,9 @@ func TestConformance(t *testing.T) {
 // A software adapter would never choose the kernels meant for real GPUs, nor a real one the others.
 func TestTheOtherKernels(t *testing.T) {
 	g := device(t)
-	conform(t, func(m *gpt.Model) (backend.Backend, error) { return newTuned(g, m, tuning{1 << 25, g.software}) }, func(name string) bool {
+	conform(t, func(m *gpt.Model) (backend.Backend, error) {
+		return newWithOptions(g, m, kernelOptions{1 << 25, g.software})
+	}, func(name string) bool {
 		return strings.HasSuffix(name, "/untied-erf") || strings.HasSuffix(name, "head/wide-vocabulary") || name == "step/fastfood/wide-vocabulary"
 	})
 }
@@ -70,7 +72,9 @@ func TestTheOtherKernels(t *testing.T) {
 // With small bindings, small models are split as GPT-2 is under the usual limit.
 func TestSplitting(t *testing.T) {
 	g := device(t)
-	conform(t, func(m *gpt.Model) (backend.Backend, error) { return newTuned(g, m, tuning{1 << 17, false}) }, func(name string) bool {
+	conform(t, func(m *gpt.Model) (backend.Backend, error) {
+		return newWithOptions(g, m, kernelOptions{1 << 17, false})
+	}, func(name string) bool {
 		return !strings.Contains(name, "low-gain") && (strings.HasSuffix(name, "/untied-erf") || strings.HasSuffix(name, "/wide-vocabulary"))
 	})
 }
@@ -78,7 +82,7 @@ func TestSplitting(t *testing.T) {
 // A real GPU splits GPT-2 too, and then runs the tiled product and the wide workgroups on the parts.
 func TestSplittingWithTheKernelsForRealGPUs(t *testing.T) {
 	g := device(t)
-	conform(t, func(m *gpt.Model) (backend.Backend, error) { return newTuned(g, m, tuning{1 << 17, true}) }, func(name string) bool {
+	conform(t, func(m *gpt.Model) (backend.Backend, error) { return newWithOptions(g, m, kernelOptions{1 << 17, true}) }, func(name string) bool {
 		return slices.Contains([]string{
 			"step/all/untied-erf", "step/fastfood/untied-erf", "recite/all/untied-erf", "step/head/wide-vocabulary", "step/sparse-cross-entropy/wide-vocabulary",
 		}, name)
@@ -96,7 +100,7 @@ func TestTheTiledProductsMatchTheDirectOne(t *testing.T) {
 		}
 		var direct string
 		// The last binding limit cuts all but the smallest product along several axes.
-		for _, options := range []tuning{{1 << 25, false}, {1 << 25, true}, {1 << 11, true}} {
+		for _, options := range []kernelOptions{{1 << 25, false}, {1 << 25, true}, {1 << 11, true}} {
 			var results [][]float32
 			tiledLaunches := 0
 			err := g.do(func() (err error) {
@@ -118,7 +122,7 @@ func TestTheTiledProductsMatchTheDirectOne(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if split := batch*m*n > options.window; options.tiled && (tiledLaunches < 2 || split != (tiledLaunches > 2)) {
+			if split := batch*m*n > options.bindingLimit; options.tiled && (tiledLaunches < 2 || split != (tiledLaunches > 2)) {
 				t.Errorf("size %v with %+v took %d launches of the tiled kernel", size, options, tiledLaunches)
 			}
 			if !options.tiled {
@@ -152,8 +156,8 @@ func TestConcurrentCallsShareBatches(t *testing.T) {
 	}
 	wg.Wait()
 	widest := 0
-	for _, st := range b.(*Backend).steppers {
-		widest = max(widest, st.lanes)
+	for _, st := range b.(*Backend).stepPrograms {
+		widest = max(widest, st.chunks)
 	}
 	if widest < 2 {
 		t.Error("no two calls ever ran together")
@@ -167,14 +171,14 @@ func TestCancelling(t *testing.T) {
 	for _, tune := range []envelope.Tune{envelope.TuneHead, envelope.TuneAll} {
 		var out bytes.Buffer
 		if _, err := selm.Encrypt(ctx, &out, strings.NewReader("x"), envelope.NewKey(), b, selm.Options{Tune: tune}); !errors.Is(err, context.Canceled) {
-			t.Errorf("tuning %v: %v", tune, err)
+			t.Errorf("kernelOptions %v: %v", tune, err)
 		}
 	}
 }
 
 func TestAModelPastTheLimitsIsAnError(t *testing.T) {
 	g := device(t)
-	b, err := newTuned(g, tiny.Model(), tuning{window: 1 << 10})
+	b, err := newWithOptions(g, tiny.Model(), kernelOptions{bindingLimit: 1 << 10})
 	if err != nil {
 		t.Fatal(err)
 	}

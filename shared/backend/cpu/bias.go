@@ -13,7 +13,7 @@ func (b *Backend) FitBias(ctx context.Context, tasks []backend.Task, search back
 	for i, t := range tasks {
 		inputs[i] = t.Texts[0].Inputs()
 	}
-	err := b.run(ctx, len(tasks), tokensAtOnce, func(i int) int { return len(inputs[i]) }, func(w *worker, lo, hi int) {
+	err := b.run(ctx, len(tasks), tokensPerPass, func(i int) int { return len(inputs[i]) }, func(w *worker, lo, hi int) {
 		w.pass.Threads, w.pass.Train = w.threads, false
 		w.model.Logits(w.threads, &w.logits, w.pass.Forward(w.model.Weights, inputs[lo:hi]).Hidden)
 		logits, row := make([]kernel.Mat, hi-lo), 0

@@ -11,10 +11,10 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A model under smallModel weights has products too small to share out, so each
+// A model under smallModelWeights weights has products too small to share out, so each
 // thread takes chunks of its own. A larger one runs one batch on all threads,
 // which reads its weights from memory once.
-const smallModel = 8 << 20
+const smallModelWeights = 8 << 20
 
 // Backend implements backend.Backend.
 type Backend struct {
@@ -30,7 +30,7 @@ type Backend struct {
 // New returns a back end that runs model on the given threads.
 func New(model *gpt.Model, threads kernel.Threads) *Backend {
 	b := &Backend{model: model, outer: 1, inner: max(threads, 1)}
-	if len(model.Data) < smallModel {
+	if len(model.Data) < smallModelWeights {
 		b.outer, b.inner = b.inner, b.outer
 	}
 	b.workers = make([]worker, b.outer)
@@ -58,16 +58,16 @@ func (b *Backend) Model() *gpt.Model { return b.model }
 func (b *Backend) Close() {}
 
 // Batch implements backend.Backend.
-func (b *Backend) Batch(trunk bool) int {
-	switch small := len(b.model.Data) < smallModel; {
-	case small && trunk:
+func (b *Backend) Batch(backbone bool) int {
+	switch small := len(b.model.Data) < smallModelWeights; {
+	case small && backbone:
 		return 8 * int(b.outer)
 	case small:
 		return 128 * int(b.outer)
-	case trunk:
+	case backbone:
 		return 1
 	}
-	return recitalsAtOnce
+	return recitalsPerBatch
 }
 
 // A worker holds the buffers of one line of work.
@@ -76,28 +76,28 @@ type worker struct {
 	threads kernel.Threads
 
 	pass          gpt.Pass
-	tuned, grad   *gpt.Weights // allocated when a trunk is first tuned
+	tuned, grad   *gpt.Weights // allocated when a backbone is first tuned
 	trees, logits kernel.Mat
-	heads         []headProblem
+	heads         []headEvaluator
 	dOutput       gpt.Output
 
-	decoder gpt.Pass
-	voices  []voice
-	codes   subspace.Codes // made when a bias is first used
-	biases  kernel.Mat
+	decoder   gpt.Pass
+	sequences []sequence
+	codes     subspace.Codes // made when a bias is first used
+	biases    kernel.Mat
 }
 
-// weights returns the model's weights with the trunk's part of θ applied.
+// weights returns the model's weights with the backbone's part of θ applied.
 func (w *worker) weights(space subspace.Space, theta []float32) *gpt.Weights {
-	if space.Trunk == nil {
+	if space.Backbone == nil {
 		return w.model.Weights
 	}
 	if w.tuned == nil {
 		w.tuned = gpt.NewWeights(w.model.Config)
 		w.tuned.Head = w.model.Head // untied from the embedding, which moves
 	}
-	_, trunk := space.Split(theta)
-	space.Trunk.Project(w.threads, w.tuned.Trunk(), w.model.Trunk(), trunk)
+	_, backbone := space.Split(theta)
+	space.Backbone.Project(w.threads, w.tuned.Trunk(), w.model.Trunk(), backbone)
 	return w.tuned
 }
 

@@ -25,12 +25,12 @@ func oddModel(vocab int) *gpt.Model {
 	return &gpt.Model{Weights: w, Tokenizer: gpt.ByteTokenizer()}
 }
 
-func randomTask(rng *rand.Rand, vocab, tokens int, gain float32, trunk bool) (backend.Task, []float32) {
+func randomTask(rng *rand.Rand, vocab, tokens int, gain float32, backbone bool) (backend.Task, []float32) {
 	seed := subspace.Seed{byte(rng.Uint32())}
 	head := subspace.Head{Seed: seed, Rank: subspace.Rank(vocab), Features: 70, Gain: gain}
 	task := backend.Task{Space: subspace.Space{Head: head, Dim: head.Dim() + 23}, Texts: []backend.Text{{Prompt: []int32{1, 2, 3}}}, Hinge: gain / 4}
-	if trunk {
-		task.Space.Trunk = subspace.Sparse{Seed: seed}
+	if backbone {
+		task.Space.Backbone = subspace.Sparse{Seed: seed}
 	}
 	for range tokens {
 		task.Texts[0].Tokens = append(task.Texts[0].Tokens, rng.Int32N(int32(vocab)))
@@ -49,25 +49,25 @@ func noise(rng *rand.Rand, n int) []float32 {
 // denseLogits follows the definition, a token and a coordinate at a time.
 func denseLogits(model *gpt.Model, task backend.Task, theta []float32) [][]float64 {
 	w, head := model.Weights, task.Space.Head
-	if task.Space.Trunk != nil {
+	if task.Space.Backbone != nil {
 		w = gpt.NewWeights(model.Config)
-		task.Space.Trunk.Project(1, w.Trunk(), model.Trunk(), theta[head.Dim():])
+		task.Space.Backbone.Project(1, w.Trunk(), model.Trunk(), theta[head.Dim():])
 	}
 	out := new(gpt.Pass).Forward(w, [][]int32{task.Texts[0].Inputs()})
-	var reader, offsets kernel.Mat
-	head.Reader(&reader, model.Width)
+	var down, offsets kernel.Mat
+	head.DownProjection(&down, model.Width)
 	head.Offsets(&offsets, len(task.Texts[0].Tokens))
 	logits := make([][]float64, len(task.Texts[0].Tokens))
 	for t := range logits {
 		row := len(task.Texts[0].Prompt) - 1 + t
-		votes := make([]float64, head.Rank)
+		bitLogits := make([]float64, head.Rank)
 		for i, x := range theta[:head.Dim()] {
 			f := i % head.Features
-			votes[i/head.Features] += float64(x * (kernel.Dot(reader.Row(f), out.Normalised.Row(row)) + offsets.Row(t)[f]))
+			bitLogits[i/head.Features] += float64(x * (kernel.Dot(down.Row(f), out.Normalised.Row(row)) + offsets.Row(t)[f]))
 		}
 		for v := range model.Vocab {
 			logit := float64(kernel.Dot(model.Head.Row(v), out.Hidden.Row(row)))
-			for j, vote := range votes {
+			for j, vote := range bitLogits {
 				logit += float64(v>>j&1) * vote
 			}
 			logits[t] = append(logits[t], logit)
@@ -116,11 +116,11 @@ func TestStepMatchesDenseLogits(t *testing.T) {
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	b := cpu.New(oddModel(300), 1)
-	for _, gain := range []float32{0.1, 8} { // the first leaves the trunk's gradient to the model's own logits
+	for _, gain := range []float32{0.1, 8} { // the first leaves the backbone's gradient to the model's own logits
 		task, theta := randomTask(rng, 300, 12, gain, true)
 		gradient := step(t, b, task, theta).Gradient
 		split := task.Space.Head.Dim()
-		for name, part := range map[string][2]int{"head": {0, split}, "trunk": {split, len(theta)}} {
+		for name, part := range map[string][2]int{"head": {0, split}, "backbone": {split, len(theta)}} {
 			// A direction near the gradient's, so that the slope stands clear of rounding.
 			direction := make([]float32, len(theta))
 			for i := part[0]; i < part[1]; i++ {
@@ -195,13 +195,13 @@ func TestFitNeverAcceptsNaN(t *testing.T) {
 func TestCrossEntropyCoversThePromptAndLeavesTheHeadAlone(t *testing.T) {
 	rng, model := rand.New(rand.NewPCG(5, 5)), oddModel(300)
 	b, text := cpu.New(model, 2), backend.Text{Prompt: []int32{1, 2, 3}, Tokens: []int32{299, 7, 7, 0, 0}, Padding: 1}
-	task := backend.Task{Space: subspace.Space{Trunk: &subspace.Fastfood{}, Dim: 100}, Texts: []backend.Text{text}}
+	task := backend.Task{Space: subspace.Space{Backbone: &subspace.Fastfood{}, Dim: 100}, Texts: []backend.Text{text}}
 	theta := noise(rng, 100)
 	kernel.Affine(theta, theta, 1e-4, 0)
 	got := step(t, b, task, theta)
 
 	tuned := gpt.NewWeights(model.Config)
-	task.Space.Trunk.Project(1, tuned.Trunk(), model.Trunk(), theta)
+	task.Space.Backbone.Project(1, tuned.Trunk(), model.Trunk(), theta)
 	tuned.Head = model.Head
 	if want := new(gpt.Pass).Loss(tuned, nil, [][]int32{slices.Concat(text.Prompt, text.Tokens)}); math.Abs(float64(got.Loss)-want) > 1e-5 {
 		t.Errorf("loss %g, want %g", got.Loss, want)

@@ -8,9 +8,9 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// tokensAtOnce share a pass of the frozen trunk: enough for full speed, and few
+// tokensPerPass share a pass of the frozen backbone: enough for full speed, and few
 // enough that GPT-2's logits for them take about 150 MB.
-const tokensAtOnce = 288
+const tokensPerPass = 288
 
 // An objective evaluates one of a task's texts. The result is valid until the next call.
 type objective func(theta []float32, text int) *backend.Evaluation
@@ -32,11 +32,11 @@ func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backe
 	out := make([]backend.Result, len(tasks))
 	err := b.eachTask(ctx, tasks, func(i int, evaluate objective) {
 		search := tasks[i].Start(optimiser)
-		verdict := backend.Continue
-		for verdict == backend.Continue && ctx.Err() == nil {
-			verdict = search.Advance(evaluate(search.Next()))
+		status := backend.Continue
+		for status == backend.Continue && ctx.Err() == nil {
+			status = search.Advance(evaluate(search.Next()))
 		}
-		out[i] = backend.End(search, verdict)
+		out[i] = backend.End(search, status)
 	})
 	return out, err
 }
@@ -44,26 +44,26 @@ func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backe
 // eachTask calls do, in parallel, with each task's objective.
 func (b *Backend) eachTask(ctx context.Context, tasks []backend.Task, do func(int, objective)) error {
 	size := func(i int) int {
-		if tasks[i].Space.Trunk != nil {
-			return tokensAtOnce // it has weights of its own, so it runs alone
+		if tasks[i].Space.Backbone != nil {
+			return tokensPerPass // it has weights of its own, so it runs alone
 		}
 		return len(tasks[i].Texts[0].Prompt) + len(tasks[i].Texts[0].Tokens) - 1
 	}
-	return b.run(ctx, len(tasks), tokensAtOnce, size, func(w *worker, lo, hi int) {
+	return b.run(ctx, len(tasks), tokensPerPass, size, func(w *worker, lo, hi int) {
 		if w.heads == nil {
-			w.heads = make([]headProblem, w.threads)
+			w.heads = make([]headEvaluator, w.threads)
 		}
-		w.pass.Threads, w.pass.Train = w.threads, tasks[lo].Space.Trunk != nil
+		w.pass.Threads, w.pass.Train = w.threads, tasks[lo].Space.Backbone != nil
 		if w.pass.Train {
-			do(lo, w.wholeModel(tasks[lo]))
+			do(lo, w.tunedBackbone(tasks[lo]))
 			return
 		}
-		w.frozenTrunk(tasks[lo:hi], func(i int, evaluate objective) { do(lo+i, evaluate) })
+		w.frozenBackbone(tasks[lo:hi], func(i int, evaluate objective) { do(lo+i, evaluate) })
 	})
 }
 
-// frozenTrunk runs the trunk once for all tasks. Their steps then touch only the head.
-func (w *worker) frozenTrunk(tasks []backend.Task, do func(int, objective)) {
+// frozenBackbone runs the backbone once for all tasks. Their steps then touch only the head.
+func (w *worker) frozenBackbone(tasks []backend.Task, do func(int, objective)) {
 	inputs, ends, rows := make([][]int32, len(tasks)), make([]int, len(tasks)), 0
 	for i, t := range tasks {
 		inputs[i] = t.Texts[0].Inputs()
@@ -71,11 +71,11 @@ func (w *worker) frozenTrunk(tasks []backend.Task, do func(int, objective)) {
 		ends[i] = rows
 	}
 	out := w.pass.Forward(w.model.Weights, inputs)
-	w.plant(out.Hidden, kernel.Mat{})
+	w.buildTrees(out.Hidden, kernel.Mat{})
 	w.threads.Each(len(tasks), func(thread, i int) {
 		h, n := &w.heads[thread], len(tasks[i].Texts[0].Tokens)
 		h.start(tasks[i], w.model.Width)
-		h.observe(out.Normalised.SliceRows(ends[i]-n, n), w.trees.SliceRows(ends[i]-n, n))
+		h.setHiddenStates(out.Normalised.SliceRows(ends[i]-n, n), w.trees.SliceRows(ends[i]-n, n))
 		do(i, h.evaluate)
 	})
 }

@@ -10,14 +10,14 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// recitalsAtOnce are decoded together, so that each weight is read once for all of them.
-const recitalsAtOnce = 32
+// recitalsPerBatch are decoded together, so that each weight is read once for all of them.
+const recitalsPerBatch = 32
 
-// A voice is one recital under way.
-type voice struct {
+// A sequence is one recital under way.
+type sequence struct {
 	backend.Recital
 	cache gpt.Cache
-	// The head's votes at position t are adapter·u + bias[t].
+	// The head's bitLogits at position t are adapter·u + bias[t].
 	adapter, bias, scratch kernel.Mat
 	// It has read its first read tokens, and will read no more than limit.
 	read, limit int
@@ -31,12 +31,12 @@ func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]b
 	// A small model's keys and values should stay in the processor's cache. A large
 	// one's cannot, and it gains more from reading its weights for many at once.
 	usualLength := 64
-	if len(b.model.Data) >= smallModel {
+	if len(b.model.Data) >= smallModelWeights {
 		usualLength = 256
 	}
-	limit := usualLength * min(recitalsAtOnce, (len(recitals)+int(b.outer)-1)/int(b.outer))
+	limit := usualLength * min(recitalsPerBatch, (len(recitals)+int(b.outer)-1)/int(b.outer))
 	size := func(i int) int {
-		if recitals[i].Space.Trunk != nil {
+		if recitals[i].Space.Backbone != nil {
 			return limit
 		}
 		return max(recitals[i].MaxTokens, usualLength)
@@ -48,15 +48,15 @@ func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]b
 	return out, err
 }
 
-// recite decodes recitals that share their trunk.
+// recite decodes recitals that share their backbone.
 func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Recital) {
 	weights := w.weights(recitals[0].Space, recitals[0].Theta)
-	for len(w.voices) < len(recitals) {
-		w.voices = append(w.voices, voice{})
+	for len(w.sequences) < len(recitals) {
+		w.sequences = append(w.sequences, sequence{})
 	}
-	active := make([]*voice, len(recitals))
+	active := make([]*sequence, len(recitals))
 	w.threads.Each(len(recitals), func(_, i int) {
-		active[i] = &w.voices[i]
+		active[i] = &w.sequences[i]
 		active[i].start(recitals[i], w.model.Config)
 	})
 
@@ -69,7 +69,7 @@ func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Re
 			caches, tokens = append(caches, &v.cache), append(tokens, v.next)
 		}
 		state := w.decoder.Step(weights, caches, tokens)
-		w.plant(state.Hidden, w.nextBiases(active))
+		w.buildTrees(state.Hidden, w.nextBiases(active))
 		going := active[:0]
 		for i, v := range active {
 			if v.advance(state.Normalised.Row(i), w.trees.Row(i), w.model.Tokenizer) {
@@ -79,18 +79,18 @@ func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Re
 		active = going
 	}
 	for i := range out {
-		out[i] = w.voices[i].text
+		out[i] = w.sequences[i].text
 	}
 }
 
-// nextBiases returns a row for the token that each voice is about to choose, or no rows if none has a bias.
-func (w *worker) nextBiases(voices []*voice) kernel.Mat {
-	if !slices.ContainsFunc(voices, func(v *voice) bool { return v.Bias != nil }) {
+// nextBiases returns a row for the token that each sequence is about to choose, or no rows if none has a bias.
+func (w *worker) nextBiases(sequences []*sequence) kernel.Mat {
+	if !slices.ContainsFunc(sequences, func(v *sequence) bool { return v.Bias != nil }) {
 		return kernel.Mat{}
 	}
-	w.biases.Resize(len(voices), subspace.CodeBits)
+	w.biases.Resize(len(sequences), subspace.CodeBits)
 	clear(w.biases.Data)
-	for i, v := range voices {
+	for i, v := range sequences {
 		if token := v.read + 1 - len(v.Prompt); v.Bias != nil && token >= 0 {
 			copy(w.biases.Row(i), v.Bias[token*subspace.CodeBits:])
 		}
@@ -98,7 +98,7 @@ func (w *worker) nextBiases(voices []*voice) kernel.Mat {
 	return w.biases
 }
 
-func (v *voice) start(r backend.Recital, c gpt.Config) {
+func (v *sequence) start(r backend.Recital, c gpt.Config) {
 	v.Recital, v.read, v.next, v.text = r, 0, r.Prompt[0], make([]byte, 0, min(r.Length, r.MaxTokens))
 	v.limit = len(r.Prompt) + r.MaxTokens - 1
 	v.cache.Reset(c, v.limit)
@@ -108,26 +108,26 @@ func (v *voice) start(r backend.Recital, c gpt.Config) {
 		return
 	}
 	theta := head.Matrix(r.Theta)
-	head.Reader(&v.scratch, c.Width)
+	head.DownProjection(&v.scratch, c.Width)
 	v.adapter.Resize(head.Rank, c.Width)
-	one.MatMul(v.adapter, theta, v.scratch)
+	oneThread.MatMul(v.adapter, theta, v.scratch)
 	head.Offsets(&v.scratch, r.MaxTokens)
 	v.bias.Resize(r.MaxTokens, head.Rank)
-	one.MatMul(v.bias, v.scratch, theta.T())
+	oneThread.MatMul(v.bias, v.scratch, theta.T())
 }
 
 // advance takes the model's answer to v.next, and reports whether there is more to decode.
-func (v *voice) advance(unit, tree []float32, tokenizer *gpt.Tokenizer) bool {
+func (v *sequence) advance(normalised, tree []float32, tokenizer *gpt.Tokenizer) bool {
 	v.read++
 	if v.read < len(v.Prompt) {
 		v.next = v.Prompt[v.read]
 		return true
 	}
-	s := search{tree: tree, rank: subspace.Rank(len(tree) / 2)}
+	s := treeSearch{tree: tree, rank: subspace.Rank(len(tree) / 2)}
 	for j := range v.Space.Head.Rank {
-		s.votes[j] = kernel.Dot(v.adapter.Row(j), unit) + v.bias.Row(v.read - len(v.Prompt))[j]
+		s.bitLogits[j] = kernel.Dot(v.adapter.Row(j), normalised) + v.bias.Row(v.read - len(v.Prompt))[j]
 	}
-	v.next = s.winner()
+	v.next = s.argmax()
 	piece := tokenizer.Piece(v.next)
 	v.text = append(v.text, piece...)
 	return len(piece) > 0 && len(v.text) < v.Length && v.read < v.limit

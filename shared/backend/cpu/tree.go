@@ -7,8 +7,8 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A tree holds one position's logits before the votes, arranged so that the best
-// token after the votes is found without visiting the whole vocabulary. Element
+// A tree holds one position's logits before the bitLogits, arranged so that the best
+// token after the bitLogits is found without visiting the whole vocabulary. Element
 // 2ᵏ+i is the greatest logit among the tokens whose low k bits are i. The last
 // level is thus the logits themselves.
 
@@ -17,8 +17,8 @@ const maxRank = 20
 
 var negativeInfinity = float32(math.Inf(-1))
 
-// plant sets w.trees to a tree for each row of hidden. If biases has rows, they change the logits.
-func (w *worker) plant(hidden, biases kernel.Mat) {
+// buildTrees sets w.trees to a tree for each row of hidden. If biases has rows, they change the logits.
+func (w *worker) buildTrees(hidden, biases kernel.Mat) {
 	vocab := w.model.Vocab
 	leaves := 1 << subspace.Rank(vocab)
 	w.trees.Resize(hidden.Rows, 2*leaves)
@@ -44,20 +44,20 @@ func (w *worker) plant(hidden, biases kernel.Mat) {
 }
 
 // A search finds the best token of a tree by branch and bound on its id's bits.
-type search struct {
-	tree  []float32
-	rank  int
-	votes [maxRank]float32
+type treeSearch struct {
+	tree      []float32
+	rank      int
+	bitLogits [maxRank]float32
 
 	// Scores are taken relative to the id that every vote favours: cost[j] is
 	// what a token loses by differing from it in bit j.
-	favourite, skip, best int32
+	preferred, skip, best int32
 	cost                  [maxRank]float32
 	score                 float32
 }
 
-// winner returns the token with the greatest logit after the votes.
-func (s *search) winner() int32 {
+// argmax returns the token with the greatest logit after the bitLogits.
+func (s *treeSearch) argmax() int32 {
 	s.run(-1, 0)
 	return s.best
 }
@@ -65,33 +65,33 @@ func (s *search) winner() int32 {
 // rival returns the best other token, once each is given a bonus for every bit
 // in which it differs from token, and token's lead over it. The lead is NaN if
 // the logits are not numbers.
-func (s *search) rival(token int32, bonus float32) (rival int32, lead float32) {
+func (s *treeSearch) rival(token int32, bonus float32) (rival int32, lead float32) {
 	s.run(token, bonus)
 	if s.score == negativeInfinity {
 		return token, float32(math.NaN())
 	}
 	own := s.tree[1<<s.rank+token]
-	for j, against := 0, token^s.favourite; against != 0; j, against = j+1, against>>1 {
+	for j, against := 0, token^s.preferred; against != 0; j, against = j+1, against>>1 {
 		own -= float32(against&1) * s.cost[j]
 	}
 	return s.best, own - s.score
 }
 
-func (s *search) run(skip int32, bonus float32) {
+func (s *treeSearch) run(skip int32, bonus float32) {
 	s.skip, s.best, s.score = skip, 0, negativeInfinity
 	// The cheapest bit, kept as its cost's bits and then its number, is found with no branch.
-	favourite, cheapest := int32(0), uint64(math.MaxUint64)
-	for j, vote := range s.votes[:s.rank] {
+	preferred, cheapest := int32(0), uint64(math.MaxUint64)
+	for j, vote := range s.bitLogits[:s.rank] {
 		bits := math.Float32bits(vote + bonus*float32(1-2*(skip>>(j&31)&1)))
-		favourite |= int32(^bits>>31) << (j & 31)
+		preferred |= int32(^bits>>31) << (j & 31)
 		bits &^= 1 << 31
 		s.cost[j], cheapest = math.Float32frombits(bits), min(cheapest, uint64(bits)<<8|uint64(j))
 	}
-	s.favourite = favourite
-	// A token that the votes favour is nearly always rivalled by its neighbour
+	s.preferred = preferred
+	// A token that the bitLogits favour is nearly always rivalled by its neighbour
 	// across that bit. Starting from there prunes the rest of the tree at once.
 	j := uint8(cheapest)
-	if id := favourite ^ 1<<j; id != skip {
+	if id := preferred ^ 1<<j; id != skip {
 		if score := s.tree[1<<s.rank+id] - s.cost[j]; score > s.score {
 			s.best, s.score = id, score
 		}
@@ -100,10 +100,10 @@ func (s *search) run(skip int32, bonus float32) {
 }
 
 // descend explores the tokens whose low depth bits are prefix, which has cost spent so far.
-func (s *search) descend(depth int, prefix int32, spent float32) {
-	// First the token that follows the votes from here on, then every way of leaving it.
+func (s *treeSearch) descend(depth int, prefix int32, spent float32) {
+	// First the token that follows the bitLogits from here on, then every way of leaving it.
 	bit := int32(1) << depth
-	id := prefix | s.favourite&-bit
+	id := prefix | s.preferred&-bit
 	if score := s.tree[1<<s.rank+id] - spent; score > s.score && id != s.skip {
 		s.best, s.score = id, score
 	}

@@ -22,22 +22,22 @@ func TestProjectionsHaveTheSameBitsEverywhere(t *testing.T) {
 		}
 		return x
 	}
-	project := func(trunk subspace.Trunk) []float32 {
+	project := func(backbone subspace.Backbone) []float32 {
 		base, moved := gpt.NewWeights(smallConfig()), gpt.NewWeights(smallConfig())
 		fill(base.Data, seed.Stream(100))
-		trunk.Project(3, moved.Trunk(), base.Trunk(), fill(make([]float32, 1001), seed.Stream(101)))
+		backbone.Project(3, moved.Trunk(), base.Trunk(), fill(make([]float32, 1001), seed.Stream(101)))
 		return moved.Data
 	}
 	var sizes []float32
 	for features := 1; features <= 4096; features++ {
 		for _, width := range []int{96, 128, 768} {
-			reader, offsets := subspace.Head{Features: features, Gain: 1023}.Sizes(width)
-			sizes = append(sizes, reader, offsets)
+			down, offsets := subspace.Head{Features: features, Gain: 1023}.Magnitudes(width)
+			sizes = append(sizes, down, offsets)
 		}
 	}
-	var reader, offsets kernel.Mat
+	var down, offsets kernel.Mat
 	head := subspace.Head{Seed: seed, Rank: 8, Features: 157, Gain: 1023}
-	head.Reader(&reader, 70)
+	head.DownProjection(&down, 70)
 	head.Offsets(&offsets, 61)
 
 	for _, c := range []struct {
@@ -47,7 +47,7 @@ func TestProjectionsHaveTheSameBitsEverywhere(t *testing.T) {
 	}{
 		{"Gaussians", subspace.Gaussians(), "a4aff4c43119ee1b"},
 		{"sizes", sizes, "4b7d055c523f79dc"},
-		{"reader", reader.Data, "ec92654248ffad47"},
+		{"down", down.Data, "ec92654248ffad47"},
 		{"offsets", offsets.Data, "028420905ddec479"},
 		{"sparse", project(subspace.Sparse{Seed: seed}), "eb3a67aaf6c6dac2"},
 		{"Fastfood", project(&subspace.Fastfood{Seed: seed}), "cbaaf2e33558451d"},

@@ -9,7 +9,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// Fastfood is the SELM paper's Trunk. A tensor of N weights, padded to a power
+// Fastfood is the SELM paper's Backbone. A tensor of N weights, padded to a power
 // of two L, gains the first N entries of H·G·Π·H·B·θ: random signs, the
 // Walsh-Hadamard transform, a permutation, Gaussian factors and the transform
 // again, with θ padded or cut to L and nothing normalised.
@@ -57,7 +57,7 @@ func PowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
 
 // Streams returns the generators of the signs, the permutation and the Gaussians of a tensor.
 func (f *Fastfood) Streams(tensor int) (signs, permutation, gaussians Stream) {
-	first := firstTrunkStream + 3*tensor
+	first := firstBackboneStream + 3*tensor
 	return f.Seed.Stream(first), f.Seed.Stream(first + 1), f.Seed.Stream(first + 2)
 }
 
@@ -105,7 +105,7 @@ func (p plan) draw(lo, hi int, permutation, gaussians Stream) {
 	}
 }
 
-// Project implements Trunk.
+// Project implements Backbone.
 func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32) {
 	f.prepare(t, base, len(theta))
 	short := make([]float32, PowerOfTwo(len(theta)))
@@ -133,7 +133,7 @@ func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []flo
 // scatterParts is fixed, so that sums do not depend on the number of threads.
 const scatterParts = 16
 
-// Transpose implements Trunk.
+// Transpose implements Backbone.
 func (f *Fastfood) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tensor) {
 	f.prepare(t, grad, len(dTheta))
 	clear(dTheta)

@@ -16,7 +16,7 @@ type FastfoodTables struct {
 	Gaussians []int16
 }
 
-// Tables draws the tables of the trunk's tensor number k, for a θ of dim
+// Tables draws the tables of the backbone's tensor number k, for a θ of dim
 // coordinates. It neither reads nor changes what f keeps for Project.
 func (f *Fastfood) Tables(t kernel.Threads, k int, tensor gpt.Tensor, dim int) FastfoodTables {
 	length := PowerOfTwo(len(tensor.Data))

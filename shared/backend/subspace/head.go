@@ -11,12 +11,12 @@ import (
 // Rank×Features matrix Θ, and at position t, with unit hidden state u, it gives
 //
 //	features φ = Reader·u + Offsets[t]
-//	votes    z = Θφ
+//	bitLogits    z = Θφ
 //
 // and adds z[j] to the logit of every token whose id has bit j set.
 //
 // A dense change spends its coordinates on thousands of rivals for each token.
-// Here a token wins when Rank votes have the right sign, so the ciphertext is
+// Here a token wins when Rank bitLogits have the right sign, so the ciphertext is
 // smaller and a step costs almost nothing. The offsets keep positions apart
 // when the text is so repetitive that their hidden states coincide.
 type Head struct {
@@ -26,11 +26,11 @@ type Head struct {
 	Gain float32
 }
 
-// The head's streams. A trunk's follow.
+// The head's streams. A backbone's follow.
 const (
-	readerStream = iota
+	downStream = iota
 	offsetStream
-	firstTrunkStream
+	firstBackboneStream
 )
 
 // Rank returns the number of bits in the ids of a vocabulary.
@@ -42,28 +42,28 @@ func (h Head) Dim() int { return h.Rank * h.Features }
 // Matrix views the head's part of θ, or of its gradient, as Θ.
 func (h Head) Matrix(theta []float32) kernel.Mat { return kernel.View(theta, h.Rank, h.Features) }
 
-// Streams returns the generators of the reader's and the offsets' signs.
-func (h Head) Streams() (reader, offsets Stream) {
-	return h.Seed.Stream(readerStream), h.Seed.Stream(offsetStream)
+// Streams returns the generators of the down's and the offsets' signs.
+func (h Head) Streams() (down, offsets Stream) {
+	return h.Seed.Stream(downStream), h.Seed.Stream(offsetStream)
 }
 
-// Sizes returns the magnitudes of the reader's and the offsets' entries. The
+// Sizes returns the magnitudes of the down's and the offsets' entries. The
 // hidden state enters the features at half the size of the offsets, since more
 // makes repetitive text slower to fit; 1²+2² = 5 normalises the sum.
-func (h Head) Sizes(width int) (reader, offsets float32) {
+func (h Head) Magnitudes(width int) (down, offsets float32) {
 	unit := float64(h.Gain) / math.Sqrt(5*float64(h.Features))
 	return float32(unit / math.Sqrt(float64(width))), float32(2 * unit)
 }
 
 // Reader sets dst to the Features×width matrix that reads the hidden state.
-func (h Head) Reader(dst *kernel.Mat, width int) {
-	size, _ := h.Sizes(width)
-	fill(dst, h.Seed.Stream(readerStream), h.Features, width, size)
+func (h Head) DownProjection(dst *kernel.Mat, width int) {
+	size, _ := h.Magnitudes(width)
+	fill(dst, h.Seed.Stream(downStream), h.Features, width, size)
 }
 
 // Offsets sets dst to the positions×Features matrix of offsets.
 func (h Head) Offsets(dst *kernel.Mat, positions int) {
-	_, size := h.Sizes(1)
+	_, size := h.Magnitudes(1)
 	fill(dst, h.Seed.Stream(offsetStream), positions, h.Features, size)
 }
 

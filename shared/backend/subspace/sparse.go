@@ -5,7 +5,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// Sparse is a Trunk in which each weight adds one signed coordinate of θ. The
+// Sparse is a Backbone in which each weight adds one signed coordinate of θ. The
 // seed gives each row of each tensor a sign and a place in θ, and the row adds
 // the coordinates from there on, wrapping round. Both directions then run at the
 // speed of a copy.
@@ -15,7 +15,7 @@ type Sparse struct{ Seed Seed }
 const SparseScale = 1.0 / 128
 
 // Stream returns the generator that has a word for each row of a tensor.
-func (s Sparse) Stream(tensor int) Stream { return s.Seed.Stream(firstTrunkStream + tensor) }
+func (s Sparse) Stream(tensor int) Stream { return s.Seed.Stream(firstBackboneStream + tensor) }
 
 // Places returns a function that says where in a θ of dim coordinates a row of
 // the tensor starts, and whether it subtracts them.
@@ -44,7 +44,7 @@ func (s Sparse) eachRun(index int, t gpt.Tensor, dim int, f func(element, coordi
 	}
 }
 
-// Project implements Trunk.
+// Project implements Backbone.
 func (s Sparse) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32) {
 	t.Each(len(base), func(_, i int) {
 		s.eachRun(i, base[i], len(theta), func(element, coordinate, n int, scale float32) {
@@ -55,7 +55,7 @@ func (s Sparse) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float3
 	})
 }
 
-// Transpose implements Trunk.
+// Transpose implements Backbone.
 func (s Sparse) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tensor) {
 	// Each tensor has a sum of its own, so that the total does not depend on threads.
 	parts := kernel.NewMat(len(grad), len(dTheta))

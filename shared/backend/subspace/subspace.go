@@ -9,23 +9,23 @@ import (
 )
 
 // A Space is the whole projection for one chunk. θ is the head's coordinates
-// followed by the trunk's.
+// followed by the backbone's.
 type Space struct {
 	// Head changes the output layer. The zero Head leaves it as it is.
 	Head Head
-	// Trunk changes every other weight. It is nil when only the head is tuned.
-	Trunk Trunk
-	// Dim is the length of θ. With no trunk, what the head leaves over is unused.
+	// Backbone changes every other weight. It is nil when only the head is tuned.
+	Backbone Backbone
+	// Dim is the length of θ. With no backbone, what the head leaves over is unused.
 	Dim int
 }
 
 // Split returns the two parts of θ, or of its gradient.
-func (s Space) Split(theta []float32) (head, trunk []float32) {
+func (s Space) Split(theta []float32) (head, backbone []float32) {
 	return theta[:s.Head.Dim()], theta[s.Head.Dim():s.Dim]
 }
 
-// A Trunk projects onto the tensors of Weights.Trunk.
-type Trunk interface {
+// A Backbone projects onto the tensors of Weights.Trunk.
+type Backbone interface {
 	// Project sets dst to base + Pθ.
 	Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32)
 	// Transpose sets dTheta to Pᵀ·grad.

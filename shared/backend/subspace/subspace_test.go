@@ -37,7 +37,7 @@ func TestSparseGivesEachWeightOneSignedCoordinate(t *testing.T) {
 	}
 }
 
-func checkTranspose(t *testing.T, trunk subspace.Trunk, dim int) {
+func checkTranspose(t *testing.T, backbone subspace.Backbone, dim int) {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(1, 1))
 	theta, back := make([]float32, dim), make([]float32, dim)
@@ -46,8 +46,8 @@ func checkTranspose(t *testing.T, trunk subspace.Trunk, dim int) {
 	}
 	c := smallConfig()
 	change, grad := gpt.NewWeights(c), gpt.RandomWeights(c, 2)
-	trunk.Project(3, change.Trunk(), gpt.NewWeights(c).Trunk(), theta)
-	trunk.Transpose(3, back, grad.Trunk())
+	backbone.Project(3, change.Trunk(), gpt.NewWeights(c).Trunk(), theta)
+	backbone.Transpose(3, back, grad.Trunk())
 	left, right := float64(kernel.Dot(change.Data, grad.Data)), float64(kernel.Dot(theta, back))
 	if !(math.Abs(left-right) < 1e-4*math.Abs(left)) {
 		t.Errorf("dim %d: <Pθ, g> = %g but <θ, Pᵀg> = %g", dim, left, right)
@@ -62,14 +62,14 @@ func TestSparseTranspose(t *testing.T) {
 
 func TestVotesHaveTheSizeOfTheGain(t *testing.T) {
 	head := subspace.Head{Seed: subspace.Seed{3}, Rank: 8, Features: 150, Gain: 100}
-	var reader, offsets kernel.Mat
-	head.Reader(&reader, 70)
+	var down, offsets kernel.Mat
+	head.DownProjection(&down, 70)
 	head.Offsets(&offsets, 1)
 	// For a unit state and random signs of Θ, this is a vote's expected square.
-	if square := kernel.Dot(reader.Data, reader.Data) + kernel.Dot(offsets.Data, offsets.Data); math.Abs(float64(square)-1e4) > 1 {
+	if square := kernel.Dot(down.Data, down.Data) + kernel.Dot(offsets.Data, offsets.Data); math.Abs(float64(square)-1e4) > 1 {
 		t.Errorf("a vote's variance is %g, want 10000", square)
 	}
-	if mean := kernel.Sum(reader.Data) / kernel.Max(reader.Data) / 150 / 70; math.Abs(float64(mean)) > 0.04 {
+	if mean := kernel.Sum(down.Data) / kernel.Max(down.Data) / 150 / 70; math.Abs(float64(mean)) > 0.04 {
 		t.Errorf("the signs have mean %g", mean)
 	}
 }
@@ -84,12 +84,12 @@ func TestTheFormatsWorkedValues(t *testing.T) {
 		theta[i] = float32(i+1) / 100
 	}
 	want := map[int][2]float64{0: {-0.00398438, -311.507}, 22: {-7.8125e-05, 1660.56}, 27: {-0.00546875, 40.5898}}
-	for i, trunk := range []subspace.Trunk{subspace.Sparse{}, &subspace.Fastfood{}} {
+	for i, backbone := range []subspace.Backbone{subspace.Sparse{}, &subspace.Fastfood{}} {
 		change := gpt.NewWeights(tiny.Model().Config)
-		trunk.Project(2, change.Trunk(), gpt.NewWeights(change.Config).Trunk(), theta)
+		backbone.Project(2, change.Trunk(), gpt.NewWeights(change.Config).Trunk(), theta)
 		for k, values := range want {
 			if data := change.Tensors[k].Data; !(math.Abs(float64(data[len(data)-1])/values[i]-1) < 1e-4) {
-				t.Errorf("%T: %s ends in %g, want %g", trunk, change.Tensors[k].Name, data[len(data)-1], values[i])
+				t.Errorf("%T: %s ends in %g, want %g", backbone, change.Tensors[k].Name, data[len(data)-1], values[i])
 			}
 		}
 	}

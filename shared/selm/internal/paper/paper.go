@@ -125,7 +125,7 @@ func (c Construction) NewEncoder(model *gpt.Model, o construction.Options) (cons
 
 // space returns the projection for a chunk of n bytes.
 func space(p envelope.Params, seed subspace.Seed, n int) subspace.Space {
-	return subspace.Space{Dim: p.Dim(n), Trunk: &subspace.Fastfood{Seed: seed}}
+	return subspace.Space{Dim: p.Dim(n), Backbone: &subspace.Fastfood{Seed: seed}}
 }
 
 // GroupsAtOnce implements construction.Construction.

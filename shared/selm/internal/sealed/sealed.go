@@ -92,7 +92,7 @@ func space(p envelope.Params, model *gpt.Model, seed subspace.Seed, n int) subsp
 	s.Head = subspace.Head{Seed: seed, Rank: rank, Features: s.Dim / rank, Gain: float32(p.Gain)}
 	if p.Tune == envelope.TuneAll {
 		s.Head.Features /= 2
-		s.Trunk = subspace.Sparse{Seed: seed}
+		s.Backbone = subspace.Sparse{Seed: seed}
 	}
 	return s
 }

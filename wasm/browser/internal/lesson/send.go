@@ -116,7 +116,7 @@ func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, 
 	tuned.Head = model.Head // the paper leaves the output layer as it is
 	// This back end is given the changed weights and no key, as is anyone who gets the whole change.
 	keyless := cpu.New(&gpt.Model{Weights: tuned, Tokenizer: model.Tokenizer}, 1)
-	frame := func(projection subspace.Trunk, step int) (Frame, error) {
+	frame := func(projection subspace.Backbone, step int) (Frame, error) {
 		f := Frame{Step: step, Theta: thetas[step][:shownEntries]}
 		projection.Project(1, tuned.Trunk(), model.Trunk(), thetas[step])
 		for i, weight := range tuned.Token.Data[:shownEntries] {
@@ -129,7 +129,7 @@ func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, 
 
 	j := Journey{Frames: make([]Frame, min(last+1, maxFrames)), Weights: model.Parameters(), Dim: task.Space.Dim, Bob: bob.String()}
 	for i := range j.Frames {
-		if j.Frames[i], err = frame(task.Space.Trunk, i*last/max(len(j.Frames)-1, 1)); err != nil {
+		if j.Frames[i], err = frame(task.Space.Backbone, i*last/max(len(j.Frames)-1, 1)); err != nil {
 			return Journey{}, err
 		}
 	}

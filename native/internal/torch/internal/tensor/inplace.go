@@ -14,33 +14,35 @@ func (t Tensor) Set(u Tensor) {
 }
 
 // Clear sets t to zero.
-func (t Tensor) Clear() { result(func(out slot) { libtch.AtgZero_(out, t.c) }) }
+func (t Tensor) Clear() { result(func(out resultPointer) { libtch.AtgZero_(out, t.c) }) }
 
 // SetSum sets t to a + b. Either may be t.
-func (t Tensor) SetSum(a, b Tensor) { result(func(out slot) { libtch.AtgAddOut(out, t.c, a.c, b.c) }) }
+func (t Tensor) SetSum(a, b Tensor) {
+	result(func(out resultPointer) { libtch.AtgAddOut(out, t.c, a.c, b.c) })
+}
 
 // MulBy multiplies t by u, element by element.
-func (t Tensor) MulBy(u Tensor) { result(func(out slot) { libtch.AtgMul_(out, t.c, u.c) }) }
+func (t Tensor) MulBy(u Tensor) { result(func(out resultPointer) { libtch.AtgMul_(out, t.c, u.c) }) }
 
 // SetProduct sets t to the matrix product a·b.
 func (t Tensor) SetProduct(a, b Tensor) {
-	result(func(out slot) { libtch.AtgMmOut(out, t.c, a.c, b.c) })
+	result(func(out resultPointer) { libtch.AtgMmOut(out, t.c, a.c, b.c) })
 }
 
 // SetRows sets t to source.Rows(indices).
 func (t Tensor) SetRows(source, indices Tensor) {
-	result(func(out slot) { libtch.AtgIndexSelectOut(out, t.c, source.c, 0, indices.c) })
+	result(func(out resultPointer) { libtch.AtgIndexSelectOut(out, t.c, source.c, 0, indices.c) })
 }
 
 // AddRows is the transpose of Rows: it adds row i of source to row indices[i] of
 // t. On a GPU the order of those additions varies from run to run.
 func (t Tensor) AddRows(indices, source Tensor) {
-	result(func(out slot) { libtch.AtgIndexAdd_(out, t.c, 0, indices.c, source.c) })
+	result(func(out resultPointer) { libtch.AtgIndexAdd_(out, t.c, 0, indices.c, source.c) })
 }
 
 // SetPicked sets the elements that Pick(columns) would return.
 func (t Tensor) SetPicked(columns Tensor, value float64) {
 	scalar := libtch.AtsFloat(value)
 	defer libtch.AtsFree(scalar)
-	result(func(out slot) { libtch.AtgScatterValue_(out, t.c, -1, columns.c, scalar) })
+	result(func(out resultPointer) { libtch.AtgScatterValue_(out, t.c, -1, columns.c, scalar) })
 }

@@ -52,8 +52,8 @@ func Mark() int { return len(temporaries.held) }
 // Release frees the tensors made since mark.
 func Release(mark int) { temporaries.shrink(mark) }
 
-// Only frees the tensors that f makes, except for its result.
-func Only(f func() Tensor) Tensor {
+// KeepResult frees the tensors that f makes, except for its result.
+func KeepResult(f func() Tensor) Tensor {
 	mark := Mark()
 	result := libtch.AtShallowClone(f().c)
 	Release(mark)

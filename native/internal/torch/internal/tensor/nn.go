@@ -17,7 +17,7 @@ import (
 )
 
 func (t Tensor) gelu(tanh C.int) Tensor {
-	return result(func(out slot) { C.gelu(unsafe.Pointer(out), unsafe.Pointer(t.c), tanh) })
+	return result(func(out resultPointer) { C.gelu(unsafe.Pointer(out), unsafe.Pointer(t.c), tanh) })
 }
 
 // GELU is the exact form.
@@ -27,29 +27,29 @@ func (t Tensor) GELU() Tensor { return t.gelu(0) }
 func (t Tensor) TanhGELU() Tensor { return t.gelu(1) }
 
 // ReLU returns max(t, 0).
-func (t Tensor) ReLU() Tensor { return result(func(out slot) { libtch.AtgRelu(out, t.c) }) }
+func (t Tensor) ReLU() Tensor { return result(func(out resultPointer) { libtch.AtgRelu(out, t.c) }) }
 
 // Softmax works along each row.
 func (t Tensor) Softmax() Tensor {
-	return result(func(out slot) { libtch.AtgSoftmax(out, t.c, -1, kindFloat32) })
+	return result(func(out resultPointer) { libtch.AtgSoftmax(out, t.c, -1, kindFloat32) })
 }
 
 // LayerNorm normalises each row of a matrix. The gain and the bias may be zero Tensors.
 func (t Tensor) LayerNorm(gain, bias Tensor, epsilon float32) Tensor {
-	width := wide(t.Shape()[1:])
-	return result(func(out slot) { libtch.AtgLayerNorm(out, t.c, width, 1, gain.c, bias.c, float64(epsilon), 0) })
+	width := int64s(t.Shape()[1:])
+	return result(func(out resultPointer) { libtch.AtgLayerNorm(out, t.c, width, 1, gain.c, bias.c, float64(epsilon), 0) })
 }
 
 // CrossEntropy returns the mean loss of a vector of int64 targets, one for each row of logits.
 func (t Tensor) CrossEntropy(targets Tensor) Tensor {
 	const mean, ignoreNone = 1, -1
-	return result(func(out slot) { libtch.AtgCrossEntropyLoss(out, t.c, targets.c, nil, mean, ignoreNone, 0) })
+	return result(func(out resultPointer) { libtch.AtgCrossEntropyLoss(out, t.c, targets.c, nil, mean, ignoreNone, 0) })
 }
 
 // Variable views t as something that Gradients can differentiate by.
 func (t Tensor) Variable() Tensor {
 	leaf := t.Detach()
-	return result(func(out slot) { libtch.AtgSetRequiresGrad(out, leaf.c, 1) })
+	return result(func(out resultPointer) { libtch.AtgSetRequiresGrad(out, leaf.c, 1) })
 }
 
 // Gradients differentiates the sum of t's elements by each variable.

@@ -4,10 +4,10 @@ package tensor
 
 import "github.com/sugarme/gotch/libtch"
 
-// A slot is where gotch puts a result.
-type slot = *libtch.Ctensor
+// A resultPointer is where gotch puts a result.
+type resultPointer = *libtch.Ctensor
 
-func result(call func(slot)) Tensor {
+func result(call func(resultPointer)) Tensor {
 	var out libtch.Ctensor
 	call(&out)
 	return temporaries.adopt(out)
@@ -23,38 +23,46 @@ func handles(tensors []Tensor) []libtch.Ctensor {
 
 // Empty allocates floats of any value.
 func Empty(shape ...int) Tensor {
-	return result(func(out slot) { libtch.AtgEmpty(out, wide(shape), len(shape), kindFloat32, home) })
+	return result(func(out resultPointer) { libtch.AtgEmpty(out, int64s(shape), len(shape), kindFloat32, targetDevice) })
 }
 
 // Full allocates floats of one value.
 func Full(value float64, shape ...int) Tensor {
 	scalar := libtch.AtsFloat(value)
 	defer libtch.AtsFree(scalar)
-	return result(func(out slot) { libtch.AtgFull(out, wide(shape), len(shape), scalar, kindFloat32, home) })
+	return result(func(out resultPointer) {
+		libtch.AtgFull(out, int64s(shape), len(shape), scalar, kindFloat32, targetDevice)
+	})
 }
 
 // Concat joins tensors along a dimension.
 func Concat(dim int, parts ...Tensor) Tensor {
-	return result(func(out slot) { libtch.AtgCat(out, handles(parts), len(parts), int64(dim)) })
+	return result(func(out resultPointer) { libtch.AtgCat(out, handles(parts), len(parts), int64(dim)) })
 }
 
 // Add broadcasts, as Sub and Mul do.
-func (t Tensor) Add(u Tensor) Tensor { return result(func(out slot) { libtch.AtgAdd(out, t.c, u.c) }) }
+func (t Tensor) Add(u Tensor) Tensor {
+	return result(func(out resultPointer) { libtch.AtgAdd(out, t.c, u.c) })
+}
 
 // Sub returns t - u.
-func (t Tensor) Sub(u Tensor) Tensor { return result(func(out slot) { libtch.AtgSub(out, t.c, u.c) }) }
+func (t Tensor) Sub(u Tensor) Tensor {
+	return result(func(out resultPointer) { libtch.AtgSub(out, t.c, u.c) })
+}
 
 // Mul multiplies element by element.
-func (t Tensor) Mul(u Tensor) Tensor { return result(func(out slot) { libtch.AtgMul(out, t.c, u.c) }) }
+func (t Tensor) Mul(u Tensor) Tensor {
+	return result(func(out resultPointer) { libtch.AtgMul(out, t.c, u.c) })
+}
 
 // MatMul multiplies matrices, or batches of them.
 func (t Tensor) MatMul(u Tensor) Tensor {
-	return result(func(out slot) { libtch.AtgMatmul(out, t.c, u.c) })
+	return result(func(out resultPointer) { libtch.AtgMatmul(out, t.c, u.c) })
 }
 
 // AddProduct returns t + a·b, for matrices.
 func (t Tensor) AddProduct(a, b Tensor) Tensor {
-	return result(func(out slot) { libtch.AtgAddmm(out, t.c, a.c, b.c) })
+	return result(func(out resultPointer) { libtch.AtgAddmm(out, t.c, a.c, b.c) })
 }
 
 // AddProducts returns t + scale·a·b, for batches of matrices.
@@ -62,12 +70,12 @@ func (t Tensor) AddProducts(scale float64, a, b Tensor) Tensor {
 	beta, alpha := libtch.AtsFloat(1), libtch.AtsFloat(scale)
 	defer libtch.AtsFree(beta)
 	defer libtch.AtsFree(alpha)
-	return result(func(out slot) { libtch.AtgBaddbmm(out, t.c, a.c, b.c, beta, alpha) })
+	return result(func(out resultPointer) { libtch.AtgBaddbmm(out, t.c, a.c, b.c, beta, alpha) })
 }
 
 // Sum adds up a dimension, which goes.
 func (t Tensor) Sum(dim int) Tensor {
-	return result(func(out slot) { libtch.AtgSumDimIntlist(out, t.c, []int64{int64(dim)}, 1, 0, kindFloat32) })
+	return result(func(out resultPointer) { libtch.AtgSumDimIntlist(out, t.c, []int64{int64(dim)}, 1, 0, kindFloat32) })
 }
 
 // Max returns the greatest element of each row, and its column. NaN is greatest.
@@ -79,21 +87,23 @@ func (t Tensor) Max() (values, columns Tensor) {
 
 // Rows returns the entries of the first dimension that a vector lists.
 func (t Tensor) Rows(indices Tensor) Tensor {
-	return result(func(out slot) { libtch.AtgIndexSelect(out, t.c, 0, indices.c) })
+	return result(func(out resultPointer) { libtch.AtgIndexSelect(out, t.c, 0, indices.c) })
 }
 
 // Pick returns, for each row, the elements in the columns that its row of int64s lists.
 func (t Tensor) Pick(columns Tensor) Tensor {
-	return result(func(out slot) { libtch.AtgGather(out, t.c, -1, columns.c, 0) })
+	return result(func(out resultPointer) { libtch.AtgGather(out, t.c, -1, columns.c, 0) })
 }
 
 // Upper returns t with zeros below a diagonal, counted rightwards from the main one.
 func (t Tensor) Upper(diagonal int) Tensor {
-	return result(func(out slot) { libtch.AtgTriu(out, t.c, int64(diagonal)) })
+	return result(func(out resultPointer) { libtch.AtgTriu(out, t.c, int64(diagonal)) })
 }
 
 // OverlapAdd returns a vector of the given length, to which row i of t is added from i·step on.
 func (t Tensor) OverlapAdd(length, step int) Tensor {
 	width := int64(t.Shape()[1])
-	return result(func(out slot) { libtch.AtgUnfoldBackward(out, t.c, []int64{int64(length)}, 1, 0, width, int64(step)) })
+	return result(func(out resultPointer) {
+		libtch.AtgUnfoldBackward(out, t.c, []int64{int64(length)}, 1, 0, width, int64(step))
+	})
 }

@@ -79,8 +79,8 @@ func check() {
 // gotch numbers CUDA devices from 0.
 const cpu, firstGPU = -1, 0
 
-// home is where every tensor lives.
-var home int32 = cpu
+// targetDevice is where every tensor lives.
+var targetDevice int32 = cpu
 
 var prepare = sync.OnceValue(func() error {
 	if err := device.Prepare(); err != nil {
@@ -89,7 +89,7 @@ var prepare = sync.OnceValue(func() error {
 	gpus := libtch.AtcCudaDeviceCount()
 	check()
 	if gpus > 0 {
-		home = firstGPU
+		targetDevice = firstGPU
 	}
 	return checkFloat32(Tensor.MatMul)
 })
@@ -107,4 +107,4 @@ func checkFloat32(multiply func(a, b Tensor) Tensor) error {
 }
 
 // OnGPU reports whether tensors live on a CUDA device.
-func OnGPU() bool { return home != cpu }
+func OnGPU() bool { return targetDevice != cpu }

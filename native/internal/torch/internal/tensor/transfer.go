@@ -37,9 +37,9 @@ func Upload[E Element](data []E, shape ...int) Tensor {
 	if count(shape) != len(data) {
 		panic(fmt.Sprintf("%d values do not have the shape %v", len(data), shape))
 	}
-	return Only(func() Tensor {
-		host := temporaries.adopt(libtch.AtTensorOfData(unsafe.Pointer(&data[0]), wide(shape), uint(len(shape)), uint(unsafe.Sizeof(data[0])), kind[E]()))
-		return result(func(out slot) { libtch.AtgTo(out, host.c, home) })
+	return KeepResult(func() Tensor {
+		host := temporaries.adopt(libtch.AtTensorOfData(unsafe.Pointer(&data[0]), int64s(shape), uint(len(shape)), uint(unsafe.Sizeof(data[0])), kind[E]()))
+		return result(func(out resultPointer) { libtch.AtgTo(out, host.c, targetDevice) })
 	})
 }
 
@@ -73,7 +73,7 @@ func count(shape []int) int {
 	return n
 }
 
-func wide(shape []int) []int64 {
+func int64s(shape []int) []int64 {
 	lengths := make([]int64, len(shape))
 	for i, length := range shape {
 		lengths[i] = int64(length)

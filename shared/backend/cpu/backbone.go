@@ -8,8 +8,8 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// wholeModel returns the objective of a task that tunes the trunk.
-func (w *worker) wholeModel(task backend.Task) objective {
+// tunedBackbone returns the objective of a task that tunes the backbone.
+func (w *worker) tunedBackbone(task backend.Task) objective {
 	if w.grad == nil {
 		w.grad = gpt.NewWeights(w.model.Config)
 	}
@@ -22,8 +22,8 @@ func (w *worker) wholeModel(task backend.Task) objective {
 		out := w.pass.Forward(w.weights(task.Space, theta), [][]int32{inputs})
 		e, dOut := loss(theta, task.Texts[text], out)
 		w.pass.Backward(w.grad, dOut)
-		_, dTrunk := task.Space.Split(e.Gradient)
-		task.Space.Trunk.Transpose(w.threads, dTrunk, w.grad.Trunk())
+		_, dBackbone := task.Space.Split(e.Gradient)
+		task.Space.Backbone.Transpose(w.threads, dBackbone, w.grad.Trunk())
 		for _, token := range inputs {
 			clear(w.grad.Token.Row(int(token))) // Backward adds to these rows
 		}
@@ -31,8 +31,8 @@ func (w *worker) wholeModel(task backend.Task) objective {
 	}
 }
 
-// An outputLoss scores the trunk's output. It returns the evaluation, less the
-// trunk's part of the gradient, and the gradient of the output.
+// An outputLoss scores the backbone's output. It returns the evaluation, less the
+// backbone's part of the gradient, and the gradient of the output.
 type outputLoss func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output)
 
 func (w *worker) hinge(task backend.Task) outputLoss {
@@ -40,8 +40,8 @@ func (w *worker) hinge(task backend.Task) outputLoss {
 	h.start(task, w.model.Width)
 	return func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output) {
 		first, n := len(text.Prompt)-1, len(text.Tokens)
-		w.plant(out.Hidden.SliceRows(first, n), kernel.Mat{})
-		h.observe(out.Normalised.SliceRows(first, n), w.trees)
+		w.buildTrees(out.Hidden.SliceRows(first, n), kernel.Mat{})
+		h.setHiddenStates(out.Normalised.SliceRows(first, n), w.trees)
 		e := h.evaluate(theta, 0)
 		for _, d := range []*kernel.Mat{&w.dOutput.Hidden, &w.dOutput.Normalised} {
 			d.Resize(out.Hidden.Rows, out.Hidden.Cols)

@@ -9,17 +9,17 @@ import (
 	"lmcipher/shared/backend/subspace"
 )
 
-// A projection is a subspace.Trunk on the device. In the tensors that it gives
+// A projection is a subspace.Backbone on the device. In the tensors that it gives
 // and takes, the token table may be cut down to the rows of a text's tokens,
 // which spares a step most of the model's largest tensor.
 type projection interface {
-	// project returns the trunk plus Pθ. That is valid until the next projection.
+	// project returns the backbone plus Pθ. That is valid until the next projection.
 	project(theta tensor.Tensor) []tensor.Tensor
 	// transpose returns Pᵀ·gradients.
 	transpose(gradients []tensor.Tensor) tensor.Tensor
 }
 
-// projection returns a space's trunk, with a row in the token table for each of
+// projection returns a space's backbone, with a row in the token table for each of
 // tokens, or with the whole table if tokens is nil.
 func (e *engine) projection(space subspace.Space, tokens []int32) projection {
 	if e.tuned == nil {
@@ -30,12 +30,12 @@ func (e *engine) projection(space subspace.Space, tokens []int32) projection {
 		e.tuned = tuned
 	}
 	dim := space.Dim - space.Head.Dim()
-	switch trunk := space.Trunk.(type) {
+	switch backbone := space.Backbone.(type) {
 	case subspace.Sparse:
-		return e.newSparse(trunk, dim, tokens)
+		return e.newSparse(backbone, dim, tokens)
 	case *subspace.Fastfood:
-		e.fastfood.load(trunk, e.model.Trunk(), dim)
+		e.fastfood.load(backbone, e.model.Trunk(), dim)
 		return fastfood{&e.fastfood, e.base, e.tuned, tokens}
 	}
-	panic(fmt.Sprintf("the projection %T is not supported", space.Trunk))
+	panic(fmt.Sprintf("the projection %T is not supported", space.Backbone))
 }
