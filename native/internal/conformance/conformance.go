@@ -31,7 +31,7 @@ type Case struct {
 // Compares reports whether the case only compares numbers with the CPU's, and
 // so says nothing about the CPU itself.
 func (c Case) Compares() bool {
-	return strings.HasPrefix(c.Name, "step/") || strings.HasPrefix(c.Name, "recite/")
+	return strings.HasPrefix(c.Name, "step/") || strings.HasPrefix(c.Name, "fit/") || strings.HasPrefix(c.Name, "recite/")
 }
 
 // Drift is the greatest difference seen between the two back ends in a token's
@@ -73,6 +73,10 @@ func (s shape) cases() (cases []Case) {
 		cases = append(cases,
 			Case{"step/" + m.name + "/" + s.name, s.large, s.model, s.stepCheck(m)},
 			Case{"recite/" + m.name + "/" + s.name, s.large, s.model, s.reciteCheck(m)})
+		// A search that tunes the backbone takes many whole steps, and runs the same code on any model.
+		if m.backbone == nil && !s.large || s.name == "odd-sizes" {
+			cases = append(cases, Case{"fit/" + m.name + "/" + s.name, s.large, s.model, s.fitCheck(m)})
+		}
 	}
 	return append(cases, Case{"recite/untuned/" + s.name, s.large, s.model, s.reciteCheck(mode{})},
 		Case{"step/logits/" + s.name, s.large, s.model, s.logitsCheck},

@@ -3,6 +3,7 @@ package conformance_test
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,6 +55,49 @@ func TestFaultsAreCaught(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+// A faultyFit changes the optimiser's settings, or else the results.
+type faultyFit struct {
+	backend.Backend
+	settings func(*backend.Quantised)
+	result   func(*backend.Result)
+}
+
+func (f faultyFit) Fit(ctx context.Context, tasks []backend.Task, o backend.Optimiser) ([]backend.Result, error) {
+	q := o.(backend.Quantised)
+	if f.settings != nil {
+		f.settings(&q)
+	}
+	results, err := f.Backend.Fit(ctx, tasks, q)
+	if f.result != nil && results[1].Theta != nil {
+		f.result(&results[1])
+	}
+	return results, err
+}
+
+func TestFaultsInFitAreCaught(t *testing.T) {
+	cases := conformance.Cases()
+	c := cases[slices.IndexFunc(cases, func(c conformance.Case) bool { return c.Name == "fit/head/odd-sizes" })]
+	for _, test := range []struct {
+		want  string
+		fault faultyFit
+	}{
+		{"the path of θ", faultyFit{settings: func(q *backend.Quantised) { q.Momentum = 0.5 }}},
+		{"the path of θ", faultyFit{settings: func(q *backend.Quantised) { q.Rate *= 1.5 }}},
+		{"a hopeless search", faultyFit{settings: func(q *backend.Quantised) { q.MaxSteps++ }}},
+		{"no θ on the grid", faultyFit{result: func(r *backend.Result) { r.Theta = nil }}},
+		{"no θ on the grid", faultyFit{result: func(r *backend.Result) { r.Theta[0] = 0.999 }}},
+		{"has a margin of", faultyFit{result: func(r *backend.Result) { slices.Reverse(r.Theta) }}},
+	} {
+		_, err := c.Run(t.Context(), func(m *gpt.Model) (backend.Backend, error) {
+			test.fault.Backend = cpu.New(m, 1)
+			return test.fault, nil
+		})
+		if err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("got %v, want an error with %q", err, test.want)
 		}
 	}
 }

@@ -77,12 +77,14 @@ type mode struct {
 func sparse(seed subspace.Seed) subspace.Backbone   { return subspace.Sparse{Seed: seed} }
 func fastfood(seed subspace.Seed) subspace.Backbone { return &subspace.Fastfood{Seed: seed} }
 
-// At a low gain the model's own logits decide, and at a high one the bitLogits do.
+// At the low gain the model's own logits decide each token, and at the high one the head's bit logits do.
+const lowGain, highGain = 2, 1024
+
 var modes = []mode{
-	{"head", 1024, nil, 4},
-	{"head-low-gain", 2, nil, 0.25},
-	{"all", 1024, sparse, 4},
-	{"all-low-gain", 2, sparse, 0.25},
+	{"head", highGain, nil, 4},
+	{"head-low-gain", lowGain, nil, 0.25},
+	{"all", highGain, sparse, 4},
+	{"all-low-gain", lowGain, sparse, 0.25},
 	{"sparse-cross-entropy", 0, sparse, 0.1},
 	{"fastfood", 0, fastfood, 0.1},
 }

@@ -47,7 +47,7 @@ func TestCallsTooLargeForOneBatch(t *testing.T) {
 			ran++
 		}
 	}
-	if ran != 3 {
-		t.Errorf("ran %d cases, want 3", ran)
+	if ran != 4 {
+		t.Errorf("ran %d cases, want 4", ran)
 	}
 }
