@@ -62,6 +62,9 @@ type Text struct {
 // Inputs returns what the model reads when it is told the right tokens.
 func (t Text) Inputs() []int32 { return slices.Concat(t.Prompt, t.Tokens[:len(t.Tokens)-1]) }
 
+// Positions returns the number of Inputs.
+func (t Text) Positions() int { return len(t.Prompt) + len(t.Tokens) - 1 }
+
 // An Evaluation says how well a θ does.
 type Evaluation struct {
 	Loss     float32
@@ -129,3 +132,6 @@ type Recital struct {
 	// change that token's logits as subspace.Codes describes.
 	Bias []float32
 }
+
+// Positions returns the most tokens that the model will read.
+func (r Recital) Positions() int { return len(r.Prompt) + r.MaxTokens - 1 }

@@ -2,24 +2,20 @@
 
 package torch
 
-import (
-	"iter"
-
-	"lmcipher/shared/backend/subspace"
-)
+import "lmcipher/shared/backend/subspace"
 
 // A batch may take about 256 MB of the host's memory, or 1 GB of a GPU's.
 const cpuBudget, gpuBudget = 64 << 20, 256 << 20
 
 // An extent is a chunk's size, or the size to which a batch pads its chunks.
 type extent struct {
-	positions, features int
+	chunks, positions, features int
 	// A chunk that tunes the backbone has weights of its own, so it runs alone.
 	alone bool
 }
 
 func extentOf(space subspace.Space, positions int) extent {
-	return extent{positions, max(space.Head.Features, 1), space.Backbone != nil}
+	return extent{1, positions, max(space.Head.Features, 1), space.Backbone != nil}
 }
 
 // Batch implements backend.Backend.
@@ -43,29 +39,11 @@ func (e *engine) recitalFloats(x extent) int {
 	return x.positions*(2*m.Layers*m.Width+x.features) + 2*m.Vocab + x.features*m.Width
 }
 
-// A batch is the chunks [lo, hi) of a call.
-type batch struct {
-	lo, hi int
-	extent
-}
-
-// batches cuts chunks into runs that fit the budget, with one chunk at least.
-func (e *engine) batches(chunks []extent, floats func(extent) int) iter.Seq[batch] {
-	return func(yield func(batch) bool) {
-		for lo := 0; lo < len(chunks); {
-			b := batch{lo, lo + 1, chunks[lo]}
-			for ; b.hi < len(chunks) && !b.alone && !chunks[b.hi].alone; b.hi++ {
-				next := chunks[b.hi]
-				wider := extent{positions: max(b.positions, next.positions), features: max(b.features, next.features)}
-				if (b.hi+1-lo)*floats(wider) > e.budget {
-					break
-				}
-				b.extent = wider
-			}
-			if !yield(b) {
-				return
-			}
-			lo = b.hi
-		}
+// join returns the rule by which backend.EachBatch fills a batch up to the budget,
+// given the floats that one chunk takes when it is padded to an extent.
+func (e *engine) join(floats func(extent) int) func(batch, chunk extent) (extent, bool) {
+	return func(batch, chunk extent) (extent, bool) {
+		x := extent{chunks: batch.chunks + 1, positions: max(batch.positions, chunk.positions), features: max(batch.features, chunk.features)}
+		return x, !batch.alone && !chunk.alone && x.chunks*floats(x) <= e.budget
 	}
 }

@@ -15,22 +15,23 @@ import (
 func (e *engine) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) (results []backend.Result, err error) {
 	extents := make([]extent, len(tasks))
 	for i, t := range tasks {
-		extents[i] = extentOf(subspace.Space{}, len(t.Texts[0].Inputs()))
+		extents[i] = extentOf(subspace.Space{}, t.Texts[0].Positions())
 	}
-	for b := range e.batches(extents, e.fitFloats) {
+	err = backend.EachBatch(extents, e.join(e.fitFloats), func(lo, hi int, x extent) error {
 		var all kernel.Mat
 		if err := e.run(ctx, func() error {
-			logits := e.frozenForward(tasks[b.lo:b.hi], b.extent).hidden.MatMul(e.output.T())
-			all = kernel.View(tensor.Download[float32](logits), (b.hi-b.lo)*b.positions, e.model.Vocab)
+			logits := e.frozenForward(tasks[lo:hi], x).hidden.MatMul(e.output.T())
+			all = kernel.View(tensor.Download[float32](logits), (hi-lo)*x.positions, e.model.Vocab)
 			return nil
 		}); err != nil {
-			return nil, err
+			return err
 		}
-		logits := make([]kernel.Mat, b.hi-b.lo)
+		logits := make([]kernel.Mat, hi-lo)
 		for i := range logits {
-			logits[i] = tasks[b.lo+i].Texts[0].Predictions(all.SliceRows(i*b.positions, b.positions))
+			logits[i] = tasks[lo+i].Texts[0].Predictions(all.SliceRows(i*x.positions, x.positions))
 		}
-		results = append(results, search.Run(b.lo, logits, kernel.AllThreads())...)
-	}
-	return results, ctx.Err()
+		results = append(results, search.Run(lo, logits, kernel.AllThreads())...)
+		return ctx.Err()
+	})
+	return results, err
 }

@@ -16,12 +16,12 @@ type objective func(listed []int, thetas [][]float32, texts []int) []backend.Eva
 // Step implements backend.Backend.
 func (e *engine) Step(ctx context.Context, tasks []backend.Task, thetas [][]float32) ([]backend.Evaluation, error) {
 	var out []backend.Evaluation
-	err := e.eachBatch(ctx, tasks, func(b batch, evaluate objective) error {
-		all := make([]int, b.hi-b.lo)
+	err := e.eachBatch(ctx, tasks, func(lo, hi int, evaluate objective) error {
+		all := make([]int, hi-lo)
 		for i := range all {
 			all[i] = i
 		}
-		out = append(out, evaluate(all, thetas[b.lo:b.hi], make([]int, len(all)))...)
+		out = append(out, evaluate(all, thetas[lo:hi], make([]int, len(all)))...)
 		return nil
 	})
 	return out, err
@@ -30,8 +30,8 @@ func (e *engine) Step(ctx context.Context, tasks []backend.Task, thetas [][]floa
 // Fit implements backend.Backend.
 func (e *engine) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	var out []backend.Result
-	err := e.eachBatch(ctx, tasks, func(b batch, evaluate objective) error {
-		results, err := backend.FitOnHost(tasks[b.lo:b.hi], optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
+	err := e.eachBatch(ctx, tasks, func(lo, hi int, evaluate objective) error {
+		results, err := backend.FitOnHost(tasks[lo:hi], optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
@@ -45,25 +45,22 @@ func (e *engine) Fit(ctx context.Context, tasks []backend.Task, optimiser backen
 }
 
 // eachBatch calls do, in order, with each batch of tasks and its objective.
-func (e *engine) eachBatch(ctx context.Context, tasks []backend.Task, do func(batch, objective) error) error {
+func (e *engine) eachBatch(ctx context.Context, tasks []backend.Task, do func(lo, hi int, evaluate objective) error) error {
 	extents := make([]extent, len(tasks))
 	for i, t := range tasks {
 		if t.Space.Backbone == nil && t.Space.Head.Dim() == 0 {
 			return errors.New("a task has neither a head nor a backbone to tune")
 		}
-		extents[i] = extentOf(t.Space, len(t.Texts[0].Prompt)+len(t.Texts[0].Tokens)-1)
+		extents[i] = extentOf(t.Space, t.Texts[0].Positions())
 	}
-	for b := range e.batches(extents, e.fitFloats) {
-		if err := e.run(ctx, func() error {
-			if b.alone {
-				return do(b, e.tunedBackbone(tasks[b.lo], b.extent))
+	return backend.EachBatch(extents, e.join(e.fitFloats), func(lo, hi int, x extent) error {
+		return e.run(ctx, func() error {
+			if x.alone {
+				return do(lo, hi, e.tunedBackbone(tasks[lo], x))
 			}
-			return do(b, e.frozenBackbone(tasks[b.lo:b.hi], b.extent))
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+			return do(lo, hi, e.frozenBackbone(tasks[lo:hi], x))
+		})
+	})
 }
 
 // frozenForward runs the untuned model on each task's first text.

@@ -9,58 +9,32 @@ import (
 	"lmcipher/native/internal/torch/internal/tensor"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/subspace"
-	"lmcipher/shared/gpt"
 )
 
 // Recite implements backend.Backend.
 func (e *engine) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
-	voices, extents := make([]voice, len(recitals)), make([]extent, len(recitals))
+	texts, extents := make([][]byte, len(recitals)), make([]extent, len(recitals))
 	for i, r := range recitals {
-		extents[i] = extentOf(r.Space, len(r.Prompt)+r.MaxTokens-1)
-		voices[i] = voice{Recital: r, text: make([]byte, 0, min(r.Length, r.MaxTokens))}
+		extents[i] = extentOf(r.Space, r.Positions())
 	}
-	for b := range e.batches(extents, e.recitalFloats) {
-		if err := e.run(ctx, func() error { return e.recite(ctx, voices[b.lo:b.hi], b.extent) }); err != nil {
-			return nil, err
-		}
-	}
-	texts := make([][]byte, len(voices))
-	for i, v := range voices {
-		texts[i] = v.text
-	}
-	return texts, nil
+	return texts, backend.EachBatch(extents, e.join(e.recitalFloats), func(lo, hi int, x extent) error {
+		return e.run(ctx, func() error {
+			some, err := e.recite(ctx, recitals[lo:hi], x)
+			copy(texts[lo:], some)
+			return err
+		})
+	})
 }
 
-// A voice is one recital under way.
-type voice struct {
-	backend.Recital
-	text []byte
-	done bool
-}
-
-// advance takes the model's answer to the first read tokens, and returns the
-// next to feed it. A voice that is done keeps its place in the batch, unheard.
-func (v *voice) advance(read int, answer int32, tokenizer *gpt.Tokenizer) int32 {
-	if read < len(v.Prompt) {
-		return v.Prompt[read]
+// recite decodes recitals that have the same backbone weights.
+func (e *engine) recite(ctx context.Context, recitals []backend.Recital, x extent) ([][]byte, error) {
+	heads, thetas, shortest := make([]headSpan, len(recitals)), make([][]float32, len(recitals)), x.positions
+	for i, r := range recitals {
+		heads[i], thetas[i] = headSpan{r.Space.Head, len(r.Prompt) - 1, r.MaxTokens}, r.Theta
+		shortest = min(shortest, len(r.Prompt))
 	}
-	if !v.done {
-		piece := tokenizer.Piece(answer)
-		v.text = append(v.text, piece...)
-		v.done = len(piece) == 0 || len(v.text) >= v.Length || read >= len(v.Prompt)+v.MaxTokens-1
-	}
-	return answer
-}
-
-// recite decodes voices that share their backbone, all at the same position.
-func (e *engine) recite(ctx context.Context, voices []voice, x extent) error {
-	heads, thetas, shortest := make([]headSpan, len(voices)), make([][]float32, len(voices)), x.positions
-	for i, v := range voices {
-		heads[i], thetas[i] = headSpan{v.Space.Head, len(v.Prompt) - 1, v.MaxTokens}, v.Theta
-		shortest = min(shortest, len(v.Prompt))
-	}
-	d := decoder{engine: e, chunks: len(voices), backbone: e.base, past: e.newCache(len(voices), x.positions)}
-	if space := voices[0].Space; space.Backbone != nil {
+	d := decoder{engine: e, chunks: len(recitals), backbone: e.base, past: e.newCache(len(recitals), x.positions)}
+	if space := recitals[0].Space; space.Backbone != nil {
 		_, theta := space.Split(thetas[0])
 		d.backbone = e.projection(space, nil).project(tensor.Upload(theta))
 	}
@@ -68,32 +42,33 @@ func (e *engine) recite(ctx context.Context, voices []voice, x extent) error {
 	matrices := e.uploadMatrices(heads, thetas, x.features)
 	d.adapters, d.biases = matrices.MatMul(downs), offsets.MatMul(matrices.T())
 
-	if slices.ContainsFunc(voices, func(v voice) bool { return v.Bias != nil }) {
-		all := make([]float32, len(voices)*x.positions*subspace.CodeBits)
-		for i, v := range voices {
-			copy(all[(i*x.positions+len(v.Prompt)-1)*subspace.CodeBits:], v.Bias)
+	if slices.ContainsFunc(recitals, func(r backend.Recital) bool { return r.Bias != nil }) {
+		all := make([]float32, len(recitals)*x.positions*subspace.CodeBits)
+		for i, r := range recitals {
+			copy(all[(i*x.positions+len(r.Prompt)-1)*subspace.CodeBits:], r.Bias)
 		}
-		d.codeBiases = new(tensor.Upload(all, len(voices), x.positions, subspace.CodeBits))
+		d.codeBiases = new(tensor.Upload(all, len(recitals), x.positions, subspace.CodeBits))
 		d.codes = tensor.Upload(subspace.NewCodes(e.model.Vocab).Data, subspace.CodeBits, e.model.Vocab)
 	}
 
-	// The first pass reads as much prompt as every voice has.
-	var tokens []int32
-	for _, v := range voices {
-		tokens = append(tokens, v.Prompt[:shortest]...)
+	// One pass reads as much of the prompts as every recital has.
+	var prompts []int32
+	for _, r := range recitals {
+		prompts = append(prompts, r.Prompt[:shortest]...)
 	}
-	for going := true; going; {
-		if err := ctx.Err(); err != nil {
-			return err
+	return backend.Decode(ctx, e.model.Tokenizer.Piece, recitals, func(position int, running []int, tokens []int32) error {
+		inputs := tokens // a recital that has ended keeps its row of the batch
+		if position < shortest-1 {
+			return nil
+		} else if position == shortest-1 {
+			inputs = prompts
 		}
-		answers := d.answer(tokens)
-		tokens, going = tokens[:len(voices)], false
-		for i := range voices {
-			tokens[i] = voices[i].advance(d.past.length, int32(answers[i]), e.model.Tokenizer)
-			going = going || !voices[i].done
+		predictions := d.predict(inputs)
+		for _, i := range running {
+			tokens[i] = int32(predictions[i])
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // A decoder extends a batch of chunks.
@@ -109,8 +84,8 @@ type decoder struct {
 	codes      tensor.Tensor
 }
 
-// answer reads the same number of tokens for each chunk, and returns the best to follow them.
-func (d decoder) answer(tokens []int32) []int64 {
+// predict reads the same number of tokens for each chunk, and returns the best to follow them.
+func (d decoder) predict(tokens []int32) []int64 {
 	defer tensor.Release(tensor.Mark())
 	s := d.forward(d.backbone, d.backbone[tokenTable].Rows(tensor.Upload(tokens)), d.chunks, d.past)
 	last := func(t tensor.Tensor) tensor.Tensor { return t.Reshape(d.chunks, -1, d.model.Width).Narrow(1, -1, 1) }

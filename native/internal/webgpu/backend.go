@@ -206,7 +206,7 @@ func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]b
 	describe := func(r backend.Recital) (shape, int) {
 		s := shapeOf(r.Space, len(r.Prompt))
 		s.biased = r.Bias != nil
-		return s, len(r.Prompt) + r.MaxTokens - 1
+		return s, r.Positions()
 	}
 	return inBatches(b, recitals, describe, func(s shape, batch []backend.Recital) ([][]byte, error) { return b.recite(ctx, s, batch) })
 }

@@ -13,7 +13,7 @@ import (
 
 // FitBias implements backend.Backend. The logits come down to the host, where the search runs.
 func (b *Backend) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) ([]backend.Result, error) {
-	describe := func(t backend.Task) (shape, int) { return shape{}, len(t.Texts[0].Inputs()) }
+	describe := func(t backend.Task) (shape, int) { return shape{}, t.Texts[0].Positions() }
 	first := 0 // all tasks have one shape, so the batches come in order
 	return inBatches(b, tasks, describe, func(s shape, batch []backend.Task) ([]backend.Result, error) {
 		m, _ := b.newNetwork(s, s.capacity, false)

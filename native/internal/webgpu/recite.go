@@ -3,7 +3,6 @@
 package webgpu
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -29,13 +28,7 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 
 	addBiases := m.uploadBiases(s, recitals)
 	predictions := m.alloc(s.chunks)
-	texts, tokens, going := make([][]byte, len(recitals)), make([]int32, s.chunks), slices.Repeat([]bool{true}, len(recitals))
-	for t := 0; slices.Contains(going, true); t++ {
-		for i, r := range recitals {
-			if t < s.prompt {
-				tokens[i] = r.Prompt[t]
-			}
-		}
+	return backend.Decode(ctx, b.model.Tokenizer.Piece, recitals, func(t int, running []int, tokens []int32) error {
 		write(&m.arena, m.tokens, tokens)
 		write(&m.arena, m.positions, slices.Repeat([]int32{int32(t)}, s.chunks))
 		m.forward(t)
@@ -49,19 +42,13 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 		launches, result := m.mark(), m.readback(predictions)
 		m.bind()
 		read, err := m.submit(m.launches[:launches], result)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
+		if err != nil {
+			return err
 		}
 		m.clearLaunches()
-
-		for i, r := range recitals {
-			if given := t + 2 - s.prompt; going[i] && given > 0 {
-				tokens[i] = int32(read[0][i])
-				piece := b.model.Tokenizer.Piece(tokens[i])
-				texts[i] = append(texts[i], piece...)
-				going[i] = len(piece) > 0 && len(texts[i]) < r.Length && given < r.MaxTokens
-			}
+		for _, i := range running {
+			tokens[i] = int32(read[0][i])
 		}
-	}
-	return texts, nil
+		return nil
+	})
 }

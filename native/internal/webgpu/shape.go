@@ -37,7 +37,7 @@ func (j job) shape() (s shape, rows int) {
 	if s.head.Dim() > 0 {
 		s.hinge, s.prompt = j.hinge, len(j.text.Prompt)
 	}
-	return s, len(j.text.Prompt) + len(j.text.Tokens) - 1
+	return s, j.text.Positions()
 }
 
 // maxProgramFloats is the floats that a program of more than one chunk may take: 1 GiB.
@@ -63,9 +63,9 @@ func (b *Backend) maxChunks(s shape) int {
 	return subspace.PowerOfTwo(most+1) / 2
 }
 
-// inBatches gathers items that differ only in their number of rows, cuts each
-// gathering into what fits the device, and puts run's answers in the items' order.
-func inBatches[Item, Answer any](b *Backend, items []Item, describe func(Item) (shape, int), run func(shape, []Item) ([]Answer, error)) ([]Answer, error) {
+// inBatches groups items whose shapes differ only in their number of rows, cuts each
+// group into batches that fit the device, and returns run's answers in the items' order.
+func inBatches[Item, Answer any](b *Backend, items []Item, describe func(Item) (s shape, rows int), run func(shape, []Item) ([]Answer, error)) ([]Answer, error) {
 	var shapes []shape
 	members, rows := map[shape][]int{}, map[shape]int{}
 	for i, item := range items {
@@ -79,23 +79,27 @@ func inBatches[Item, Answer any](b *Backend, items []Item, describe func(Item) (
 		members[s], rows[s] = append(members[s], i), max(rows[s], n)
 	}
 	answers := make([]Answer, len(items))
-	for _, key := range shapes {
-		// Sizes are rounded up, so that a program serves again.
-		s := key
-		s.capacity = (rows[key] + 15) &^ 15
-		for indices := range slices.Chunk(members[key], b.maxChunks(s)) {
-			s.chunks = subspace.PowerOfTwo(len(indices))
-			batch := make([]Item, len(indices))
-			for j, i := range indices {
+	for _, s := range shapes {
+		group := members[s]
+		// Sizes are rounded up, so that later batches can reuse the program.
+		s.capacity = (rows[s] + 15) &^ 15
+		limit := b.maxChunks(s)
+		join := func(count, one int) (int, bool) { return count + one, count < limit }
+		if err := backend.EachBatch(slices.Repeat([]int{1}, len(group)), join, func(lo, hi, count int) error {
+			s.chunks = subspace.PowerOfTwo(count)
+			batch := make([]Item, count)
+			for j, i := range group[lo:hi] {
 				batch[j] = items[i]
 			}
-			var some []Answer
-			if err := b.do(func() (err error) { some, err = run(s, batch); return err }); err != nil {
-				return nil, err
-			}
-			for j, i := range indices {
-				answers[i] = some[j]
-			}
+			return b.do(func() error {
+				some, err := run(s, batch)
+				for j, answer := range some {
+					answers[group[lo+j]] = answer
+				}
+				return err
+			})
+		}); err != nil {
+			return nil, err
 		}
 	}
 	return answers, nil

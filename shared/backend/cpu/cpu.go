@@ -101,26 +101,24 @@ func (w *worker) weights(space subspace.Space, theta []float32) *gpt.Weights {
 	return w.tuned
 }
 
-// run cuts n items into runs whose sizes add up to at most limit, with one item
-// at least, and gives each to a worker.
+// run cuts n chunks into batches whose sizes add up to at most limit, and gives each batch to a worker.
 func (b *Backend) run(ctx context.Context, n, limit int, size func(i int) int, do func(w *worker, lo, hi int)) error {
-	starts, total := []int{}, 0
-	for i := range n {
-		total += size(i)
-		if i == 0 || total > limit {
-			starts, total = append(starts, i), size(i)
-		}
+	sizes, bounds := make([]int, n), []int{0}
+	for i := range sizes {
+		sizes[i] = size(i)
 	}
-	starts = append(starts, n)
+	join := func(batch, chunk int) (int, bool) { return batch + chunk, batch+chunk <= limit }
+	_ = backend.EachBatch(sizes, join, func(_, hi, _ int) error { // this never fails
+		bounds = append(bounds, hi)
+		return nil
+	})
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.outer.Each(len(starts)-1, func(worker, i int) {
+	b.outer.Each(len(bounds)-1, func(worker, i int) {
 		if ctx.Err() == nil {
-			do(&b.workers[worker], starts[i], starts[i+1])
+			do(&b.workers[worker], bounds[i], bounds[i+1])
 		}
 	})
 	return ctx.Err()
 }
-
-var _ backend.Backend = (*Backend)(nil)

@@ -47,7 +47,7 @@ func (b *Backend) eachTask(ctx context.Context, tasks []backend.Task, do func(in
 		if tasks[i].Space.Backbone != nil {
 			return tokensPerPass // it has weights of its own, so it runs alone
 		}
-		return len(tasks[i].Texts[0].Prompt) + len(tasks[i].Texts[0].Tokens) - 1
+		return tasks[i].Texts[0].Positions()
 	}
 	return b.run(ctx, len(tasks), tokensPerPass, size, func(w *worker, lo, hi int) {
 		if w.heads == nil {

@@ -13,16 +13,12 @@ import (
 // recitalsPerBatch are decoded together, so that each weight is read once for all of them.
 const recitalsPerBatch = 32
 
-// A sequence is one recital under way.
+// A sequence holds the buffers of one recital while it is decoded.
 type sequence struct {
-	backend.Recital
 	cache gpt.Cache
-	// The head's bitLogits at position t are adapter·u + bias[t].
-	adapter, bias, scratch kernel.Mat
-	// It has read its first read tokens, and will read no more than limit.
-	read, limit int
-	next        int32
-	text        []byte
+	// For the recital's token t and the normalised hidden state u, the head's bit
+	// logits are adapter·u + offsetLogits[t].
+	adapter, offsetLogits, scratch kernel.Mat
 }
 
 // Recite implements backend.Backend.
@@ -43,92 +39,74 @@ func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]b
 	}
 	out := make([][]byte, len(recitals))
 	err := b.run(ctx, len(recitals), limit, size, func(w *worker, lo, hi int) {
-		w.recite(ctx, out[lo:hi], recitals[lo:hi])
+		texts, _ := w.recite(ctx, recitals[lo:hi]) // only ctx can fail it, which run reports
+		copy(out[lo:], texts)
 	})
 	return out, err
 }
 
-// recite decodes recitals that share their backbone.
-func (w *worker) recite(ctx context.Context, out [][]byte, recitals []backend.Recital) {
+// recite decodes recitals that have the same backbone weights.
+func (w *worker) recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
 	weights := w.weights(recitals[0].Space, recitals[0].Theta)
 	for len(w.sequences) < len(recitals) {
 		w.sequences = append(w.sequences, sequence{})
 	}
-	active := make([]*sequence, len(recitals))
-	w.threads.Each(len(recitals), func(_, i int) {
-		active[i] = &w.sequences[i]
-		active[i].start(recitals[i], w.model.Config)
-	})
+	w.threads.Each(len(recitals), func(_, i int) { w.sequences[i].start(recitals[i], w.model.Config) })
 
 	w.decoder.Threads = w.threads
 	var caches []*gpt.Cache
-	var tokens []int32
-	for len(active) > 0 && ctx.Err() == nil {
-		caches, tokens = caches[:0], tokens[:0]
-		for _, v := range active {
-			caches, tokens = append(caches, &v.cache), append(tokens, v.next)
+	var inputs []int32
+	return backend.Decode(ctx, w.model.Tokenizer.Piece, recitals, func(position int, running []int, tokens []int32) error {
+		caches, inputs = caches[:0], inputs[:0]
+		for _, i := range running {
+			caches, inputs = append(caches, &w.sequences[i].cache), append(inputs, tokens[i])
 		}
-		state := w.decoder.Step(weights, caches, tokens)
-		w.buildTrees(state.Hidden, w.nextBiases(active))
-		going := active[:0]
-		for i, v := range active {
-			if v.advance(state.Normalised.Row(i), w.trees.Row(i), w.model.Tokenizer) {
-				going = append(going, v)
+		state := w.decoder.Step(weights, caches, inputs)
+		w.buildTrees(state.Hidden, w.biasesAt(position, recitals, running))
+		for row, i := range running {
+			if t := position + 1 - len(recitals[i].Prompt); t >= 0 {
+				tokens[i] = w.sequences[i].predict(t, state.Normalised.Row(row), w.trees.Row(row))
 			}
 		}
-		active = going
-	}
-	for i := range out {
-		out[i] = w.sequences[i].text
-	}
+		return nil
+	})
 }
 
-// nextBiases returns a row for the token that each sequence is about to choose, or no rows if none has a bias.
-func (w *worker) nextBiases(sequences []*sequence) kernel.Mat {
-	if !slices.ContainsFunc(sequences, func(v *sequence) bool { return v.Bias != nil }) {
+// biasesAt returns a row with each running recital's bias at a position, or no rows if none has a bias.
+func (w *worker) biasesAt(position int, recitals []backend.Recital, running []int) kernel.Mat {
+	if !slices.ContainsFunc(running, func(i int) bool { return recitals[i].Bias != nil }) {
 		return kernel.Mat{}
 	}
-	w.biases.Resize(len(sequences), subspace.CodeBits)
+	w.biases.Resize(len(running), subspace.CodeBits)
 	clear(w.biases.Data)
-	for i, v := range sequences {
-		if token := v.read + 1 - len(v.Prompt); v.Bias != nil && token >= 0 {
-			copy(w.biases.Row(i), v.Bias[token*subspace.CodeBits:])
+	for row, i := range running {
+		if t := position + 1 - len(recitals[i].Prompt); recitals[i].Bias != nil && t >= 0 {
+			copy(w.biases.Row(row), recitals[i].Bias[t*subspace.CodeBits:])
 		}
 	}
 	return w.biases
 }
 
-func (v *sequence) start(r backend.Recital, c gpt.Config) {
-	v.Recital, v.read, v.next, v.text = r, 0, r.Prompt[0], make([]byte, 0, min(r.Length, r.MaxTokens))
-	v.limit = len(r.Prompt) + r.MaxTokens - 1
-	v.cache.Reset(c, v.limit)
-
+func (s *sequence) start(r backend.Recital, c gpt.Config) {
 	head := r.Space.Head
+	s.cache.Reset(c, r.Positions())
+	s.adapter.Resize(head.Rank, c.Width)
 	if head.Dim() == 0 {
 		return
 	}
 	theta := head.Matrix(r.Theta)
-	head.DownProjection(&v.scratch, c.Width)
-	v.adapter.Resize(head.Rank, c.Width)
-	oneThread.MatMul(v.adapter, theta, v.scratch)
-	head.Offsets(&v.scratch, r.MaxTokens)
-	v.bias.Resize(r.MaxTokens, head.Rank)
-	oneThread.MatMul(v.bias, v.scratch, theta.T())
+	head.DownProjection(&s.scratch, c.Width)
+	oneThread.MatMul(s.adapter, theta, s.scratch)
+	head.Offsets(&s.scratch, r.MaxTokens)
+	s.offsetLogits.Resize(r.MaxTokens, head.Rank)
+	oneThread.MatMul(s.offsetLogits, s.scratch, theta.T())
 }
 
-// advance takes the model's answer to v.next, and reports whether there is more to decode.
-func (v *sequence) advance(normalised, tree []float32, tokenizer *gpt.Tokenizer) bool {
-	v.read++
-	if v.read < len(v.Prompt) {
-		v.next = v.Prompt[v.read]
-		return true
+// predict returns the recital's token t, given the normalised hidden state and the max-tree of the logits.
+func (s *sequence) predict(t int, normalised, tree []float32) int32 {
+	search := treeSearch{tree: tree, rank: subspace.Rank(len(tree) / 2)}
+	for j := range s.adapter.Rows {
+		search.bitLogits[j] = kernel.Dot(s.adapter.Row(j), normalised) + s.offsetLogits.Row(t)[j]
 	}
-	s := treeSearch{tree: tree, rank: subspace.Rank(len(tree) / 2)}
-	for j := range v.Space.Head.Rank {
-		s.bitLogits[j] = kernel.Dot(v.adapter.Row(j), normalised) + v.bias.Row(v.read - len(v.Prompt))[j]
-	}
-	v.next = s.argmax()
-	piece := tokenizer.Piece(v.next)
-	v.text = append(v.text, piece...)
-	return len(piece) > 0 && len(v.text) < v.Length && v.read < v.limit
+	return search.argmax()
 }
