@@ -28,7 +28,7 @@ const fitPasses, stepPasses = 100, 3
 func Open(ctx context.Context, name string, model *gpt.Model, tokens int64) (backend.Backend, error) {
 	open := func(ctx context.Context) (backend.Backend, error) {
 		p, err := Choose(ctx, name)
-		if err != nil || name == Auto && p.Name == CPU.Name {
+		if err != nil || name == Auto && p.IsCPU() {
 			return nil, err
 		}
 		return p.New(model)

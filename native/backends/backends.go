@@ -26,13 +26,13 @@ type Provider struct {
 	probe func() (device string, gpu bool, err error)
 }
 
-// CPU is always there.
-var CPU = Provider{
-	Name: "cpu",
-	open: func(m *gpt.Model) (backend.Backend, error) { return newCPU(m), nil },
-	probe: func() (string, bool, error) {
-		return fmt.Sprintf("%s kernels on %d threads", kernel.Name(), kernel.AllThreads()), false, nil
-	},
+// IsCPU reports whether p is the reference back end, which is always there.
+func (p Provider) IsCPU() bool { return p.Name == "cpu" }
+
+func openCPU(model *gpt.Model) (backend.Backend, error) { return newCPU(model), nil }
+
+func probeCPU() (device string, gpu bool, err error) {
+	return fmt.Sprintf("%s kernels on %d threads", kernel.Name(), kernel.AllThreads()), false, nil
 }
 
 func newCPU(model *gpt.Model) backend.Backend { return cpu.New(model, kernel.AllThreads()) }
@@ -45,7 +45,7 @@ func (p Provider) New(model *gpt.Model) (backend.Backend, error) {
 		return nil, err
 	}
 	b, err := p.open(model)
-	if err != nil || p.Name == CPU.Name {
+	if err != nil || p.IsCPU() {
 		return b, err
 	}
 	return newConfirmed(b, gpu), nil
@@ -53,43 +53,38 @@ func (p Provider) New(model *gpt.Model) (backend.Backend, error) {
 
 // All lists the providers, in the order that Auto tries them after the CPU.
 func All() []Provider {
-	return []Provider{CPU, {"webgpu", webgpu.New, webgpu.Probe}, {"torch", torch.New, torch.Probe}}
-}
-
-// Names lists what Choose accepts.
-func Names() []string {
-	names := []string{Auto}
-	for _, p := range All() {
-		names = append(names, p.Name)
+	return []Provider{
+		{"cpu", openCPU, probeCPU},
+		{"webgpu", webgpu.New, webgpu.Probe},
+		{"torch", torch.New, torch.Probe},
 	}
-	return names
 }
 
 // Choose returns the named provider, or why it cannot run. Auto always finds
 // one: the first on a real GPU, or else the CPU.
 func Choose(ctx context.Context, name string) (Provider, error) {
-	p, err := choose(name, All(), func(p Provider) (Device, error) { return p.Probe(ctx) })
+	p, err := choose(name, All(), func(p Provider) (string, bool, error) { return p.Probe(ctx) })
 	if err == nil {
 		glog.V(1).Infof("running on %s", p.Name)
 	}
 	return p, err
 }
 
-func choose(name string, all []Provider, probe func(Provider) (Device, error)) (Provider, error) {
+func choose(name string, all []Provider, probe func(Provider) (device string, gpu bool, err error)) (Provider, error) {
 	if name != Auto {
 		i := slices.IndexFunc(all, func(p Provider) bool { return p.Name == name })
 		if i < 0 {
 			return Provider{}, fmt.Errorf("there is no back end %q", name)
 		}
-		if _, err := probe(all[i]); err != nil {
+		if _, _, err := probe(all[i]); err != nil {
 			return Provider{}, fmt.Errorf("the back end %s cannot run: %w", name, err)
 		}
 		return all[i], nil
 	}
 	for _, p := range all[1:] {
-		device, err := probe(p)
-		glog.V(1).Infof("back end %s: %+v, error: %v", p.Name, device, err)
-		if err == nil && device.GPU {
+		device, gpu, err := probe(p)
+		glog.V(1).Infof("back end %s: device %q, GPU %v, error: %v", p.Name, device, gpu, err)
+		if err == nil && gpu {
 			return p, nil
 		}
 	}
@@ -99,7 +94,7 @@ func choose(name string, all []Provider, probe func(Provider) (Device, error)) (
 // Pool returns a back end for each of the small jobs that should run at once. On
 // a device they are all the same one, which gathers their steps into batches.
 func (p Provider) Pool(model *gpt.Model) ([]backend.Backend, error) {
-	if p.Name == CPU.Name {
+	if p.IsCPU() {
 		return cpu.Pool(model, kernel.AllThreads()), nil
 	}
 	b, err := p.New(model)

@@ -14,12 +14,12 @@ import (
 )
 
 func TestChoose(t *testing.T) {
-	all := []Provider{CPU, {Name: "broken"}, {Name: "software"}, {Name: "card"}}
-	probe := func(p Provider) (Device, error) {
+	all := []Provider{All()[0], {Name: "broken"}, {Name: "software"}, {Name: "card"}}
+	probe := func(p Provider) (string, bool, error) {
 		if p.Name == "broken" {
-			return Device{GPU: true}, errors.New("no driver")
+			return "", true, errors.New("no driver")
 		}
-		return Device{GPU: p.Name == "card"}, nil
+		return "", p.Name == "card", nil
 	}
 	for _, c := range []struct {
 		name      string

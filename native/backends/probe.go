@@ -11,16 +11,11 @@ import (
 	"time"
 )
 
-// A Device is what a provider would run on.
-type Device struct {
-	Name string
-	// GPU is false for the processor and for software adapters.
-	GPU bool
-}
-
+// A probeAnswer is what Probe's child process prints, as JSON.
 type probeAnswer struct {
-	Device
-	Error string
+	Device string
+	GPU    bool
+	Error  string
 }
 
 const (
@@ -31,13 +26,13 @@ const (
 // Probe looks for the provider's device. It does so in a child process, since a
 // broken driver can crash or hang whatever loads it. The program's main must
 // begin by calling AnswerProbe.
-func (p Provider) Probe(ctx context.Context) (Device, error) {
-	if p.Name == CPU.Name {
-		return p.answer().Device, nil
+func (p Provider) Probe(ctx context.Context) (device string, gpu bool, err error) {
+	if p.IsCPU() {
+		return p.probe()
 	}
 	self, err := os.Executable()
 	if err != nil {
-		return Device{}, err
+		return "", false, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
@@ -48,17 +43,17 @@ func (p Provider) Probe(ctx context.Context) (Device, error) {
 	var answer probeAnswer
 	switch {
 	case ctx.Err() != nil:
-		return Device{}, fmt.Errorf("its driver did not answer in %v", probeTimeout)
+		return "", false, fmt.Errorf("its driver did not answer in %v", probeTimeout)
 	case err != nil && !errors.As(err, new(*exec.ExitError)):
-		return Device{}, fmt.Errorf("the process that looks for it could not be run (%w)", err)
+		return "", false, fmt.Errorf("the process that looks for it could not be run (%w)", err)
 	case err != nil:
-		return Device{}, fmt.Errorf("its driver crashed when it was started (%w)", err)
+		return "", false, fmt.Errorf("its driver crashed when it was started (%w)", err)
 	case json.Unmarshal(lastLine(output), &answer) != nil:
-		return Device{}, errors.New("its driver garbled the answer")
+		return "", false, errors.New("its driver garbled the answer")
 	case answer.Error != "":
-		return Device{}, errors.New(answer.Error)
+		return "", false, errors.New(answer.Error)
 	}
-	return answer.Device, nil
+	return answer.Device, answer.GPU, nil
 }
 
 // lastLine passes over whatever a driver printed.
@@ -69,7 +64,7 @@ func (p Provider) answer() probeAnswer {
 	if err != nil {
 		return probeAnswer{Error: err.Error()}
 	}
-	return probeAnswer{Device: Device{name, gpu}}
+	return probeAnswer{Device: name, GPU: gpu}
 }
 
 // AnswerProbe reports whether this process is Probe's child. If so it has given

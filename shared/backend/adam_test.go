@@ -58,8 +58,8 @@ func TestAdamWarmsUpAndAcceptsOnlyWhatItChecked(t *testing.T) {
 		before = slices.Clone(before)
 		e := backend.Evaluation{Margins: []float32{2}, Gradient: []float32{0, 1}}
 		if status := s.Advance(&e); status != backend.Continue {
-			if r := backend.End(s, status); r.Steps != 6 || !slices.Equal(r.Theta, before) {
-				t.Errorf("ended with %v, want %v after 6 steps", r, before)
+			if theta, _ := s.Next(); status != backend.Accept || s.Steps() != 6 || !slices.Equal(theta, before) {
+				t.Errorf("ended with status %d and %v after %d steps, want %v after 6", status, theta, s.Steps(), before)
 			}
 			break
 		}
@@ -81,8 +81,8 @@ func TestAdamNeedsEveryTextAtOneTheta(t *testing.T) {
 			}
 			status = feed(s, margin, 1, 1)
 		}
-		if r := backend.End(s, status); (r.Theta != nil) != (good == 3) || r.Steps != map[int]int{2: 5, 3: 2}[good] {
-			t.Errorf("with %d texts of 3 right: %v", good, r)
+		if (status == backend.Accept) != (good == 3) || s.Steps() != map[int]int{2: 5, 3: 2}[good] {
+			t.Errorf("with %d texts of 3 right: status %d after %d steps", good, status, s.Steps())
 		}
 	}
 }

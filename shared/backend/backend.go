@@ -112,14 +112,6 @@ type Result struct {
 	Steps int
 }
 
-// End returns the result of a search that has reached its status.
-func End(s Search, v Status) Result {
-	if theta, _ := s.Next(); v == Accept {
-		return Result{theta, s.Steps()}
-	}
-	return Result{nil, s.Steps()}
-}
-
 // A Recital is one chunk to decode. Decoding ends once it has given Length
 // bytes or more, or MaxTokens tokens, or a token with no bytes. The prompt and
 // all but the last of MaxTokens fit the model's context.

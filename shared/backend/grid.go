@@ -16,17 +16,13 @@ func (g Grid) Level(x float32) uint8 {
 	return uint8(min(max(int32((x+1)*float32(top)/2+0.5), 0), top))
 }
 
-// LatentLimit lets a latent coordinate build up some conviction beyond the
-// grid's ends, but not so much that it cannot come back.
-const LatentLimit = 1.4
-
 // round clips latent, and sets theta to the nearest values.
 func (g Grid) round(theta, latent []float32) {
 	for i, x := range latent {
-		if x > LatentLimit {
-			latent[i] = LatentLimit
-		} else if x < -LatentLimit {
-			latent[i] = -LatentLimit
+		if x > latentLimit {
+			latent[i] = latentLimit
+		} else if x < -latentLimit {
+			latent[i] = -latentLimit
 		}
 	}
 	if g == 1 { // the default: as a constant, it leaves no division

@@ -12,8 +12,8 @@ type Observation struct {
 	Accepted bool
 }
 
-// Start begins the search for t's θ, and has it report to t's observer.
-func (t Task) Start(optimiser Optimiser) Search {
+// start begins the search for t's θ, and has it report to t's observer.
+func (t Task) start(optimiser Optimiser) Search {
 	search := optimiser.Start(t)
 	if t.Observer == nil {
 		return search

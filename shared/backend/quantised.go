@@ -19,8 +19,18 @@ type Quantised struct {
 	Rate, Floor float32
 }
 
-// FirstStep is the size of the opening move, straight down the gradient at θ = 0.
-const FirstStep = 0.6
+const (
+	// firstStep is the root mean square of the first update, which has no momentum.
+	// The grid spans -1 to 1, so this spreads θ over most of it at once.
+	firstStep = 0.6
+	// latentLimit bounds the latent values. A little room beyond the grid's ends keeps
+	// a settled coordinate from flipping, and more would make a wrong one slow to return.
+	latentLimit = 1.4
+)
+
+// Constants returns the fixed settings, for a back end that runs the optimiser on
+// its device: the size of the first update, and the bound on the latent values.
+func (Quantised) Constants() (firstUpdate, bound float32) { return firstStep, latentLimit }
 
 // Start implements Optimiser.
 func (q Quantised) Start(t Task) Search {
@@ -79,7 +89,7 @@ func (s *quantisedSearch) update(gradient []float32, lo, hi int) {
 	kernel.Affine(velocity, velocity, s.Momentum, 0)
 	kernel.Axpy(velocity, g, (1-s.Momentum)*scale)
 	if s.steps == 0 {
-		kernel.Axpy(latent, g, -FirstStep*scale)
+		kernel.Axpy(latent, g, -firstStep*scale)
 	} else {
 		kernel.Axpy(latent, velocity, -max(s.Floor, s.Rate/(1+float32(s.steps)/2)))
 	}

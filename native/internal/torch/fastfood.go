@@ -48,15 +48,14 @@ func (f *fastfoodTables) load(backbone *subspace.Fastfood, tensors []gpt.Tensor,
 	f.free()
 	longest := 0
 	for k, t := range tensors {
-		tables := backbone.Tables(kernel.AllThreads(), k, t, dim)
-		kernel.Affine(tables.Signs, tables.Signs, 1.0/subspace.GaussianUnit, 0)
+		signs, indices, gaussians := backbone.Tables(kernel.AllThreads(), k, t, dim)
 		f.plans = append(f.plans, fastfoodPlan{
-			rows: t.Rows, cols: t.Cols, length: len(tables.Indices), period: len(tables.Signs),
-			signs:     f.pool.Keep(tensor.Upload(tables.Signs)),
-			indices:   f.pool.Keep(tensor.Upload(tables.Indices)),
-			gaussians: f.pool.Keep(tensor.Upload(tables.Gaussians)),
+			rows: t.Rows, cols: t.Cols, length: len(indices), period: len(signs),
+			signs:     f.pool.Keep(tensor.Upload(signs)),
+			indices:   f.pool.Keep(tensor.Upload(indices)),
+			gaussians: f.pool.Keep(tensor.Upload(gaussians)),
 		})
-		longest = max(longest, len(tables.Indices))
+		longest = max(longest, len(indices))
 	}
 	for i := range f.work {
 		f.work[i] = f.pool.Keep(tensor.Empty(longest))

@@ -88,11 +88,7 @@ func (p *projection) allocate() {
 			p.tuned[t.Name], longest = p.alloc(p.chunks, len(t.Data)), max(longest, len(t.Data))
 		}
 		if p.kind == fastfood {
-			table := make([]float32, len(subspace.Gaussians()))
-			for i, g := range subspace.Gaussians() {
-				table[i] = float32(g) / subspace.GaussianUnit
-			}
-			p.gaussians = p.constant(table)
+			p.gaussians = p.constant(new(subspace.Fastfood).Gaussians())
 			p.short, p.long = p.alloc(p.chunks, subspace.PowerOfTwo(p.backboneDim())), p.alloc(p.chunks, subspace.PowerOfTwo(longest))
 		}
 	}
@@ -118,7 +114,7 @@ func (p *projection) project() {
 		tuned, base := byItem(p.tuned[t.Name], 1, n), byItem(p.base[t.Name], 1, 0)
 		switch p.kind {
 		case sparse:
-			p.each("sparse", n, p.chunks, params{t.Cols, n, keyAt, p.keyStride, p.headDim(), p.dim, p.backboneDim(), float32(subspace.SparseScale)},
+			p.each("sparse", n, p.chunks, params{t.Cols, n, keyAt, p.keyStride, p.headDim(), p.dim, p.backboneDim(), subspace.Sparse{}.Scale()},
 				tuned, base, whole(p.theta), whole(p.keys))
 		case fastfood:
 			length, period, common := p.fastfoodSizes(k)
@@ -156,7 +152,7 @@ func (p *projection) transpose(gradient buffer, grads map[string]buffer) {
 			})
 			p.sumColumns(columnSum{
 				dst: gradient, at: p.headDim(), stride: p.dim, x: sums, rows: parts, cols: dim, chunks: p.chunks,
-				scale: subspace.SparseScale, accumulate: true,
+				scale: subspace.Sparse{}.Scale(), accumulate: true,
 			})
 			continue
 		}

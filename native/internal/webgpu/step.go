@@ -100,10 +100,11 @@ func (st *stepProgram) hinge(t *trainer) {
 // update records one step of the quantised optimiser.
 func (st *stepProgram) update() {
 	q, h := st.space.optimiser, st.space.head
+	firstStep, latentLimit := q.Constants()
 	st.state = st.alloc(st.chunks, st.space.dim, 2)
 	st.each("search_status", st.chunks, 1, params{st.n, q.Margin, float32(q.MaxSteps)}, whole(st.searches), whole(st.scores), whole(st.targets))
 	st.eachRow("quantised_update", h.Rank, st.chunks, h.Features, params{
-		h.Features, st.space.dim, float32(int(1)<<q.Grid - 1), q.Momentum, q.Rate, q.Floor, float32(backend.FirstStep), float32(backend.LatentLimit),
+		h.Features, st.space.dim, float32(int(1)<<q.Grid - 1), q.Momentum, q.Rate, q.Floor, firstStep, latentLimit,
 	}, whole(st.space.theta), whole(st.state), whole(st.gradient), whole(st.searches))
 }
 

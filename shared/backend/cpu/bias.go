@@ -8,7 +8,7 @@ import (
 )
 
 // FitBias implements backend.Backend.
-func (b *Backend) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) ([]backend.Result, error) {
+func (b *cpuBackend) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) ([]backend.Result, error) {
 	results, inputs := make([]backend.Result, len(tasks)), make([][]int32, len(tasks))
 	for i, t := range tasks {
 		inputs[i] = t.Texts[0].Inputs()

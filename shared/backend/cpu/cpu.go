@@ -16,8 +16,8 @@ import (
 // which reads its weights from memory once.
 const smallModelWeights = 8 << 20
 
-// Backend implements backend.Backend.
-type Backend struct {
+// A cpuBackend implements backend.Backend.
+type cpuBackend struct {
 	model *gpt.Model
 	// outer workers run at once, each on inner threads.
 	outer, inner kernel.Threads
@@ -28,8 +28,10 @@ type Backend struct {
 }
 
 // New returns a back end that runs model on the given threads.
-func New(model *gpt.Model, threads kernel.Threads) *Backend {
-	b := &Backend{model: model, outer: 1, inner: max(threads, 1)}
+func New(model *gpt.Model, threads kernel.Threads) backend.Backend { return newBackend(model, threads) }
+
+func newBackend(model *gpt.Model, threads kernel.Threads) *cpuBackend {
+	b := &cpuBackend{model: model, outer: 1, inner: max(threads, 1)}
 	if len(model.Data) < smallModelWeights {
 		b.outer, b.inner = b.inner, b.outer
 	}
@@ -43,7 +45,7 @@ func New(model *gpt.Model, threads kernel.Threads) *Backend {
 // Pool returns back ends that share the threads, for running many one-chunk
 // messages at once: one for each thread if the model is small, or else just one.
 func Pool(model *gpt.Model, threads kernel.Threads) []backend.Backend {
-	whole := New(model, threads)
+	whole := newBackend(model, threads)
 	pool := make([]backend.Backend, whole.outer)
 	for i := range pool {
 		pool[i] = New(model, whole.inner)
@@ -52,13 +54,13 @@ func Pool(model *gpt.Model, threads kernel.Threads) []backend.Backend {
 }
 
 // Model implements backend.Backend.
-func (b *Backend) Model() *gpt.Model { return b.model }
+func (b *cpuBackend) Model() *gpt.Model { return b.model }
 
 // Close implements backend.Backend. The collector frees all that this one holds.
-func (b *Backend) Close() {}
+func (b *cpuBackend) Close() {}
 
 // Batch implements backend.Backend.
-func (b *Backend) Batch(backbone bool) int {
+func (b *cpuBackend) Batch(backbone bool) int {
 	switch small := len(b.model.Data) < smallModelWeights; {
 	case small && backbone:
 		return 8 * int(b.outer)
@@ -102,7 +104,7 @@ func (w *worker) weights(space subspace.Space, theta []float32) *gpt.Weights {
 }
 
 // run cuts n chunks into batches whose sizes add up to at most limit, and gives each batch to a worker.
-func (b *Backend) run(ctx context.Context, n, limit int, size func(i int) int, do func(w *worker, lo, hi int)) error {
+func (b *cpuBackend) run(ctx context.Context, n, limit int, size func(i int) int, do func(w *worker, lo, hi int)) error {
 	sizes, bounds := make([]int, n), []int{0}
 	for i := range sizes {
 		sizes[i] = size(i)

@@ -16,7 +16,7 @@ const tokensPerPass = 288
 type objective func(theta []float32, text int) *backend.Evaluation
 
 // Step implements backend.Backend.
-func (b *Backend) Step(ctx context.Context, tasks []backend.Task, thetas [][]float32) ([]backend.Evaluation, error) {
+func (b *cpuBackend) Step(ctx context.Context, tasks []backend.Task, thetas [][]float32) ([]backend.Evaluation, error) {
 	out := make([]backend.Evaluation, len(tasks))
 	err := b.eachTask(ctx, tasks, func(i int, evaluate objective) {
 		e := evaluate(thetas[i], 0)
@@ -28,21 +28,16 @@ func (b *Backend) Step(ctx context.Context, tasks []backend.Task, thetas [][]flo
 }
 
 // Fit implements backend.Backend.
-func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
+func (b *cpuBackend) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	out := make([]backend.Result, len(tasks))
 	err := b.eachTask(ctx, tasks, func(i int, evaluate objective) {
-		search := tasks[i].Start(optimiser)
-		status := backend.Continue
-		for status == backend.Continue && ctx.Err() == nil {
-			status = search.Advance(evaluate(search.Next()))
-		}
-		out[i] = backend.End(search, status)
+		out[i] = tasks[i].Fit(ctx, optimiser, evaluate)
 	})
 	return out, err
 }
 
 // eachTask calls do, in parallel, with each task's objective.
-func (b *Backend) eachTask(ctx context.Context, tasks []backend.Task, do func(int, objective)) error {
+func (b *cpuBackend) eachTask(ctx context.Context, tasks []backend.Task, do func(int, objective)) error {
 	size := func(i int) int {
 		if tasks[i].Space.Backbone != nil {
 			return tokensPerPass // it has weights of its own, so it runs alone

@@ -22,7 +22,7 @@ type sequence struct {
 }
 
 // Recite implements backend.Backend.
-func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
+func (b *cpuBackend) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
 	// A few recitals are still spread over the workers, and long ones go fewer at once.
 	// A small model's keys and values should stay in the processor's cache. A large
 	// one's cannot, and it gains more from reading its weights for many at once.

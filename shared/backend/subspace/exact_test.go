@@ -39,13 +39,17 @@ func TestProjectionsHaveTheSameBitsEverywhere(t *testing.T) {
 	head := subspace.Head{Seed: seed, Rank: 8, Features: 157, Gain: 1023}
 	head.DownProjection(&down, 70)
 	head.Offsets(&offsets, 61)
+	var gaussians []int32 // in the format's fixed point
+	for _, g := range new(subspace.Fastfood).Gaussians() {
+		gaussians = append(gaussians, int32(4096*g))
+	}
 
 	for _, c := range []struct {
 		name   string
 		values any
 		want   string
 	}{
-		{"Gaussians", subspace.Gaussians(), "a4aff4c43119ee1b"},
+		{"Gaussians", gaussians, "a4aff4c43119ee1b"},
 		{"sizes", sizes, "4b7d055c523f79dc"},
 		{"down", down.Data, "ec92654248ffad47"},
 		{"offsets", offsets.Data, "028420905ddec479"},

@@ -29,25 +29,25 @@ type Fastfood struct {
 // A plan is the random part of one tensor's transform.
 type plan struct {
 	signs []float32 // B, for the coordinates that the tensor sees
-	// Entry i has the factor G[i]·GaussianUnit and the index Π(i) mod n. The format's
+	// Entry i has the factor G[i]·gaussianUnit and the index Π(i) mod n. The format's
 	// largest θ is as long as the largest table that a Selection can index.
 	entries kernel.Selection
 	period  int
 }
 
 const (
-	// GaussianUnit is what stands for 1 in Gaussians.
-	GaussianUnit = 4096
+	// gaussianUnit is what stands for 1 in Gaussians.
+	gaussianUnit = 4096
 	// piece floats are gathered and transformed while they are in cache.
 	piece = 1 << 16
 )
 
 // Gaussians returns the 4096 quantiles of the normal distribution, times 4096
 // and rounded. None is near a half, so every platform gets the same integers.
-var Gaussians = sync.OnceValue(func() (table *[4096]int32) {
+var gaussianTable = sync.OnceValue(func() (table *[4096]int32) {
 	table = new([4096]int32)
 	for j := range table {
-		table[j] = int32(math.Round(GaussianUnit * math.Sqrt2 * math.Erfinv(float64(2*j+1)/4096-1)))
+		table[j] = int32(math.Round(gaussianUnit * math.Sqrt2 * math.Erfinv(float64(2*j+1)/4096-1)))
 	}
 	return table
 })
@@ -95,7 +95,7 @@ func (p plan) draw(lo, hi int, permutation, gaussians Stream) {
 	for i := range key {
 		key[i] = permutation.Word(uint32(i))
 	}
-	table, mask, index := Gaussians(), uint32(len(p.entries)-1), uint32(p.period-1)
+	table, mask, index := gaussianTable(), uint32(len(p.entries)-1), uint32(p.period-1)
 	shift := (bits.Len32(mask)/2 + 1) & 31
 	for i := uint32(lo); i < uint32(hi); i++ {
 		x := (i*(key[0]|1) + key[1]) & mask
@@ -124,7 +124,7 @@ func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []flo
 			for ; lo < hi; lo += piece {
 				run := dst[k].Data[lo:min(lo+piece, hi)]
 				copy(run, base[k].Data[lo:])
-				kernel.Axpy(run, y[lo:][:len(run)], 1.0/GaussianUnit)
+				kernel.Axpy(run, y[lo:][:len(run)], 1.0/gaussianUnit)
 			}
 		})
 	}
@@ -158,5 +158,5 @@ func (f *Fastfood) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tens
 		kernel.Hadamard(u)
 		kernel.MulAdd(dTheta, p.signs, u, dTheta)
 	}
-	kernel.Affine(dTheta, dTheta, 1.0/GaussianUnit, 0)
+	kernel.Affine(dTheta, dTheta, 1.0/gaussianUnit, 0)
 }

@@ -31,9 +31,9 @@ func permutation(s subspace.Stream, length int) []int {
 func denseRow(f *subspace.Fastfood, tensor, row, length, dim int) []float64 {
 	signs, shuffle, gaussians := f.Streams(tensor)
 	hadamard := func(i, j int) float64 { return float64(1 - 2*(bits.OnesCount(uint(i&j))&1)) }
-	out := make([]float64, dim)
+	out, table := make([]float64, dim), f.Gaussians()
 	for i, from := range permutation(shuffle, length) {
-		g := hadamard(row, i) * float64(subspace.Gaussians()[gaussians.Word(uint32(i))>>20]) / 4096
+		g := hadamard(row, i) * float64(table[gaussians.Word(uint32(i))>>20])
 		for j := range min(dim, length) {
 			out[j] += g * hadamard(from, j) * (1 - 2*float64(signs.Word(uint32(j/32))>>(j%32)&1))
 		}
@@ -94,7 +94,8 @@ func TestFastfoodTranspose(t *testing.T) {
 
 func TestGaussiansAreTheSameEverywhere(t *testing.T) {
 	var square float64
-	for j, g := range subspace.Gaussians() {
+	for j, g := range new(subspace.Fastfood).Gaussians() {
+		g *= 4096 // to the format's fixed point, exactly
 		exact := 4096 * math.Sqrt2 * math.Erfinv(float64(2*j+1)/4096-1)
 		if math.Abs(exact-float64(g)) > 0.5-1e-5 {
 			t.Errorf("quantile %d is %f, too near a half to round safely", j, exact)

@@ -11,8 +11,8 @@ import (
 // speed of a copy.
 type Sparse struct{ Seed Seed }
 
-// SparseScale is the most that a weight moves.
-const SparseScale = 1.0 / 128
+// Scale is the factor on each coordinate, and so the most that a weight moves.
+func (Sparse) Scale() float32 { return 1.0 / 128 }
 
 // Stream returns the generator that has a word for each row of a tensor.
 func (s Sparse) Stream(tensor int) Stream { return s.Seed.Stream(firstBackboneStream + tensor) }
@@ -32,7 +32,7 @@ func (s Sparse) eachRun(index int, t gpt.Tensor, dim int, f func(element, coordi
 	place := s.Places(index, dim)
 	for row := range t.Rows {
 		at, negative := place(row)
-		scale := float32(SparseScale)
+		scale := s.Scale()
 		if negative {
 			scale = -scale
 		}

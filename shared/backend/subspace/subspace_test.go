@@ -21,7 +21,7 @@ func TestSparseGivesEachWeightOneSignedCoordinate(t *testing.T) {
 	const dim = 37 // shorter than some rows, so that they wrap more than once
 	theta := make([]float32, dim)
 	for i := range theta {
-		theta[i] = float32(i+1) / subspace.SparseScale
+		theta[i] = float32(i+1) / subspace.Sparse{}.Scale()
 	}
 	w := gpt.NewWeights(smallConfig())
 	subspace.Sparse{Seed: subspace.Seed{1}}.Project(2, w.Trunk(), gpt.NewWeights(w.Config).Trunk(), theta)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/models/tiny"
@@ -21,7 +22,7 @@ func message() []byte {
 
 var key = envelope.Key{1}
 
-func encrypt(b *testing.B, device *cpu.Backend, message []byte) []byte {
+func encrypt(b *testing.B, device backend.Backend, message []byte) []byte {
 	var sealed bytes.Buffer
 	if _, err := selm.Encrypt(b.Context(), &sealed, bytes.NewReader(message), key, device, selm.Options{}); err != nil {
 		b.Fatal(err)

@@ -21,7 +21,11 @@ type BackendFlag struct{ Name string }
 // Register adds the flag to cmd.
 func (b *BackendFlag) Register(cmd *cobra.Command) {
 	b.Name = backends.Auto
-	cmd.Flags().Var(cmdline.Choice(&b.Name, backends.Names()), "backend", "where the model runs")
+	names := []string{backends.Auto}
+	for _, p := range backends.All() {
+		names = append(names, p.Name)
+	}
+	cmd.Flags().Var(cmdline.Choice(&b.Name, names), "backend", "where the model runs")
 }
 
 // BackendsCommand returns "lmcipher backends".
@@ -43,7 +47,7 @@ each that can with the CPU, on a suite that needs no download.`,
 				if !named && only.Name != backends.Auto {
 					continue
 				}
-				device, err := p.Probe(cmd.Context())
+				device, gpu, err := p.Probe(cmd.Context())
 				if err != nil {
 					if _, err := fmt.Printf("%-7s absent: %v\n", p.Name, err); err != nil {
 						return err
@@ -54,13 +58,13 @@ each that can with the CPU, on a suite that needs no download.`,
 					continue
 				}
 				note := ""
-				if !device.GPU && p.Name != backends.CPU.Name {
+				if !gpu && !p.IsCPU() {
 					note = " (not a GPU, so auto never picks it)"
 				}
-				if _, err := fmt.Printf("%-7s %s%s\n", p.Name, device.Name, note); err != nil {
+				if _, err := fmt.Printf("%-7s %s%s\n", p.Name, device, note); err != nil {
 					return err
 				}
-				if check && !conforms(cmd.Context(), p, device.GPU) {
+				if check && !conforms(cmd.Context(), p, gpu) {
 					failed = append(failed, p.Name)
 				}
 			}
@@ -78,7 +82,7 @@ each that can with the CPU, on a suite that needs no download.`,
 
 // conforms runs the suite, and prints its failures and a summary. Cases of GPT-2's size need large.
 func conforms(ctx context.Context, p backends.Provider, large bool) bool {
-	cases := slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool { return p.Name == backends.CPU.Name && c.Compares() })
+	cases := slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool { return p.IsCPU() && c.Compares() })
 	bar := console.NewProgress("checking "+p.Name, int64(len(cases)), console.InSteps)
 	var passed, failed, skipped int
 	var worst conformance.Drift

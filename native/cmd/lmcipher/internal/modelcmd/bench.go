@@ -63,11 +63,11 @@ func runBench(ctx context.Context, b bench.Bench, flags ModelFlags, args []strin
 	if err != nil {
 		return err
 	}
-	device, err := provider.Probe(ctx)
+	device, gpu, err := provider.Probe(ctx)
 	if err != nil {
 		return err
 	}
-	b.Model, b.Open, b.OnCPU = model.Model, provider.New, provider.Name == backends.CPU.Name
+	b.Model, b.Open, b.OnCPU = model.Model, provider.New, provider.IsCPU()
 	if !asJSON {
 		// Once the output is closed or full, there is no use in going on.
 		ctx, stop := context.WithCancelCause(ctx)
@@ -77,7 +77,7 @@ func runBench(ctx context.Context, b bench.Bench, flags ModelFlags, args []strin
 				stop(err)
 			}
 		}
-		show(fmt.Sprintf("%s: %s; the cipher runs on %s", provider.Name, device.Name, flags.Model))
+		show(fmt.Sprintf("%s: %s; the cipher runs on %s", provider.Name, device, flags.Model))
 		b.Report = func(r bench.Result) { show(r) }
 		err := b.Run(ctx)
 		return cmp.Or(context.Cause(ctx), err)
@@ -91,7 +91,7 @@ func runBench(ctx context.Context, b bench.Bench, flags ModelFlags, args []strin
 		return err
 	}
 	return json.NewEncoder(os.Stdout).Encode(map[string]any{
-		"backend": provider.Name, "device": device.Name, "gpu": device.GPU, "model": flags.Model, "config": b.Config, "results": results,
+		"backend": provider.Name, "device": device, "gpu": gpu, "model": flags.Model, "config": b.Config, "results": results,
 	})
 }
 
