@@ -51,7 +51,7 @@ func (p Provider) New(model *gpt.Model) (backend.Backend, error) {
 	return newConfirmed(b, gpu), nil
 }
 
-// All lists the providers, in the order that Auto tries them after the CPU.
+// All lists the providers: the CPU, and then the others in the order that Auto tries them.
 func All() []Provider {
 	return []Provider{
 		{"cpu", openCPU, probeCPU},

@@ -32,13 +32,13 @@ func TestChoose(t *testing.T) {
 	}
 }
 
-// A card stands in for a GPU that is "sound", "lost", or gives "wrong" results.
-type card struct {
+// A fakeGPU stands in for a GPU that is "sound", "lost", or gives "wrong" results.
+type fakeGPU struct {
 	backend.Backend
 	state string
 }
 
-func (c *card) Fit(ctx context.Context, tasks []backend.Task, o backend.Optimiser) ([]backend.Result, error) {
+func (c *fakeGPU) Fit(ctx context.Context, tasks []backend.Task, o backend.Optimiser) ([]backend.Result, error) {
 	if c.state == "lost" {
 		return nil, errors.New("device lost")
 	}
@@ -53,13 +53,13 @@ func (c *card) Fit(ctx context.Context, tasks []backend.Task, o backend.Optimise
 
 func TestAutoMovesToAGPUAndBackIfItFails(t *testing.T) {
 	for _, name := range []string{"sound", "lost", "wrong"} {
-		gpu, calls := &card{cpu.New(tiny.Model(), 3), name}, 0
+		gpu, calls := &fakeGPU{cpu.New(tiny.Model(), 3), name}, 0
 		a := newAuto(tiny.Model(), func(context.Context) (backend.Backend, error) { calls++; return newConfirmed(gpu, true), nil })
 		if err := conformance.Exchange(t.Context(), a, a, selm.Options{}, []byte("a short note")); err != nil || calls > 0 {
 			t.Fatalf("a small job looked for a GPU %d times (%v)", calls, err)
 		}
 		// The move comes part of the way through this message.
-		a.left = float64(65*a.Batch(false) + 1)
+		a.tokensBeforeGPU = float64(65*a.Batch(false) + 1)
 		if err := conformance.Exchange(t.Context(), a, a.cpu, selm.Options{}, make([]byte, 64*a.Batch(false)+500)); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/golang/glog"
+
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/kernel"
@@ -107,6 +109,7 @@ func (c *confirmed) confirmSample(ctx context.Context, check leadCheck, tasks []
 		affordable := float64(done) * float64(budget-spent) / float64(spent)
 		n = int(min(affordable, float64(done), float64(len(queue)-done)))
 	}
+	glog.V(1).Infof("the CPU confirmed %d of %d chunks in %v, after %v on the device", done, len(queue), time.Since(start), budget*deviceTimePerCheckTime)
 	if done < len(queue) {
 		c.skipped.Store(true)
 	}

@@ -23,9 +23,10 @@ const (
 	probeTimeout  = 30 * time.Second
 )
 
-// Probe looks for the provider's device. It does so in a child process, since a
-// broken driver can crash or hang whatever loads it. The program's main must
-// begin by calling AnswerProbe.
+// Probe names the device that the provider would run on, and says whether it is a real
+// GPU and not the processor or a software adapter. It looks in a child process, since
+// a broken driver can crash or hang whatever loads it. The program's main must begin
+// by calling AnswerProbe.
 func (p Provider) Probe(ctx context.Context) (device string, gpu bool, err error) {
 	if p.IsCPU() {
 		return p.probe()
@@ -36,7 +37,7 @@ func (p Provider) Probe(ctx context.Context) (device string, gpu bool, err error
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	// The child keeps our name, by which a multi-call binary knows what to be.
+	// The child gets our argv[0], by which a multi-call binary chooses which program to be.
 	child := exec.CommandContext(ctx, self)
 	child.Args[0], child.Env, child.WaitDelay = os.Args[0], append(os.Environ(), probeVariable+"="+p.Name), time.Second
 	output, err := child.Output()
@@ -56,7 +57,7 @@ func (p Provider) Probe(ctx context.Context) (device string, gpu bool, err error
 	return answer.Device, answer.GPU, nil
 }
 
-// lastLine passes over whatever a driver printed.
+// lastLine skips whatever a driver printed before the answer.
 func lastLine(output []byte) []byte { return output[bytes.LastIndexByte(output, '\n')+1:] }
 
 func (p Provider) answer() probeAnswer {

@@ -12,37 +12,37 @@ type Regulariser interface {
 	Penalty(theta, gradient []float64) float64
 }
 
-// Adam is the Optimiser of the SELM paper: it starts at θ = 0, clips the
-// gradient, and looks at the margins only now and then. An epoch is one pass
-// over the task's texts, in a new order each time, and counts as one step.
+// Adam is the Optimiser of the SELM paper: it starts at θ = 0, clips the gradient,
+// and checks the margins every CheckEvery epochs. An epoch is one pass over the
+// task's texts, in a new order each time, and counts as one step.
 type Adam struct {
-	// The rate falls evenly to half of Rate over DecayEpochs.
+	// The learning rate falls linearly to half of Rate over DecayEpochs.
 	Rate        float64
 	DecayEpochs int
-	// Clip is the greatest norm that a gradient keeps.
+	// A gradient whose norm exceeds Clip is scaled down to it.
 	Clip float64
-	// Batch texts go into an update.
+	// Batch is the number of texts whose gradients are averaged for one update.
 	Batch int
 
-	// The Regulariser, if any, has a weight that rises evenly to Lambda over
+	// The Regulariser, if any, has a weight that rises linearly to Lambda over
 	// Warmup updates. Nothing is accepted in the first Warmup epochs.
 	Regulariser Regulariser
 	Lambda      float64
 	Warmup      int
 
-	// Margin is the lead that every token must have at a check.
+	// Margin is the lead, in logits, that every token must have at a check.
 	Margin                float32
 	CheckEvery, MaxEpochs int
 }
 
 // These are the defaults of the AdamW in Hugging Face's transformers, which the paper used.
-const adamMean, adamSquare, adamEpsilon = 0.9, 0.999, 1e-6
+const adamBeta1, adamBeta2, adamEpsilon = 0.9, 0.999, 1e-6
 
 // Start implements Optimiser.
 func (a Adam) Start(t Task) Search {
 	d := t.Space.Dim
 	s := &adamSearch{Adam: a, theta: make([]float32, d), rng: rand.New(rand.NewPCG(1, 1))}
-	for _, v := range []*[]float64{&s.gradient, &s.mean, &s.square, &s.wide, &s.pull} {
+	for _, v := range []*[]float64{&s.gradient, &s.mean, &s.square, &s.theta64, &s.penaltyGradient} {
 		*v = make([]float64, d)
 	}
 	s.order = s.rng.Perm(len(t.Texts))
@@ -52,11 +52,12 @@ func (a Adam) Start(t Task) Search {
 
 type adamSearch struct {
 	Adam
-	theta                              []float32
-	gradient, mean, square, wide, pull []float64
-	rng                                *rand.Rand
+	theta                                            []float32
+	gradient, mean, square, theta64, penaltyGradient []float64
+	rng                                              *rand.Rand
 
-	// The next text is order[at]. While checking, θ stays put as they go by.
+	// The next text is order[at], and batched texts have been added to gradient. While
+	// checking is set, each text is evaluated for its margins and θ does not change.
 	order           []int
 	at, batched     int
 	checking        bool
@@ -113,13 +114,13 @@ func (s *adamSearch) update() (penalty float64) {
 	}
 	if s.Regulariser != nil {
 		for i, x := range s.theta {
-			s.wide[i] = float64(x)
+			s.theta64[i] = float64(x)
 		}
-		penalty = lambda * s.Regulariser.Penalty(s.wide, s.pull)
+		penalty = lambda * s.Regulariser.Penalty(s.theta64, s.penaltyGradient)
 	}
 	var square float64
 	for i, g := range s.gradient {
-		g = g/float64(s.batched) + lambda*s.pull[i]
+		g = g/float64(s.batched) + lambda*s.penaltyGradient[i]
 		s.gradient[i] = g
 		square += g * g
 	}
@@ -128,11 +129,11 @@ func (s *adamSearch) update() (penalty float64) {
 	perEpoch := (len(s.order) + s.Batch - 1) / s.Batch
 	rate := s.Rate * (1 - 0.5*min(1, float64(s.updates)/float64(s.DecayEpochs*perEpoch)))
 	s.updates++
-	rate *= math.Sqrt(1-math.Pow(adamSquare, float64(s.updates))) / (1 - math.Pow(adamMean, float64(s.updates)))
+	rate *= math.Sqrt(1-math.Pow(adamBeta2, float64(s.updates))) / (1 - math.Pow(adamBeta1, float64(s.updates)))
 	for i, g := range s.gradient {
 		g *= clip
-		s.mean[i] += (1 - adamMean) * (g - s.mean[i])
-		s.square[i] += (1 - adamSquare) * (g*g - s.square[i])
+		s.mean[i] += (1 - adamBeta1) * (g - s.mean[i])
+		s.square[i] += (1 - adamBeta2) * (g*g - s.square[i])
 		s.theta[i] -= float32(rate * s.mean[i] / (math.Sqrt(s.square[i]) + adamEpsilon))
 	}
 	clear(s.gradient)

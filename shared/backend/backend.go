@@ -1,6 +1,7 @@
-// Package backend is the seam between the cipher and the hardware that
-// fine-tunes and decodes. Its calls are coarse and take many chunks at once, so
-// that a device can keep a whole loop to itself. Package cpu is the reference.
+// Package backend is the interface between the cipher and the hardware that
+// fine-tunes and decodes. A message is cut into chunks, each with a vector θ of its
+// own that changes the model (see package subspace). Each call takes many chunks, so
+// that a device can run a whole loop by itself. Package cpu is the reference.
 package backend
 
 import (
@@ -11,12 +12,12 @@ import (
 	"lmcipher/shared/gpt"
 )
 
-// A Backend runs one model. Its methods may be called concurrently, and answer
-// in the order of their input.
+// A Backend runs one model. Its methods may be called concurrently, and return
+// their results in the order of their input.
 type Backend interface {
 	Model() *gpt.Model
-	// Batch is the number of chunks that fills the hardware, when the backbone is
-	// tuned or when it is not.
+	// Batch returns the number of chunks that keeps the hardware busy, when the
+	// backbone is tuned or when only the head is.
 	Batch(backbone bool) int
 	// Step evaluates each task's first text at its θ.
 	Step(ctx context.Context, tasks []Task, thetas [][]float32) ([]Evaluation, error)
@@ -31,12 +32,12 @@ type Backend interface {
 	Close()
 }
 
-// A Task is what one θ must memorise.
+// A Task is the text of one chunk, which one θ must make the model recite.
 //
-// If its space has a head, it has one text, and the loss is a sum over that
-// text's tokens: the most by which any rival comes within Hinge logits of the
-// token for each bit in which their ids differ. Otherwise the loss is a text's
-// mean cross-entropy, prompt included.
+// If its space has a head, it has one text, and the loss is a hinge loss summed over
+// that text's tokens. Each token should lead every other token by Hinge logits for
+// each bit in which their ids differ, and its loss is the greatest shortfall.
+// Otherwise the loss is a text's mean cross-entropy, prompt included.
 type Task struct {
 	// ID is for the caller's use.
 	ID int
@@ -51,32 +52,33 @@ type Task struct {
 	Observer func(Observation)
 }
 
-// A Text is tokens to recite after a prompt. Neither is empty, and but for the
-// last token they fit the model's context.
+// A Text is tokens to recite after a prompt. Neither is empty, and together they
+// are at most one token longer than the model's context.
 type Text struct {
 	Prompt, Tokens []int32
 	// The last Padding tokens count in the loss, but need not be recited.
 	Padding int
 }
 
-// Inputs returns what the model reads when it is told the right tokens.
+// Inputs returns what the model reads in training: the prompt and all tokens but the last.
 func (t Text) Inputs() []int32 { return slices.Concat(t.Prompt, t.Tokens[:len(t.Tokens)-1]) }
 
 // Positions returns the number of Inputs.
 func (t Text) Positions() int { return len(t.Prompt) + len(t.Tokens) - 1 }
 
-// An Evaluation says how well a θ does.
+// An Evaluation is the loss of a θ on a text, its gradient, and how safely each token is recited.
 type Evaluation struct {
 	Loss     float32
 	Gradient []float32
-	// For each token, Rivals has the best other token and Margins the lead over it.
+	// For each token, Rivals has the other token with the greatest logit, and Margins
+	// has the token's lead over that rival, in logits. A negative margin is a wrong token.
 	Rivals  []int32
 	Margins []float32
 	// Penalty is set by a Search that has a regulariser.
 	Penalty float64
 }
 
-// LeastMargin is NaN if any margin is.
+// LeastMargin returns the smallest margin, which is NaN if any margin is.
 func (e *Evaluation) LeastMargin() float32 { return slices.Min(e.Margins) }
 
 // An Optimiser is a method of finding θ, with its settings.
@@ -95,10 +97,10 @@ type Search interface {
 	Steps() int
 }
 
-// A Status is how a Search stands.
+// A Status says whether a Search goes on, has accepted its θ, or has given up.
 type Status int
 
-// The statuses.
+// The values of Status. shaders/include/search.wgsl repeats them.
 const (
 	Continue Status = iota
 	Accept
@@ -112,9 +114,9 @@ type Result struct {
 	Steps int
 }
 
-// A Recital is one chunk to decode. Decoding ends once it has given Length
-// bytes or more, or MaxTokens tokens, or a token with no bytes. The prompt and
-// all but the last of MaxTokens fit the model's context.
+// A Recital is one chunk to decode greedily. Decoding ends once it has given Length
+// bytes or more, or MaxTokens tokens, or a token with no bytes. Its Positions must
+// fit the model's context.
 type Recital struct {
 	Space             subspace.Space
 	Theta             []float32

@@ -4,7 +4,7 @@ package backend
 // bits can take, for n from 1 to 8.
 type Grid int
 
-// Value returns the coordinate that a level stands for.
+// Value returns the coordinate at a level. Levels are numbered from 0 for -1.
 func (g Grid) Value(level uint8) float32 {
 	top := 1<<g - 1
 	return float32(2*int(level)-top) / float32(top)
@@ -16,7 +16,7 @@ func (g Grid) Level(x float32) uint8 {
 	return uint8(min(max(int32((x+1)*float32(top)/2+0.5), 0), top))
 }
 
-// round clips latent, and sets theta to the nearest values.
+// round clips the latent values to ±latentLimit, and sets theta to the nearest values of the grid.
 func (g Grid) round(theta, latent []float32) {
 	for i, x := range latent {
 		if x > latentLimit {
@@ -25,7 +25,7 @@ func (g Grid) round(theta, latent []float32) {
 			latent[i] = -latentLimit
 		}
 	}
-	if g == 1 { // the default: as a constant, it leaves no division
+	if g == 1 { // This is the default. With a constant grid the compiler removes the division.
 		for i, x := range latent {
 			theta[i] = Grid(1).Value(Grid(1).Level(x))
 		}

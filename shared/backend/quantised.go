@@ -6,12 +6,12 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// Quantised is the Optimiser of the sealed cipher. It moves a float latent of θ
-// with momentum, and evaluates the latent rounded to a Grid, so that what it
-// accepts is exactly what is stored.
+// Quantised is the Optimiser of the sealed cipher. As in quantisation-aware training,
+// it updates real-valued latent coordinates, with momentum, and evaluates them
+// rounded to a Grid. What it accepts is then exactly what is stored.
 type Quantised struct {
 	Grid Grid
-	// Margin is the lead that every token must have.
+	// Margin is the lead, in logits, that every token must have.
 	Margin   float32
 	MaxSteps int
 	Momentum float32
@@ -50,8 +50,8 @@ func (s *quantisedSearch) Next() ([]float32, int) { return s.theta, 0 }
 func (s *quantisedSearch) Steps() int             { return s.steps }
 
 func (s *quantisedSearch) Advance(e *Evaluation) Status {
-	// Row j of the head bitLogits on bit j of the token. Rows that no failure
-	// involves stay put: moving them would only unsettle them.
+	// Row j of the head affects only bit j of a token's id. So a row is updated only if
+	// some failing token differs from its rival in that bit. Bit j of rowsToUpdate says so.
 	var rowsToUpdate int32
 	failing := false
 	for i, margin := range e.Margins {
@@ -61,7 +61,7 @@ func (s *quantisedSearch) Advance(e *Evaluation) Status {
 		}
 	}
 	switch {
-	case s.steps == 0: // θ = 0 is not on the grid
+	case s.steps == 0: // the starting θ = 0 is not on the grid, so every row must move
 		rowsToUpdate = -1
 	case !failing:
 		return Accept

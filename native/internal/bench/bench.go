@@ -1,4 +1,4 @@
-// Package bench times the engine, a back end and the cipher.
+// Package bench times training steps, decoding and the cipher on a back end.
 package bench
 
 import (
@@ -31,7 +31,7 @@ func (r Result) String() string {
 
 // A Bench is what to time.
 type Bench struct {
-	// Open makes the back end. OnCPU adds a job that only the CPU's engine has.
+	// Open makes the back end. OnCPU adds a forward and backward pass of package gpt alone.
 	Open  func(*gpt.Model) (backend.Backend, error)
 	OnCPU bool
 	// Config sizes the model on which training steps and decoding are timed.

@@ -20,7 +20,7 @@ func (b Bench) cipher(ctx context.Context) error {
 	defer device.Close()
 	message := b.Message
 	if message == nil {
-		// Random bytes are the hardest content, and these are two full batches.
+		// Random bytes are the hardest content, and this is two full batches of 64-byte chunks.
 		message = make([]byte, 2*64*device.Batch(false))
 		_, _ = rand.NewChaCha8([32]byte{}).Read(message)
 	}

@@ -19,6 +19,7 @@ import (
 type check = func(ctx context.Context, tested, reference backend.Backend) (Drift, error)
 
 // tolerance bounds the norm of an error, as a share of the norm of the right answer.
+// float32 rounding stays far below it.
 const tolerance = 1e-3
 
 func compare(what string, got, want []float32) error {
@@ -117,15 +118,15 @@ var exchanges = []exchange{
 	{"dist", selm.Options{Variant: envelope.Dist, Set: map[string]float64{"check-every": 1, "warmup": 20}}, 8},
 }
 
-// Exchange returns an error unless opener decrypts exactly what maker encrypts.
-func Exchange(ctx context.Context, maker, opener backend.Backend, o selm.Options, message []byte) error {
+// Exchange returns an error unless decrypter decrypts exactly what encrypter encrypts.
+func Exchange(ctx context.Context, encrypter, decrypter backend.Backend, o selm.Options, message []byte) error {
 	key := envelope.Key{1}
 	o.Salt = rand.NewChaCha8([32]byte{})
 	var ciphertext, opened bytes.Buffer
-	if _, err := selm.Encrypt(ctx, &ciphertext, bytes.NewReader(message), key, maker, o); err != nil {
+	if _, err := selm.Encrypt(ctx, &ciphertext, bytes.NewReader(message), key, encrypter, o); err != nil {
 		return fmt.Errorf("encrypting: %w", err)
 	}
-	if err := decrypt(ctx, &opened, ciphertext.Bytes(), key, opener); err != nil {
+	if err := decrypt(ctx, &opened, ciphertext.Bytes(), key, decrypter); err != nil {
 		return fmt.Errorf("decrypting: %w", err)
 	}
 	if !bytes.Equal(opened.Bytes(), message) {

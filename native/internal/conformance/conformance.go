@@ -28,18 +28,18 @@ type Case struct {
 	check func(ctx context.Context, tested, reference backend.Backend) (Drift, error)
 }
 
-// Compares reports whether the case only compares numbers with the CPU's, and
-// so says nothing about the CPU itself.
+// Compares reports whether the case only compares numbers with the CPU's, so that
+// running it on the CPU would show nothing.
 func (c Case) Compares() bool {
 	return strings.HasPrefix(c.Name, "step/") || strings.HasPrefix(c.Name, "fit/") || strings.HasPrefix(c.Name, "recite/")
 }
 
-// Drift is the greatest difference seen between the two back ends in a token's
-// lead over its best rival, and the margin that encryption would keep against it.
+// Drift has, in Logits, the greatest difference between the two back ends in any token's
+// lead over its rival. Margin is the lead that encryption demands, to absorb that difference.
 type Drift struct{ Logits, Margin float64 }
 
-// Safety is how many times greater than any drift the margin must be.
-const Safety = 20
+// safetyFactor is how many times greater than any drift the margin must be.
+const safetyFactor = 20
 
 // Share returns the drift as a share of the margin.
 func (d Drift) Share() float64 {
@@ -92,8 +92,8 @@ func (c Case) Run(ctx context.Context, open Open) (Drift, error) {
 	}
 	defer tested.Close()
 	drift, err := c.check(ctx, tested, cpu.New(model, kernel.AllThreads()))
-	if err == nil && !(drift.Share() <= 1.0/Safety) {
-		err = fmt.Errorf("logits differ by %.2g, more than 1/%d of the margin of %g", drift.Logits, Safety, drift.Margin)
+	if err == nil && !(drift.Share() <= 1.0/safetyFactor) {
+		err = fmt.Errorf("logits differ by %.2g, more than 1/%d of the margin of %g", drift.Logits, safetyFactor, drift.Margin)
 	}
 	return drift, err
 }

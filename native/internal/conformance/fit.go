@@ -96,7 +96,7 @@ func (s shape) checkAcceptance(ctx context.Context, m mode, tested, reference ba
 	}
 	evaluations, err := reference.Step(ctx, tasks, thetas)
 	for i, e := range evaluations {
-		if least := e.LeastMargin(); err == nil && !(float64(least) >= m.margin*(1-1.0/Safety)) {
+		if least := e.LeastMargin(); err == nil && !(float64(least) >= m.margin*(1-1.0/safetyFactor)) {
 			return fmt.Errorf("text %d: the accepted θ has a margin of %g on the CPU, not %g", i, least, m.margin)
 		}
 	}

@@ -39,8 +39,9 @@ var shapes = []shape{
 	{name: "gpt2-size", lengths: []int{12}, large: true, model: seeded(func(*gpt.Config) {})},
 }
 
-// seeded returns a model of GPT-2's configuration, as changed. Unlike a fresh
-// one, it has biases, gains and attention that make a difference.
+// seeded returns a model with GPT-2's configuration after change, and seeded random
+// weights. Unlike a freshly initialised model, its biases, norm gains and attention
+// scores are large enough that a mistake in any of them changes the output.
 func seeded(change func(*gpt.Config)) func() *gpt.Model {
 	return sync.OnceValue(func() *gpt.Model {
 		c := gpt.GPT2()

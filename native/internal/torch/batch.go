@@ -4,10 +4,10 @@ package torch
 
 import "lmcipher/shared/backend/subspace"
 
-// A batch may take about 256 MB of the host's memory, or 1 GB of a GPU's.
+// These are the floats that one batch may take: 256 MB of the host's memory, or 1 GB of a GPU's.
 const cpuBudget, gpuBudget = 64 << 20, 256 << 20
 
-// An extent is a chunk's size, or the size to which a batch pads its chunks.
+// An extent is the size of one chunk, or of a batch with each chunk padded to the largest.
 type extent struct {
 	chunks, positions, features int
 	// A chunk that tunes the backbone has weights of its own, so it runs alone.
@@ -23,6 +23,7 @@ func (e *engine) Batch(backbone bool) int {
 	if backbone {
 		return 1
 	}
+	// This is a full chunk of the default cipher.
 	usual := extent{positions: 64, features: 160}
 	return max(e.budget/e.recitalFloats(usual), 1)
 }

@@ -25,7 +25,7 @@ type fastfoodTables struct {
 	hadamard tensor.Tensor // radix×radix
 }
 
-// A fastfoodPlan is a tensor's subspace.FastfoodTables. The signs carry the scale.
+// A fastfoodPlan holds what subspace.Fastfood.Tables returns for one tensor.
 type fastfoodPlan struct {
 	rows, cols, length, period int
 	signs, indices, gaussians  tensor.Tensor
@@ -91,7 +91,7 @@ func (p fastfoodPlan) unpadded(x tensor.Tensor) tensor.Tensor {
 	return x.Narrow(0, 0, p.rows*p.cols).Reshape(p.rows, p.cols)
 }
 
-// fastfood is subspace.Fastfood.
+// fastfood implements subspace.Fastfood.
 type fastfood struct {
 	*fastfoodTables
 	base, tuned []tensor.Tensor

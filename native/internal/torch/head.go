@@ -8,14 +8,14 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A headSpan is a chunk's head, and the n positions from first at which it bitLogits.
+// A headSpan is a chunk's head, and the n positions from first at which it applies.
 type headSpan struct {
 	subspace.Head
 	first, n int
 }
 
-// uploadHeads returns the downs (B×F×C) and offsets (B×T×F) of a batch's heads.
-// Zeros pad them, so a chunk with no head gets no bitLogits.
+// uploadHeads returns the down projections (B×F×C) and offsets (B×T×F) of a batch's heads.
+// Zeros pad them, so a chunk with no head gets bit logits of 0.
 func (e *engine) uploadHeads(heads []headSpan, x extent) (downs, offsets tensor.Tensor) {
 	width, threads := e.model.Width, kernel.AllThreads()
 	allDowns, allOffsets := kernel.NewMat(len(heads)*x.features, width), kernel.NewMat(len(heads)*x.positions, x.features)

@@ -10,7 +10,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A hingeBatch is tasks that have heads, with what the backbone made of their texts.
+// A hingeBatch is tasks that have heads, with the backbone's output for their texts.
 type hingeBatch struct {
 	tasks []backend.Task
 	heads []headSpan
@@ -21,8 +21,8 @@ type hingeBatch struct {
 	hinges   tensor.Tensor // B×1×1
 	hidden   tensor.Tensor // B×T×C
 	features tensor.Tensor // B×T×F
-	// others is the logits before the bitLogits, B×T×V, with -∞ for the right token.
-	// It serves only to choose rivals, so no gradient passes through it.
+	// others is the model's own logits, B×T×V, with -∞ for the right token. It serves
+	// only to choose rivals, so no gradient passes through it.
 	others tensor.Tensor
 }
 
@@ -74,22 +74,24 @@ func (e *engine) hinge(b *hingeBatch, thetas [][]float32, backbone ...tensor.Ten
 	matrices := e.uploadMatrices(b.heads, thetas, b.size.features).Variable()
 	bitLogits := b.features.MatMul(matrices.T()).Reshape(rows, -1)
 	tokens, hidden := b.tokens.Reshape(rows), b.hidden.Reshape(rows, -1)
-	ownBits, ownOutput := e.bits.Rows(tokens), e.output.Rows(tokens)
+	targetBits, targetOutput := e.bits.Rows(tokens), e.output.Rows(tokens)
 
-	// rival returns the best other token under some bitLogits, and its lead. The lead
-	// is summed afresh from differences, in which the bitLogits they share cancel exactly.
+	// rival returns the best other token under some bit logits, and its lead over the right
+	// one. The lead is computed again from differences, so that the large bit logits which
+	// the two tokens share cancel exactly.
 	rival := func(bitLogits tensor.Tensor) (best, lead tensor.Tensor) {
 		best = tensor.KeepResult(func() tensor.Tensor {
 			_, columns := b.others.Reshape(rows, -1).AddProduct(bitLogits.Detach(), e.bits.T()).Max()
 			return columns
 		})
-		return best, e.output.Rows(best).Sub(ownOutput).Mul(hidden).Sum(1).Add(e.bits.Rows(best).Sub(ownBits).Mul(bitLogits).Sum(1))
+		return best, e.output.Rows(best).Sub(targetOutput).Mul(hidden).Sum(1).Add(e.bits.Rows(best).Sub(targetBits).Mul(bitLogits).Sum(1))
 	}
 	rivals, leads := rival(bitLogits)
-	// Turning each vote against the token's own bit gives a rival the hinge for each bit that differs.
-	against := tensor.Full(1, 1).Sub(ownBits).Sub(ownBits).Reshape(len(b.tasks), b.size.positions, -1).Mul(b.hinges)
-	_, violators := rival(bitLogits.Add(against.Reshape(rows, -1)))
-	losses := violators.ReLU().Reshape(len(b.tasks), -1).Mul(b.counted).Sum(1)
+	// Moving each bit logit by the hinge, away from the right token's bit, gives every other
+	// token a bonus of the hinge for each bit in which it differs.
+	against := tensor.Full(1, 1).Sub(targetBits).Sub(targetBits).Reshape(len(b.tasks), b.size.positions, -1).Mul(b.hinges)
+	_, violations := rival(bitLogits.Add(against.Reshape(rows, -1)))
+	losses := violations.ReLU().Reshape(len(b.tasks), -1).Mul(b.counted).Sum(1)
 	gradients := losses.Gradients(append([]tensor.Tensor{matrices}, backbone...)...)
 
 	allLosses, allRivals, allLeads := tensor.Download[float32](losses), tensor.Download[int64](rivals), tensor.Download[float32](leads)

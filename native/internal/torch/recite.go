@@ -77,7 +77,7 @@ type decoder struct {
 	chunks   int
 	backbone []tensor.Tensor
 	past     *cache
-	// The bitLogits at position t, with unit hidden state u, are adapter·u + bias[t].
+	// The bit logits at position t, with the normalised hidden state u, are adapter·u + bias[t].
 	adapters, biases tensor.Tensor // B×R×C, B×T×R
 	// codeBiases are the recitals' (B×T×32), or nil if none has any, and codes is 32×V.
 	codeBiases *tensor.Tensor

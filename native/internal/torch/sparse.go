@@ -9,22 +9,22 @@ import (
 	"lmcipher/shared/backend/subspace"
 )
 
-// sparse is subspace.Sparse. It lays θ out on a table, first repeated enough that
-// no row wraps round, and then the same again negated. Each row of a tensor then
-// adds one stretch of the table, so both directions move whole rows.
+// sparse implements subspace.Sparse. It unrolls θ into a long vector: first repeated
+// enough times that no row wraps round, and then the same again negated. Each row of a
+// tensor then adds one slice of that vector, so projecting and transposing move whole rows.
 type sparse struct {
 	base, tuned []tensor.Tensor
-	// The table is 2 × repeats × dim.
+	// The unrolled vector is 2 × repeats × dim.
 	repeats, dim int
 	signs        tensor.Tensor // 2×1×1, with the scale
-	// places has, for each row of each tensor in turn, the start of its stretch.
-	places []int
+	// starts has, for each row of each tensor in turn, where its slice starts.
+	starts []int
 	shapes []struct{ rows, cols int }
 }
 
-// Stretches overlap, so the transpose cannot add rows to the table in parallel.
-// It shifts each to start at a multiple of alignment, adds up those that then start
-// together, and overlaps only the sums.
+// The slices overlap, so the transpose cannot add rows to the unrolled vector in
+// parallel. It shifts each row to start at a multiple of alignment floats, adds up those
+// that then start together, and overlaps only those few sums.
 const alignment = 64
 
 func (e *engine) newSparse(backbone subspace.Sparse, dim int, tokens []int32) sparse {
@@ -45,7 +45,7 @@ func (e *engine) newSparse(backbone subspace.Sparse, dim int, tokens []int32) sp
 			if negative {
 				at += s.repeats * dim
 			}
-			s.places = append(s.places, at)
+			s.starts = append(s.starts, at)
 		}
 		s.shapes = append(s.shapes, struct{ rows, cols int }{rows, t.Cols})
 	}
@@ -54,10 +54,10 @@ func (e *engine) newSparse(backbone subspace.Sparse, dim int, tokens []int32) sp
 
 // perRow uploads an index for every row at once, and returns each tensor's.
 func (s sparse) perRow(index func(place, row, cols int) int) []tensor.Tensor {
-	indices := make([]int64, 0, len(s.places))
+	indices := make([]int64, 0, len(s.starts))
 	for _, shape := range s.shapes {
 		for row := range shape.rows {
-			indices = append(indices, int64(index(s.places[len(indices)], row, shape.cols)))
+			indices = append(indices, int64(index(s.starts[len(indices)], row, shape.cols)))
 		}
 	}
 	all, parts, at := tensor.Upload(indices), make([]tensor.Tensor, len(s.shapes)), 0
@@ -70,11 +70,11 @@ func (s sparse) perRow(index func(place, row, cols int) int) []tensor.Tensor {
 
 func (s sparse) project(theta tensor.Tensor) []tensor.Tensor {
 	defer tensor.Release(tensor.Mark())
-	table := tensor.Empty(2, s.repeats, s.dim)
-	table.Set(s.signs.Mul(theta))
-	table = table.Reshape(-1)
+	unrolled := tensor.Empty(2, s.repeats, s.dim)
+	unrolled.Set(s.signs.Mul(theta))
+	unrolled = unrolled.Reshape(-1)
 	for k, places := range s.perRow(func(place, _, _ int) int { return place }) {
-		s.tuned[k].SetRows(table.Windows(s.shapes[k].cols), places)
+		s.tuned[k].SetRows(unrolled.Windows(s.shapes[k].cols), places)
 		s.tuned[k].SetSum(s.tuned[k], s.base[k])
 	}
 	return s.tuned
@@ -82,9 +82,9 @@ func (s sparse) project(theta tensor.Tensor) []tensor.Tensor {
 
 func (s sparse) transpose(gradients []tensor.Tensor) tensor.Tensor {
 	length := 2 * s.repeats * s.dim
-	// A row is shifted by reading it, from between margins of zeros, that much early.
+	// Each row is padded with zeros on both sides, and shifted by starting to read it early.
 	early := s.perRow(func(place, row, cols int) int { return row*(cols+2*alignment) + alignment - place%alignment })
-	starts := s.perRow(func(place, _, _ int) int { return place / alignment })
+	blocks := s.perRow(func(place, _, _ int) int { return place / alignment })
 
 	var widths []int
 	sums := map[int]tensor.Tensor{}
@@ -96,12 +96,12 @@ func (s sparse) transpose(gradients []tensor.Tensor) tensor.Tensor {
 		mark := tensor.Mark()
 		margin := tensor.Full(0, shape.rows, alignment)
 		shifted := tensor.Concat(1, margin, gradients[k], margin).Reshape(-1).Windows(width).Rows(early[k])
-		sums[width].AddRows(starts[k], shifted)
+		sums[width].AddRows(blocks[k], shifted)
 		tensor.Release(mark)
 	}
-	table := tensor.Full(0, length)
+	unrolled := tensor.Full(0, length)
 	for _, width := range widths {
-		table.SetSum(table, sums[width].OverlapAdd(length, alignment))
+		unrolled.SetSum(unrolled, sums[width].OverlapAdd(length, alignment))
 	}
-	return table.Reshape(2, s.repeats, s.dim).Mul(s.signs).Reshape(-1, s.dim).Sum(0)
+	return unrolled.Reshape(2, s.repeats, s.dim).Mul(s.signs).Reshape(-1, s.dim).Sum(0)
 }

@@ -51,7 +51,7 @@ type engine struct {
 
 	// pool holds all the tensors below.
 	pool tensor.Pool
-	// base is the model's backbone. tuned is allocated when a backbone is first tuned.
+	// base is the model's backbone, and tuned is that plus Pθ. tuned is allocated on first use.
 	base, tuned []tensor.Tensor
 	output      tensor.Tensor // V×C
 	bits        tensor.Tensor // V×R: the bits of each token's id

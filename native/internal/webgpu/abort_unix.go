@@ -10,7 +10,7 @@ package webgpu
 static int report_to;
 static struct sigaction previous;
 
-// abort ends the process if its handler returns, so the thread stays here.
+// park tells Go of the abort. abort ends the process if its handler returns, so this never does.
 static void park(int signal) {
 	if (write(report_to, "", 1) == 1) {
 		for (;;) pause();
@@ -32,7 +32,7 @@ import (
 	"sync"
 )
 
-// aborts is closed when a byte comes down the pipe that ends in abortPipe.
+// The signal handler writes a byte to abortPipe, upon which aborts is closed.
 var (
 	aborts    = make(chan struct{})
 	abortPipe = sync.OnceValue(func() *os.File {
@@ -48,7 +48,7 @@ var (
 	})
 )
 
-// catchAbort makes a thread that calls abort stop for good, rather than end the
+// catchAbort makes a thread that calls abort block for ever, rather than end the
 // process, until disarm is called. A Go handler could not: it has to return.
 func catchAbort() (aborted <-chan struct{}, disarm func()) {
 	C.arm(C.int(abortPipe().Fd()))

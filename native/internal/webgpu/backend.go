@@ -18,12 +18,13 @@ type Backend struct {
 	arena // the model's weights
 	kernelOptions
 	model *gpt.Model
-	base  map[string]buffer
+	base  map[string]buffer // the weights by name, before any θ is applied
 
-	// stepPrograms are kept for reuse, the latest last.
+	// stepPrograms are kept for reuse, oldest first.
 	stepPrograms []*stepProgram
 
-	// Calls that wait for the device pool their jobs here.
+	// Concurrent calls of evaluate put their jobs in waiting, which queueMu guards.
+	// The call that holds serveMu runs all of them.
 	queueMu sync.Mutex
 	waiting []*request
 	serveMu sync.Mutex
@@ -69,8 +70,9 @@ func (b *Backend) Model() *gpt.Model { return b.model }
 // Batch implements backend.Backend.
 func (b *Backend) Batch(backbone bool) int {
 	if b.software {
-		return 4 // it gains nothing from more, and progress would seldom show
+		return 4 // a software adapter gains nothing from more, and progress would be reported seldom
 	}
+	// The shapes are typical of the two modes. A head's batch fills the device four times over.
 	if backbone {
 		return b.maxChunks(shape{kind: sparse, capacity: 128, dim: 1 << 14})
 	}
@@ -86,7 +88,8 @@ func (b *Backend) Close() {
 	})
 }
 
-// newNetwork starts a program for a shape, which takes n tokens of each chunk at a time.
+// newNetwork starts a program for a shape, which reads n tokens of each chunk at a time.
+// With train, it keeps the activations that a backward pass needs.
 func (b *Backend) newNetwork(s shape, n int, train bool) (*network, *projection) {
 	b.evict(maxProgramFloats / 2)
 	p := newProgram(b.gpu, b.kernelOptions)
@@ -103,19 +106,24 @@ func (b *Backend) newNetwork(s shape, n int, train bool) (*network, *projection)
 	return m, space
 }
 
-// evict frees the oldest stepPrograms until the rest take at most floats, and are few.
+// maxKeptPrograms bounds the driver objects that small programs hold.
+const maxKeptPrograms = 16
+
+// evict frees the oldest step programs until the rest take at most the given floats,
+// and are at most maxKeptPrograms.
 func (b *Backend) evict(floats int) {
 	total := 0
 	for _, st := range b.stepPrograms {
 		total += st.floats
 	}
-	for total > floats || len(b.stepPrograms) > 16 {
+	for total > floats || len(b.stepPrograms) > maxKeptPrograms {
 		total -= b.stepPrograms[0].floats
 		b.stepPrograms[0].release()
 		b.stepPrograms = b.stepPrograms[1:]
 	}
 }
 
+// stepProgram returns the kept program for a shape, or builds one.
 func (b *Backend) stepProgram(s shape) *stepProgram {
 	i := slices.IndexFunc(b.stepPrograms, func(st *stepProgram) bool { return st.space.shape == s && st.err == nil })
 	if i >= 0 {
@@ -126,7 +134,7 @@ func (b *Backend) stepProgram(s shape) *stepProgram {
 	return st
 }
 
-// A request is one call's jobs, and then its answer.
+// A request is the jobs of one call of evaluate, and then their evaluations.
 type request struct {
 	jobs        []job
 	evaluations []backend.Evaluation
@@ -141,7 +149,7 @@ func (b *Backend) evaluate(ctx context.Context, jobs []job) ([]backend.Evaluatio
 	b.waiting = append(b.waiting, mine)
 	b.queueMu.Unlock()
 
-	// Whoever gets the serveMu serves all; the others find their answers there.
+	// If an earlier holder of the lock has run our request, it is no longer waiting.
 	b.serveMu.Lock()
 	defer b.serveMu.Unlock()
 	b.queueMu.Lock()
@@ -178,8 +186,8 @@ func (b *Backend) Step(ctx context.Context, tasks []backend.Task, thetas [][]flo
 	return b.evaluate(ctx, jobs)
 }
 
-// Fit implements backend.Backend. A head alone takes steps so small that the
-// optimiser stays on the device; otherwise it runs on the host.
+// Fit implements backend.Backend. When only the head is tuned, a step is much quicker
+// than a round trip to the device, so the optimiser runs there. Otherwise it runs on the host.
 func (b *Backend) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	quantised, onDevice := optimiser.(backend.Quantised)
 	if !onDevice || slices.ContainsFunc(tasks, func(t backend.Task) bool { return t.Space.Backbone != nil }) {

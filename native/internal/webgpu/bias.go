@@ -48,15 +48,15 @@ func (m *network) uploadBiases(s shape, recitals []backend.Recital) (add func(po
 	if !s.biased {
 		return func(int) {}
 	}
-	chunk := m.capacity * subspace.CodeBits
-	all := make([]float32, m.chunks*chunk)
+	stride := m.capacity * subspace.CodeBits
+	all := make([]float32, m.chunks*stride)
 	for i, r := range recitals {
-		copy(all[i*chunk+(s.prompt-1)*subspace.CodeBits:], r.Bias)
+		copy(all[i*stride+(s.prompt-1)*subspace.CodeBits:], r.Bias)
 	}
 	biases, codes := m.constant(all), m.constant(subspace.NewCodes(m.Vocab).Data)
 	return func(position int) {
 		m.matmul(product{
-			c: m.view(m.logits, pitch(m.Config)), a: view{buffer: biases, at: position * subspace.CodeBits, row: chunk, col: 1},
+			c: m.view(m.logits, pitch(m.Config)), a: view{buffer: biases, at: position * subspace.CodeBits, row: stride, col: 1},
 			b: matrices(codes, subspace.CodeBits, m.Vocab), m: m.chunks, n: m.Vocab, k: subspace.CodeBits, accumulate: true,
 		})
 	}

@@ -17,7 +17,7 @@ import (
 	"lmcipher/shaders"
 )
 
-// A gpu is the process's one device. All use of it goes through do.
+// A gpu is the process's one device. All use of it must be inside a call of do.
 type gpu struct {
 	name     string
 	software bool
@@ -39,7 +39,8 @@ type queue interface {
 	WriteBuffer(buffer *wgpu.Buffer, offset uint64, data []byte) error
 }
 
-// A kernelName is a file of package shaders, and its SIZE.
+// A kernelName is a file of package shaders, and the value of its constant SIZE,
+// which sets the workgroup's size.
 type kernelName struct {
 	file string
 	size int
@@ -66,7 +67,7 @@ func Probe() (device string, gpu bool, err error) {
 
 func (g *gpu) open() error {
 	wgpu.SetLogLevel(wgpu.LogLevelOff)
-	// Outside a desktop session Mesa's device chooser prints errors, and we choose for ourselves.
+	// Outside a desktop session, Mesa's layer that selects a device prints errors. It is not needed.
 	if os.Getenv("XDG_RUNTIME_DIR") == "" && os.Getenv("MESA_VK_DEVICE_SELECT") == "" {
 		_ = os.Setenv("NODEVICE_SELECT", "1")
 	}
@@ -95,8 +96,8 @@ func (g *gpu) open() error {
 var errLost = errors.New("the GPU ran out of memory or was lost; try --backend cpu")
 
 // do runs work with the device to itself. The native library aborts the process
-// when memory runs out or the device is lost; do turns that into an error, which
-// it then gives for good.
+// when memory runs out or the device is lost. do turns that into an error, and
+// returns the same error from then on.
 func (g *gpu) do(work func() error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -116,6 +117,7 @@ func (g *gpu) do(work func() error) error {
 	}
 }
 
+// pipeline compiles a kernel on its first use.
 func (g *gpu) pipeline(name kernelName) (pipeline, error) {
 	if p, ok := g.pipelines[name]; ok {
 		return p, nil
@@ -149,7 +151,7 @@ func (g *gpu) wait() {
 
 // read copies out the first n floats of a mappable buffer. The queue must be empty.
 func (g *gpu) read(staging *wgpu.Buffer, n int) ([]float32, error) {
-	// MapAsync keeps a pointer that the collector cannot see until Poll returns.
+	// MapAsync keeps a pointer that the garbage collector cannot see, so no collection may run until Poll returns.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
 	status := wgpu.BufferMapAsyncStatusUnknown

@@ -16,6 +16,7 @@ func matrices(b buffer, rows, cols int) view {
 	return view{buffer: b, row: cols, col: 1, outer: rows * cols}
 }
 
+// t returns the transpose.
 func (v view) t() view {
 	v.row, v.col = v.col, v.row
 	return v
@@ -31,7 +32,8 @@ type product struct {
 	accumulate bool
 }
 
-// maxDepth keeps a thread's loops short enough for llvmpipe.
+// maxDepth is the greatest k of one launch. llvmpipe silently ends a thread's loops
+// after about 65,535 iterations in all.
 const maxDepth = 1 << 14
 
 // An axis is one of a product's five extents, and its stride in a, b, c and bias.
@@ -50,6 +52,7 @@ func (g *product) axes() []axis {
 	}
 }
 
+// These are indices into the result of axes.
 const depthAxis, rowAxis, outerAxis = 0, 1, 3
 
 func (g *product) views() []*view { return []*view{&g.a, &g.b, &g.c, &g.bias} }
@@ -64,13 +67,13 @@ func (p *program) matmul(g product) {
 	var bindings []binding
 	for i, v := range g.views() {
 		// A binding starts at an aligned place, and the kernel is told the rest.
-		skip, length, reach := v.at%alignment, 1, make([]int, 0, 5)
+		skip, length, spans := v.at%alignment, 1, make([]int, 0, 5)
 		for _, a := range g.axes() {
-			reach = append(reach, (*a.extent-1)*a.strides[i])
-			length += reach[len(reach)-1]
+			spans = append(spans, (*a.extent-1)*a.strides[i])
+			length += spans[len(spans)-1]
 		}
 		if skip+length > p.bindingLimit {
-			p.halve(g, slices.Index(reach, slices.Max(reach)))
+			p.halve(g, slices.Index(spans, slices.Max(spans)))
 			return
 		}
 		values = append(values, skip, v.row, v.col, v.outer, v.inner, 0, 0, 0)
@@ -93,6 +96,7 @@ func (p *program) matmul(g product) {
 	}
 }
 
+// halve records a product as two, cut along one of its axes.
 func (p *program) halve(g product, along int) {
 	first, second := g, g
 	cut := second.axes()[along]
@@ -109,17 +113,19 @@ func (p *program) halve(g product, along int) {
 	p.matmul(second)
 }
 
-// chooseMatmul picks a kernel. All sum in order of depth, so they agree.
+// chooseMatmul returns a kernel and its numbers of workgroups. All of the kernels add
+// their terms in the same order, so they give the same results.
 func (p *program) chooseMatmul(g product) (kernelName, [3]int) {
-	up := func(n, by int) int { return (n + by - 1) / by }
+	ceilDiv := func(n, by int) int { return (n + by - 1) / by }
 	batch := g.outers * g.inners
 	if !p.tiled || min(g.m, g.n) < 16 {
-		return kernelName{"matmul_direct", 64}, [3]int{up(up(g.m, 4)*up(g.n, 4), 64), 1, batch}
+		return kernelName{"matmul_direct", 64}, [3]int{ceilDiv(ceilDiv(g.m, 4)*ceilDiv(g.n, 4), 64), 1, batch}
 	}
-	// Large tiles read less, but a large GPU needs some hundreds of workgroups.
+	// Tiles of 64×64 read less memory than those of 32×32, but a large GPU needs some
+	// hundreds of workgroups to be busy.
 	side := 16
-	if min(g.m, g.n) <= 32 || up(g.m, 64)*up(g.n, 64)*batch < 256 {
+	if min(g.m, g.n) <= 32 || ceilDiv(g.m, 64)*ceilDiv(g.n, 64)*batch < 256 {
 		side = 8
 	}
-	return kernelName{"matmul_tiled", side}, [3]int{up(g.n, 4*side), up(g.m, 4*side), batch}
+	return kernelName{"matmul_tiled", side}, [3]int{ceilDiv(g.n, 4*side), ceilDiv(g.m, 4*side), batch}
 }

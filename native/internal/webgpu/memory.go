@@ -15,8 +15,8 @@ type buffer struct {
 	size   int
 }
 
-// An arena owns buffers that are freed together. After its first error it
-// allocates nothing more, so that a long recording checks once, at the end.
+// An arena owns buffers that are freed together. It keeps its first error in err and
+// then allocates nothing more, so that a long recording need check only once, at the end.
 type arena struct {
 	*gpu
 	buffers []*wgpu.Buffer

@@ -11,19 +11,19 @@ import (
 )
 
 const (
-	// alignment is where a binding may start, in floats.
+	// A binding must start at a multiple of alignment floats: WebGPU's 256 bytes.
 	alignment = 64
 	// maxGroups is the most workgroups along one axis of a dispatch.
 	maxGroups = 65535
-	// workgroupSize is the size of a workgroup with an item for each thread.
+	// workgroupSize is the threads in a workgroup of a kernel that gives each item a thread.
 	workgroupSize = 256
 )
 
-// kernelOptions is how work is cut for the device.
+// kernelOptions choose the kernels, and how their work is split, to suit a device.
 type kernelOptions struct {
 	// bindingLimit is the most floats in a binding, a power of two.
 	bindingLimit int
-	// tiled says that workgroup memory and barriers are fast.
+	// tiled selects the kernels for real GPUs, where workgroup memory and barriers are fast.
 	tiled bool
 }
 
@@ -31,11 +31,11 @@ type kernelOptions struct {
 type program struct {
 	arena
 	kernelOptions
-	// placeholder fills a binding that a launch does not read.
+	// placeholder is bound where a launch has no use for one of its kernel's buffers.
 	placeholder buffer
 
 	launches []launch
-	params   []uint32 // each launch's, alignment apart
+	params   []uint32 // each launch's parameters, padded to alignment words
 	uniforms buffer
 	staging  buffer
 	// checksum holds a submission's serial number, and then the sum that checksum.wgsl computes.
@@ -55,7 +55,7 @@ type launch struct {
 	bound    *wgpu.BindGroup
 }
 
-// A binding is the floats of a buffer from at, or as many of length as there are.
+// A binding is length floats of a buffer from at, or as many as the buffer has.
 type binding struct {
 	buffer
 	at, length int
@@ -64,6 +64,7 @@ type binding struct {
 // params are a kernel's parameters in order, each an int, a bool or a float32.
 type params []any
 
+// launch records one dispatch of a kernel.
 func (p *program) launch(name kernelName, groups [3]int, values params, bindings ...binding) {
 	if p.err != nil {
 		return
@@ -97,46 +98,53 @@ func (p *program) launch(name kernelName, groups [3]int, values params, bindings
 	p.launches = append(p.launches, launch{pipeline: pipeline, bindings: bindings, groups: groups})
 }
 
-// An operand is a buffer as a kernel that goes over items sees it. Item i of chunk
-// l starts at at + l·chunk + i·step. With no step, all is bound.
+// An operand describes how a kernel's items lie in a buffer. Item i of chunk c starts at
+// at + c·stride + i·step. If step is 0 the buffer is not split by item: stride floats
+// from at are bound, or all of them if stride is 0 too.
 type operand struct {
 	buffer
-	at, step, chunk int
+	at, step, stride int
 }
 
+// whole binds all of a buffer.
 func whole(b buffer) operand { return operand{buffer: b} }
 
-// byItem is a buffer with step floats for each item, and chunks that lie chunk apart.
-func byItem(b buffer, step, chunk int) operand { return operand{buffer: b, step: step, chunk: chunk} }
+// byItem is a buffer with step floats for each item, and chunks that lie stride apart.
+func byItem(b buffer, step, stride int) operand {
+	return operand{buffer: b, step: step, stride: stride}
+}
 
+// span returns the floats to bind for that many items of each chunk.
 func (o operand) span(items, chunks int) int {
 	if o.step == 0 {
-		return min(o.size-o.at, cmp.Or(o.chunk, o.size))
+		return min(o.size-o.at, cmp.Or(o.stride, o.size))
 	}
-	return (chunks-1)*o.chunk + items*o.step
+	return (chunks-1)*o.stride + items*o.step
 }
 
-// part is the n floats from at, which the kernel indexes as it likes.
-func part(b buffer, at, n int) operand { return operand{buffer: b, at: at, chunk: n} }
+// part binds the n floats from at, however the items are split.
+func part(b buffer, at, n int) operand { return operand{buffer: b, at: at, stride: n} }
 
-// each launches a kernel that gives each item a thread.
+// each records a kernel that gives each item of each chunk a thread.
 func (p *program) each(file string, items, chunks int, values params, operands ...operand) {
-	p.over(kernelName{file, workgroupSize}, workgroupSize, items, chunks, values, operands)
+	p.launchItems(kernelName{file, workgroupSize}, workgroupSize, items, chunks, values, operands)
 }
 
-// eachRow launches a kernel that gives each item a workgroup, to share out cols elements.
+// eachRow records a kernel that gives each item a workgroup, whose threads share the
+// item's cols elements.
 func (p *program) eachRow(file string, items, chunks, cols int, values params, operands ...operand) {
 	size := 32
 	if p.tiled && cols > 512 {
 		size = 256
-	} else if p.tiled || cols > 1<<18 { // llvmpipe cuts a thread's loops short after 65,535 rounds in all
+	} else if p.tiled || cols > 1<<18 { // more threads keep each one's loops below llvmpipe's limit (see maxDepth)
 		size = 64
 	}
-	p.over(kernelName{file, size}, 1, items, chunks, values, operands)
+	p.launchItems(kernelName{file, size}, 1, items, chunks, values, operands)
 }
 
-// over cuts the items into runs, of a power of two, that the device's limits allow.
-func (p *program) over(name kernelName, perGroup, items, chunks int, values params, operands []operand) {
+// launchItems records a kernel over items, in as many launches as the device's limits on
+// bindings and workgroups need. Each covers a power of two of items, which keeps bindings aligned.
+func (p *program) launchItems(name kernelName, perGroup, items, chunks int, values params, operands []operand) {
 	run := (maxGroups + 1) / 2 * perGroup
 	for _, o := range operands {
 		for o.step > 0 && run > 1 && o.span(min(run, items), chunks) > p.bindingLimit {
@@ -153,8 +161,9 @@ func (p *program) over(name kernelName, perGroup, items, chunks int, values para
 	}
 }
 
-// eachRowRange calls f with runs [low, high) of a table's rows that each fit a
-// binding, and the operand for the run. A table with several chunks fits whole.
+// eachRowRange calls f with ranges [low, high) of a table's rows that each fit a binding,
+// and with the operand for the range. If there are several chunks, maxChunks has made
+// sure that the whole table fits.
 func (p *program) eachRowRange(table buffer, rows, cols, chunks int, f func(low, high int, run operand)) {
 	step := rows
 	if rows*cols > p.bindingLimit {
@@ -173,7 +182,7 @@ func (p *program) fill(dst buffer, length, chunks int, x buffer, n int) {
 
 func (p *program) zero(dst buffer) { p.fill(dst, dst.size, 1, p.placeholder, 0) }
 
-// mark returns the place in the recording that has been reached.
+// mark returns the index that the next launch will have.
 func (p *program) mark() int { return len(p.launches) }
 
 // bind makes the launches recorded so far ready to run. None may be added

@@ -31,7 +31,8 @@ func kindOf(backbone subspace.Backbone) backboneKind {
 	return unknown
 }
 
-// A chunk's keys are keyWords words for the head, and as many for each tensor of a tuned backbone.
+// A chunk's random keys are keyWords words for the head, and as many for each tensor
+// of a tuned backbone. Fastfood needs all 13 (see shaders/include/fastfood.wgsl).
 const keyWords = 13
 
 // appendKeys appends a chunk's keys, in the order that the shaders read them.
@@ -63,7 +64,7 @@ func inverse(a uint32) uint32 {
 	return x
 }
 
-// A projection records P and its transpose, for S chunks.
+// A projection records the backbone's projection P and its transpose, for S chunks.
 type projection struct {
 	*program
 	shape
@@ -72,7 +73,8 @@ type projection struct {
 	theta       buffer // S×dim
 	keys        buffer // S×keyStride
 	keyStride   int
-	// Fastfood's table, its short transform and its long one.
+	// For Fastfood, these hold the table of Gaussians, the first transform (as long as
+	// θ) and the second (as long as a tensor).
 	gaussians, short, long buffer
 }
 
@@ -128,13 +130,16 @@ func (p *projection) project() {
 	}
 }
 
+// fastfoodSizes returns the lengths of tensor k's second and first transforms, and the
+// parameters that fastfood_gather and fastfood_scatter share.
 func (p *projection) fastfoodSizes(k int) (length, period int, common params) {
 	length = subspace.PowerOfTwo(len(p.tensors[k].Data))
 	period = min(subspace.PowerOfTwo(p.backboneDim()), length)
 	return length, period, params{length, bits.Len(uint(length-1))/2 + 1, period, keyWords * (1 + k), p.keyStride}
 }
 
-// maxParts is the most parts that a sum onto θ is cut into, so that many threads share it.
+// maxParts is the most partial sums in the transpose. They let more threads share
+// the work than θ has coordinates.
 const maxParts = 64
 
 // transpose records adding Pᵀ·grads to the backbone's part of gradient (S×dim).
@@ -172,7 +177,9 @@ func (p *projection) transpose(gradient buffer, grads map[string]buffer) {
 
 // hadamard records the transform of each chunk of x.
 func (p *projection) hadamard(x buffer, length int) {
-	// Stages within reach fit one dispatch. A chunk longer than that runs alone.
+	// Stages that combine elements less than reach apart run in the kernel hadamard, up to
+	// four at a time. Later stages bind their two halves separately. That happens only
+	// with a single chunk, since maxChunks allows no more for such long tensors.
 	reach := min(length, p.bindingLimit, maxTransformLength)
 	for stride := 1; stride < reach; stride *= 16 {
 		radix := min(16, reach/stride)
@@ -185,5 +192,5 @@ func (p *projection) hadamard(x buffer, length int) {
 	}
 }
 
-// maxTransformLength is what one dispatch of the transform covers when its radix is 2.
+// maxTransformLength is the floats that one dispatch of hadamard covers when its radix is 2.
 const maxTransformLength = (maxGroups + 1) * workgroupSize

@@ -20,7 +20,7 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 	v := newHeadPass(m, space)
 	var adapter view
 	if s.head.Dim() > 0 {
-		// The offsets' share of every position's bitLogits is known beforehand.
+		// The offsets' part of the bit logits does not depend on the text, so it is computed once.
 		v.generate()
 		v.computeBitLogits()
 		adapter = v.adapter()

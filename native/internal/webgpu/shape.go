@@ -10,10 +10,10 @@ import (
 	"lmcipher/shared/backend/subspace"
 )
 
-// A shape is all that a program's recording depends on.
+// A shape is everything that a program's recording depends on. Batches of one shape share a program.
 type shape struct {
 	kind backboneKind
-	// head has no seed.
+	// head has its seed zeroed, since keys are uploaded with each batch.
 	head  subspace.Head
 	dim   int
 	hinge float32
@@ -24,6 +24,7 @@ type shape struct {
 	// optimiser is set if it runs on the device.
 	optimiser backend.Quantised
 
+	// The program has room for this many chunks, each of capacity rows.
 	chunks, capacity int
 }
 
@@ -40,12 +41,14 @@ func (j job) shape() (s shape, rows int) {
 	return s, j.text.Positions()
 }
 
-// maxProgramFloats is the floats that a program of more than one chunk may take: 1 GiB.
+// maxProgramFloats is the memory that a program of more than one chunk may take: 1 GiB.
 const maxProgramFloats = 1 << 28
 
-// maxChunks returns how many chunks of a shape fit the maxProgramFloats, and let each buffer fit a binding.
+// maxChunks returns how many chunks of a shape fit in maxProgramFloats, with each buffer
+// within one binding. The result is a power of two.
 func (b *Backend) maxChunks(s shape) int {
 	c, t := b.model.Config, s.capacity
+	// These are the floats that one chunk takes in each of the largest buffers.
 	sizes := []int{t * 3 * c.Width, t * c.Inner, t * t * c.Heads, t * pitch(c), s.head.Features * c.Width, t * s.head.Features, 2 * subspace.PowerOfTwo(s.dim)}
 	total := t*(c.Layers*3*c.Width+4*c.Width+c.Inner) + 2*s.dim
 	for _, size := range sizes {

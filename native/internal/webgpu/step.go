@@ -26,16 +26,17 @@ type stepProgram struct {
 	*network
 	space *projection
 
-	targets, shares buffer // S×T: the right next token or -1, and its share of a mean loss
-	scores          buffer // S×T×4: loss, margin, rival
-	gradient        buffer // S×dim
-	// An evaluation is the launches before evaluated. With a frozen backbone, those
-	// from observed on are all that depend on θ.
+	targets, lossWeights buffer // S×T: the right next token or -1, and its weight in the mean loss
+	scores               buffer // S×T×4: loss, margin, rival
+	gradient             buffer // S×dim
+	// These are indices of launches. Those before evaluationEnd evaluate θ, and those from
+	// there to updateEnd are the optimiser's step. With a frozen backbone, those before
+	// headStart do not depend on θ.
 	headStart, evaluationEnd, updateEnd int
 
 	readEvaluations, readSearches, readThetas, readObservations readback
 
-	searches buffer // S×3: status, steps, rowsToUpdate rows
+	searches buffer // S×3: a Search of shaders/include/search.wgsl
 	state    buffer // S×dim×2, for the optimiser on the device
 }
 
@@ -43,7 +44,7 @@ func (b *Backend) newStepProgram(s shape) *stepProgram {
 	m, space := b.newNetwork(s, s.capacity, s.kind != frozen)
 	st := &stepProgram{network: m, space: space}
 	rows := m.rows()
-	st.targets, st.shares, st.scores = m.alloc(rows), m.alloc(rows), m.alloc(rows, 4)
+	st.targets, st.lossWeights, st.scores = m.alloc(rows), m.alloc(rows), m.alloc(rows, 4)
 	st.gradient, st.searches = m.alloc(s.chunks, s.dim), m.alloc(s.chunks, 3)
 
 	m.zero(st.gradient)
@@ -58,7 +59,7 @@ func (b *Backend) newStepProgram(s shape) *stepProgram {
 		st.hinge(t)
 	} else {
 		m.eachRow("cross_entropy", rows, 1, m.Vocab, params{m.Vocab, pitch(m.Config)},
-			byItem(m.logits, pitch(m.Config), 0), whole(st.scores), whole(st.targets), whole(st.shares))
+			byItem(m.logits, pitch(m.Config), 0), whole(st.scores), whole(st.targets), whole(st.lossWeights))
 		t.logitsBackward()
 	}
 	if t != nil {
@@ -112,7 +113,7 @@ func (st *stepProgram) update() {
 // use read token 0 and have no target.
 func (st *stepProgram) load(jobs []job) {
 	rows := st.rows()
-	tokens, positions, targets, shares := make([]int32, rows), make([]int32, rows), slices.Repeat([]int32{-1}, rows), make([]float32, rows)
+	tokens, positions, targets, lossWeights := make([]int32, rows), make([]int32, rows), slices.Repeat([]int32{-1}, rows), make([]float32, rows)
 	for i, j := range jobs {
 		at, inputs := i*st.n, j.text.Inputs()
 		copy(tokens[at:], inputs)
@@ -121,13 +122,13 @@ func (st *stepProgram) load(jobs []job) {
 			copy(targets[at:], j.text.Prompt[1:])
 		}
 		for t := range inputs {
-			positions[at+t], shares[at+t] = int32(t), 1/float32(len(inputs))
+			positions[at+t], lossWeights[at+t] = int32(t), 1/float32(len(inputs))
 		}
 	}
 	write(&st.arena, st.tokens, tokens)
 	write(&st.arena, st.positions, positions)
 	write(&st.arena, st.targets, targets)
-	write(&st.arena, st.shares, shares)
+	write(&st.arena, st.lossWeights, lossWeights)
 	st.space.load(len(jobs), func(i int) (subspace.Space, []float32) { return jobs[i].space, jobs[i].theta })
 }
 
@@ -157,7 +158,8 @@ func (st *stepProgram) evaluations(jobs []job, allScores, gradients []float32) [
 	return out
 }
 
-// stepsPerSubmission steps of the optimiser go into a submission, between looks at the statuses.
+// stepsPerSubmission is how many steps of the optimiser run before the host reads the
+// statuses. A chunk usually takes 8 to 16, so few steps or round trips are wasted.
 const stepsPerSubmission = 8
 
 // fit runs the whole optimisation of a head on the device.
@@ -190,7 +192,7 @@ func (st *stepProgram) fit(ctx context.Context, jobs []job) ([]backend.Result, e
 	for i := range out {
 		if out[i].Steps = int(searches[3*i+1]); backend.Status(searches[3*i]) == backend.Accept {
 			out[i].Theta = read[0][i*st.space.dim:][:st.space.dim]
-			// The device's division need not round as ours, and leaves spare coordinates at 0.
+			// The device may round its division differently, and leaves unused coordinates at 0, off the grid.
 			for j, x := range out[i].Theta {
 				out[i].Theta[j] = grid.Value(grid.Level(x))
 			}

@@ -31,8 +31,8 @@ func (w *worker) tunedBackbone(task backend.Task) objective {
 	}
 }
 
-// An outputLoss scores the backbone's output. It returns the evaluation, less the
-// backbone's part of the gradient, and the gradient of the output.
+// An outputLoss computes a loss from the backbone's output. It returns the evaluation,
+// without the backbone's part of the gradient, and the gradient of that output.
 type outputLoss func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output)
 
 func (w *worker) hinge(task backend.Task) outputLoss {

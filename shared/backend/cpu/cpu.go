@@ -11,16 +11,15 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A model under smallModelWeights weights has products too small to share out, so each
-// thread takes chunks of its own. A larger one runs one batch on all threads,
-// which reads its weights from memory once.
+// A model with fewer than smallModelWeights weights has matrix products too small to
+// split between threads, so each thread takes chunks of its own. A larger one runs
+// one batch on all threads, which reads its weights from memory once.
 const smallModelWeights = 8 << 20
 
 // A cpuBackend implements backend.Backend.
 type cpuBackend struct {
-	model *gpt.Model
-	// outer workers run at once, each on inner threads.
-	outer, inner kernel.Threads
+	model                         *gpt.Model
+	workerCount, threadsPerWorker kernel.Threads
 
 	// mu makes concurrent calls take turns, since one call uses every thread.
 	mu      sync.Mutex
@@ -31,13 +30,13 @@ type cpuBackend struct {
 func New(model *gpt.Model, threads kernel.Threads) backend.Backend { return newBackend(model, threads) }
 
 func newBackend(model *gpt.Model, threads kernel.Threads) *cpuBackend {
-	b := &cpuBackend{model: model, outer: 1, inner: max(threads, 1)}
+	b := &cpuBackend{model: model, workerCount: 1, threadsPerWorker: max(threads, 1)}
 	if len(model.Data) < smallModelWeights {
-		b.outer, b.inner = b.inner, b.outer
+		b.workerCount, b.threadsPerWorker = b.threadsPerWorker, b.workerCount
 	}
-	b.workers = make([]worker, b.outer)
+	b.workers = make([]worker, b.workerCount)
 	for i := range b.workers {
-		b.workers[i] = worker{model: model, threads: b.inner}
+		b.workers[i] = worker{model: model, threads: b.threadsPerWorker}
 	}
 	return b
 }
@@ -46,9 +45,9 @@ func newBackend(model *gpt.Model, threads kernel.Threads) *cpuBackend {
 // messages at once: one for each thread if the model is small, or else just one.
 func Pool(model *gpt.Model, threads kernel.Threads) []backend.Backend {
 	whole := newBackend(model, threads)
-	pool := make([]backend.Backend, whole.outer)
+	pool := make([]backend.Backend, whole.workerCount)
 	for i := range pool {
-		pool[i] = New(model, whole.inner)
+		pool[i] = New(model, whole.threadsPerWorker)
 	}
 	return pool
 }
@@ -56,23 +55,24 @@ func Pool(model *gpt.Model, threads kernel.Threads) []backend.Backend {
 // Model implements backend.Backend.
 func (b *cpuBackend) Model() *gpt.Model { return b.model }
 
-// Close implements backend.Backend. The collector frees all that this one holds.
+// Close implements backend.Backend. The garbage collector frees all that this one holds.
 func (b *cpuBackend) Close() {}
 
-// Batch implements backend.Backend.
+// Batch implements backend.Backend. Each of a small model's workers gets many chunks,
+// so that they finish at about the same time.
 func (b *cpuBackend) Batch(backbone bool) int {
 	switch small := len(b.model.Data) < smallModelWeights; {
 	case small && backbone:
-		return 8 * int(b.outer)
+		return 8 * int(b.workerCount)
 	case small:
-		return 128 * int(b.outer)
+		return 128 * int(b.workerCount)
 	case backbone:
 		return 1
 	}
 	return recitalsPerBatch
 }
 
-// A worker holds the buffers of one line of work.
+// A worker runs one batch at a time, and keeps its buffers for the next.
 type worker struct {
 	model   *gpt.Model
 	threads kernel.Threads
@@ -96,7 +96,7 @@ func (w *worker) weights(space subspace.Space, theta []float32) *gpt.Weights {
 	}
 	if w.tuned == nil {
 		w.tuned = gpt.NewWeights(w.model.Config)
-		w.tuned.Head = w.model.Head // untied from the embedding, which moves
+		w.tuned.Head = w.model.Head // θ changes the embedding, but not an output layer that was tied to it
 	}
 	_, backbone := space.Split(theta)
 	space.Backbone.Project(w.threads, w.tuned.Trunk(), w.model.Trunk(), backbone)
@@ -117,7 +117,7 @@ func (b *cpuBackend) run(ctx context.Context, n, limit int, size func(i int) int
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.outer.Each(len(bounds)-1, func(worker, i int) {
+	b.workerCount.Each(len(bounds)-1, func(worker, i int) {
 		if ctx.Err() == nil {
 			do(&b.workers[worker], bounds[i], bounds[i+1])
 		}

@@ -8,11 +8,11 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// tokensPerPass share a pass of the frozen backbone: enough for full speed, and few
-// enough that GPT-2's logits for them take about 150 MB.
+// tokensPerPass is the most tokens in one forward pass of the frozen backbone. That is
+// enough for full speed, and GPT-2's logits for them take only about 150 MB.
 const tokensPerPass = 288
 
-// An objective evaluates one of a task's texts. The result is valid until the next call.
+// An objective evaluates a θ on one of a task's texts. The result is valid until the next call.
 type objective func(theta []float32, text int) *backend.Evaluation
 
 // Step implements backend.Backend.

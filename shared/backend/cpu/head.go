@@ -5,7 +5,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// oneThread runs the products of a single chunk's head, which are small.
+// oneThread runs the matrix products of a single chunk's head, which are too small to split.
 const oneThread = kernel.Threads(1)
 
 // A headEvaluator evaluates a task's head on given hidden states. T counts the
@@ -13,11 +13,12 @@ const oneThread = kernel.Threads(1)
 type headEvaluator struct {
 	task          backend.Task
 	down, offsets kernel.Mat // F×C, T×F
-	// Keeping the features both ways round spares a transpose in every step.
+	// Keeping the features and their transpose saves a transposition in every step.
 	features, featuresT   kernel.Mat // T×F, F×T
-	trees                 kernel.Mat // a tree for each token
+	trees                 kernel.Mat // a max-tree for each token
 	bitLogits, dBitLogits kernel.Mat // R×T
-	// violators has, for each token, the rival that sets its loss, or the token itself.
+	// violators has, for each token, the other token that most violates the hinge and so
+	// sets its loss, or the token itself if none does.
 	violators  []int32
 	adapter    kernel.Mat // R×C
 	evaluation backend.Evaluation
@@ -36,7 +37,7 @@ func (h *headEvaluator) start(task backend.Task, width int) {
 	}
 }
 
-// setHiddenStates takes the tokens' normalised hidden states (T×C) and trees.
+// setHiddenStates takes the tokens' normalised hidden states (T×C), and the max-trees of their logits.
 func (h *headEvaluator) setHiddenStates(normalised, trees kernel.Mat) {
 	h.trees = trees
 	h.features.Set(h.offsets)
@@ -44,7 +45,7 @@ func (h *headEvaluator) setHiddenStates(normalised, trees kernel.Mat) {
 	h.featuresT.Set(h.features.T())
 }
 
-// evaluate fills in the head's part of the gradient.
+// evaluate is the task's objective, but computes only the head's part of the gradient.
 func (h *headEvaluator) evaluate(theta []float32, _ int) *backend.Evaluation {
 	head, e := h.task.Space.Head, &h.evaluation
 	oneThread.MatMul(h.bitLogits, head.Matrix(theta), h.featuresT)

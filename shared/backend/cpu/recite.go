@@ -10,7 +10,7 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// recitalsPerBatch are decoded together, so that each weight is read once for all of them.
+// recitalsPerBatch is the most recitals that are decoded together, with each weight read once for all.
 const recitalsPerBatch = 32
 
 // A sequence holds the buffers of one recital while it is decoded.
@@ -30,7 +30,7 @@ func (b *cpuBackend) Recite(ctx context.Context, recitals []backend.Recital) ([]
 	if len(b.model.Data) >= smallModelWeights {
 		usualLength = 256
 	}
-	limit := usualLength * min(recitalsPerBatch, (len(recitals)+int(b.outer)-1)/int(b.outer))
+	limit := usualLength * min(recitalsPerBatch, (len(recitals)+int(b.workerCount)-1)/int(b.workerCount))
 	size := func(i int) int {
 		if recitals[i].Space.Backbone != nil {
 			return limit

@@ -7,17 +7,17 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// A tree holds one position's logits before the bitLogits, arranged so that the best
-// token after the bitLogits is found without visiting the whole vocabulary. Element
-// 2ᵏ+i is the greatest logit among the tokens whose low k bits are i. The last
-// level is thus the logits themselves.
+// A max-tree holds the model's logits for one position, arranged so that the best
+// token, once the head's bit logits are added, is found without visiting the whole
+// vocabulary. Element 2ᵏ+i is the greatest logit among the tokens whose low k bits
+// are i. The last level is thus the logits themselves.
 
-// maxRank is the rank of the largest vocabulary that package gpt accepts.
+// maxRank is the number of bits in an id of the largest vocabulary that package gpt accepts.
 const maxRank = 20
 
 var negativeInfinity = float32(math.Inf(-1))
 
-// buildTrees sets w.trees to a tree for each row of hidden. If biases has rows, they change the logits.
+// buildTrees sets w.trees to a max-tree for each row of hidden. If biases has rows, they change the logits.
 func (w *worker) buildTrees(hidden, biases kernel.Mat) {
 	vocab := w.model.Vocab
 	leaves := 1 << subspace.Rank(vocab)
@@ -43,20 +43,21 @@ func (w *worker) buildTrees(hidden, biases kernel.Mat) {
 	})
 }
 
-// A search finds the best token of a tree by branch and bound on its id's bits.
+// A treeSearch finds the best token of a max-tree by branch and bound on its id's bits.
 type treeSearch struct {
 	tree      []float32
 	rank      int
 	bitLogits [maxRank]float32
 
-	// Scores are taken relative to the id that every vote favours: cost[j] is
-	// what a token loses by differing from it in bit j.
+	// preferred is the id that has bit j set exactly where bit logit j is positive. Scores
+	// are relative to it: cost[j] is what a token loses by differing from it in bit j.
+	// best is the best token so far, apart from skip, and score is its score.
 	preferred, skip, best int32
 	cost                  [maxRank]float32
 	score                 float32
 }
 
-// argmax returns the token with the greatest logit after the bitLogits.
+// argmax returns the token with the greatest logit, bit logits included.
 func (s *treeSearch) argmax() int32 {
 	s.run(-1, 0)
 	return s.best
@@ -77,9 +78,10 @@ func (s *treeSearch) rival(token int32, bonus float32) (rival int32, lead float3
 	return s.best, own - s.score
 }
 
+// run finds the best token other than skip, with a bonus for each bit that differs from skip.
 func (s *treeSearch) run(skip int32, bonus float32) {
 	s.skip, s.best, s.score = skip, 0, negativeInfinity
-	// The cheapest bit, kept as its cost's bits and then its number, is found with no branch.
+	// cheapest packs the least cost's float bits above its index j, so min finds that j with no branch.
 	preferred, cheapest := int32(0), uint64(math.MaxUint64)
 	for j, vote := range s.bitLogits[:s.rank] {
 		bits := math.Float32bits(vote + bonus*float32(1-2*(skip>>(j&31)&1)))
@@ -88,8 +90,8 @@ func (s *treeSearch) run(skip int32, bonus float32) {
 		s.cost[j], cheapest = math.Float32frombits(bits), min(cheapest, uint64(bits)<<8|uint64(j))
 	}
 	s.preferred = preferred
-	// A token that the bitLogits favour is nearly always rivalled by its neighbour
-	// across that bit. Starting from there prunes the rest of the tree at once.
+	// The best token after the preferred one is nearly always the one that differs from
+	// it only in the cheapest bit. Starting from its score prunes most of the tree.
 	j := uint8(cheapest)
 	if id := preferred ^ 1<<j; id != skip {
 		if score := s.tree[1<<s.rank+id] - s.cost[j]; score > s.score {
@@ -99,9 +101,10 @@ func (s *treeSearch) run(skip int32, bonus float32) {
 	s.descend(0, 0, 0)
 }
 
-// descend explores the tokens whose low depth bits are prefix, which has cost spent so far.
+// descend searches the tokens whose low depth bits are prefix. Those bits cost spent.
 func (s *treeSearch) descend(depth int, prefix int32, spent float32) {
-	// First the token that follows the bitLogits from here on, then every way of leaving it.
+	// Try the token whose remaining bits are the preferred ones. Then, for each of those
+	// bits, search the tokens that first differ there, unless the tree shows that none can win.
 	bit := int32(1) << depth
 	id := prefix | s.preferred&-bit
 	if score := s.tree[1<<s.rank+id] - spent; score > s.score && id != s.skip {

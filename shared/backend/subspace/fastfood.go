@@ -36,14 +36,14 @@ type plan struct {
 }
 
 const (
-	// gaussianUnit is what stands for 1 in Gaussians.
+	// The Gaussian factors are held in fixed point, with gaussianUnit standing for 1.
 	gaussianUnit = 4096
-	// piece floats are gathered and transformed while they are in cache.
-	piece = 1 << 16
+	// blockFloats is how many floats (256 KiB) are gathered and transformed together, while they are in cache.
+	blockFloats = 1 << 16
 )
 
-// Gaussians returns the 4096 quantiles of the normal distribution, times 4096
-// and rounded. None is near a half, so every platform gets the same integers.
+// gaussianTable returns the 4096 quantiles of the normal distribution, in fixed point.
+// None is near a rounding boundary, so every platform gets the same integers.
 var gaussianTable = sync.OnceValue(func() (table *[4096]int32) {
 	table = new([4096]int32)
 	for j := range table {
@@ -61,6 +61,7 @@ func (f *Fastfood) Streams(tensor int) (signs, permutation, gaussians Stream) {
 	return f.Seed.Stream(first), f.Seed.Stream(first + 1), f.Seed.Stream(first + 2)
 }
 
+// prepare generates the tables, on the first call.
 func (f *Fastfood) prepare(t kernel.Threads, tensors []gpt.Tensor, dim int) {
 	if f.plans != nil {
 		return
@@ -79,18 +80,18 @@ func (f *Fastfood) prepare(t kernel.Threads, tensors []gpt.Tensor, dim int) {
 	}
 }
 
-// newPlan draws the plan of tensor k into entries, which has its padded length.
+// newPlan generates the plan of tensor k into entries, which has its padded length.
 func (f *Fastfood) newPlan(t kernel.Threads, k, dim int, entries kernel.Selection) plan {
 	p := plan{signs: make([]float32, min(dim, len(entries))), entries: entries, period: min(PowerOfTwo(dim), len(entries))}
 	signs, permutation, gaussians := f.Streams(k)
 	signs.Signs(p.signs, 0)
-	t.For(len(entries), 32, func(lo, hi int) { p.draw(lo, hi, permutation, gaussians) })
+	t.For(len(entries), 32, func(lo, hi int) { p.generate(lo, hi, permutation, gaussians) })
 	return p
 }
 
-// draw fills entries [lo, hi). Π is three rounds of an odd multiplier, an
+// generate fills entries [lo, hi). Π is three rounds of an odd multiplier, an
 // addend and a shift, each of which is one-to-one modulo L.
-func (p plan) draw(lo, hi int, permutation, gaussians Stream) {
+func (p plan) generate(lo, hi int, permutation, gaussians Stream) {
 	var key [6]uint32
 	for i := range key {
 		key[i] = permutation.Word(uint32(i))
@@ -114,15 +115,15 @@ func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []flo
 		clear(u)
 		kernel.Mul(u, p.signs, theta)
 		kernel.Hadamard(u)
-		size := min(piece, len(y))
+		size := min(blockFloats, len(y))
 		t.Each(len(y)/size, func(_, i int) {
 			p.entries[i*size:][:size].Gather(y[i*size:][:size], u)
 			kernel.Hadamard(y[i*size:][:size])
 		})
 		t.HadamardJoin(y, size)
 		t.For(len(base[k].Data), 1, func(lo, hi int) {
-			for ; lo < hi; lo += piece {
-				run := dst[k].Data[lo:min(lo+piece, hi)]
+			for ; lo < hi; lo += blockFloats {
+				run := dst[k].Data[lo:min(lo+blockFloats, hi)]
 				copy(run, base[k].Data[lo:])
 				kernel.Axpy(run, y[lo:][:len(run)], 1.0/gaussianUnit)
 			}
@@ -130,7 +131,8 @@ func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []flo
 	}
 }
 
-// scatterParts is fixed, so that sums do not depend on the number of threads.
+// scatterParts is the number of partial sums in Transpose. It is fixed, so that
+// the rounding does not depend on the number of threads.
 const scatterParts = 16
 
 // Transpose implements Backbone.
@@ -141,7 +143,7 @@ func (f *Fastfood) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tens
 	for k, p := range f.plans {
 		y, g := f.work.Data[:len(p.entries)], grad[k].Data
 		t.For(len(y), 1, func(lo, hi int) { clear(y[lo+copy(y[lo:hi], g[min(lo, len(g)):]) : hi]) })
-		size := min(piece, len(y))
+		size := min(blockFloats, len(y))
 		t.HadamardJoin(y, size)
 		parts.Resize(min(scatterParts, len(y)/size), p.period)
 		t.Each(parts.Rows, func(_, part int) {

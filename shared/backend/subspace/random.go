@@ -8,10 +8,10 @@ import (
 // A Seed fixes one projection.
 type Seed [32]byte
 
-// A Stream is a counter-based generator: any word can be had without those
-// before it, in 32-bit integer arithmetic that every platform and shader
-// language shares. It is not a cryptographic generator, and sealed's secrecy
-// does not rest on it.
+// A Stream is a counter-based random generator: any word can be computed without
+// those before it, in 32-bit integer arithmetic that every platform and shader
+// language shares. It is not a cryptographic generator, and the secrecy of the
+// sealed cipher does not depend on it.
 type Stream [2]uint32
 
 // Stream returns the seed's n-th independent stream.
@@ -30,7 +30,7 @@ func mix(x uint32) uint32 {
 	return x ^ x>>16
 }
 
-// signsOf spells each byte as eight signs, lowest bit first; a set bit is -1.
+// signsOf maps each byte to eight signs, lowest bit first; a set bit is -1.
 var signsOf = func() (table [256][8]float32) {
 	for b := range table {
 		for i := range table[b] {

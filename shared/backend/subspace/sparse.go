@@ -6,9 +6,9 @@ import (
 )
 
 // Sparse is a Backbone in which each weight adds one signed coordinate of θ. The
-// seed gives each row of each tensor a sign and a place in θ, and the row adds
-// the coordinates from there on, wrapping round. Both directions then run at the
-// speed of a copy.
+// seed gives each row of each tensor a sign and a starting index in θ, and the row
+// adds the coordinates from there on, wrapping round. Projecting and transposing then
+// run at the speed of a copy.
 type Sparse struct{ Seed Seed }
 
 // Scale is the factor on each coordinate, and so the most that a weight moves.
@@ -27,7 +27,8 @@ func (s Sparse) Places(tensor, dim int) func(row int) (at int, negative bool) {
 	}
 }
 
-// eachRun calls f with each part of a tensor's rows that meets consecutive coordinates.
+// eachRun calls f for each run of n consecutive weights, from element, that takes
+// n consecutive coordinates, from coordinate.
 func (s Sparse) eachRun(index int, t gpt.Tensor, dim int, f func(element, coordinate, n int, scale float32)) {
 	place := s.Places(index, dim)
 	for row := range t.Rows {

@@ -1,6 +1,8 @@
 // Package subspace holds the keyed projections P that turn a short vector θ
 // into a change Pθ of a model's weights, and their transposes, which take a
 // gradient back to θ. docs/format.md defines each of them.
+//
+// A model has two parts: the head is its output layer, and the backbone is all the rest.
 package subspace
 
 import (
@@ -15,7 +17,7 @@ type Space struct {
 	Head Head
 	// Backbone changes every other weight. It is nil when only the head is tuned.
 	Backbone Backbone
-	// Dim is the length of θ. With no backbone, what the head leaves over is unused.
+	// Dim is the length of θ. With no backbone, any coordinates after the head's are unused.
 	Dim int
 }
 
@@ -24,7 +26,7 @@ func (s Space) Split(theta []float32) (head, backbone []float32) {
 	return theta[:s.Head.Dim()], theta[s.Head.Dim():s.Dim]
 }
 
-// A Backbone projects onto the tensors of Weights.Trunk.
+// A Backbone is a projection onto all of a model's tensors but the output layer.
 type Backbone interface {
 	// Project sets dst to base + Pθ.
 	Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32)

@@ -80,7 +80,8 @@ each that can with the CPU, on a suite that needs no download.`,
 	return cmd
 }
 
-// conforms runs the suite, and prints its failures and a summary. Cases of GPT-2's size need large.
+// conforms runs the suite, and prints its failures and a summary. Cases of GPT-2's
+// size run only if large is set.
 func conforms(ctx context.Context, p backends.Provider, large bool) bool {
 	cases := slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool { return p.IsCPU() && c.Compares() })
 	bar := console.NewProgress("checking "+p.Name, int64(len(cases)), console.InSteps)

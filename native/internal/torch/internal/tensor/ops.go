@@ -7,6 +7,7 @@ import "github.com/sugarme/gotch/libtch"
 // A resultPointer is where gotch puts a result.
 type resultPointer = *libtch.Ctensor
 
+// result makes a call to gotch, and returns its result as a temporary tensor.
 func result(call func(resultPointer)) Tensor {
 	var out libtch.Ctensor
 	call(&out)

@@ -25,7 +25,7 @@ import (
 	"lmcipher/native/internal/torch/internal/device"
 )
 
-// jobs feeds the one thread that calls libtorch, whose error state is per thread.
+// jobs returns the queue of the one thread that calls libtorch, whose error state is per thread.
 var jobs = sync.OnceValue(func() chan<- func() {
 	queue := make(chan func())
 	go func() {
@@ -53,6 +53,7 @@ func Run(ctx context.Context, f func() error) error {
 	}
 }
 
+// guarded runs f, frees its temporary tensors, and turns check's panic into an error.
 func guarded(f func() error) (err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
