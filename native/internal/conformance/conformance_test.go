@@ -85,8 +85,8 @@ func TestFaultsInFitAreCaught(t *testing.T) {
 		want  string
 		fault faultyFit
 	}{
-		{"the path of θ", faultyFit{settings: func(q *backend.Quantised) { q.Momentum = 0.5 }}},
-		{"the path of θ", faultyFit{settings: func(q *backend.Quantised) { q.Rate *= 1.5 }}},
+		{"the optimiser's θ", faultyFit{settings: func(q *backend.Quantised) { q.Momentum = 0.5 }}},
+		{"the optimiser's θ", faultyFit{settings: func(q *backend.Quantised) { q.Rate *= 1.5 }}},
 		{"a hopeless search", faultyFit{settings: func(q *backend.Quantised) { q.MaxSteps++ }}},
 		{"no θ on the grid", faultyFit{result: func(r *backend.Result) { r.Theta = nil }}},
 		{"no θ on the grid", faultyFit{result: func(r *backend.Result) { r.Theta[0] = 0.999 }}},

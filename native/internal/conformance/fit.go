@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,15 +9,14 @@ import (
 	"lmcipher/shared/backend"
 )
 
-// trajectoryTolerance bounds the error in θ after a few steps, as a share of its
+// stepTolerance bounds the error in θ after a step, as a share of its
 // norm. It is loose because rounding can put a coordinate on the next level of the grid.
-const trajectoryTolerance = 0.02
+const stepTolerance = 0.02
 
-// fitCheck compares the optimiser's first steps with the CPU's, and then checks a
-// whole search, which need not take the same path.
+// fitCheck checks the optimiser's first steps one by one, and then a whole search's result.
 func (s shape) fitCheck(m mode) check {
 	return func(ctx context.Context, tested, reference backend.Backend) (Drift, error) {
-		if err := s.compareTrajectories(ctx, m, tested, reference); err != nil || m.gain < highGain {
+		if err := s.checkFirstSteps(ctx, m, tested, reference); err != nil || m.gain < highGain {
 			// A low gain cannot outweigh a trained model. Adam needs hundreds of steps, and the exchanges run it to its end.
 			return Drift{}, err
 		}
@@ -28,42 +28,47 @@ func quantised(bits backend.Grid, margin float64, maxSteps int) backend.Quantise
 	return backend.Quantised{Grid: bits, Margin: float32(margin), MaxSteps: maxSteps, Momentum: 0.7, Rate: 0.5, Floor: 0.02}
 }
 
-// compareTrajectories asks for a margin that cannot be met. Each search must then
-// visit the same points as on the CPU, and give up at the limit.
-func (s shape) compareTrajectories(ctx context.Context, m mode, tested, reference backend.Backend) error {
+// checkFirstSteps asks for a margin that cannot be met, so that each search gives up
+// after a few steps. Two back ends' paths could part at any rounding, so this takes
+// the tested one's path and checks each step of it: the margins against the CPU's
+// at the same θ, and the next θ against the host's optimiser given the same evaluation.
+func (s shape) checkFirstSteps(ctx context.Context, m mode, tested, reference backend.Backend) error {
 	const steps, impossible = 3, 1e30
 	var optimiser backend.Optimiser = quantised(8, impossible, steps)
 	if m.gain == 0 {
 		optimiser = backend.Adam{Rate: 1e-6, DecayEpochs: 10, Clip: 1e5, Batch: 1, Margin: impossible, CheckEvery: 1, MaxEpochs: steps}
 	}
-	var visited [2][][]float32 // each task's points, one after another
-	for side, b := range []backend.Backend{tested, reference} {
-		tasks, _ := s.tasks(m, b.Model())
-		visited[side] = make([][]float32, len(tasks))
-		for i := range tasks {
-			// With a frozen backbone, the coordinates after the head's are unused.
-			used := tasks[i].Space.Dim
-			if m.backbone == nil {
-				used = tasks[i].Space.Head.Dim()
-			}
-			tasks[i].Observer = func(o backend.Observation) { visited[side][i] = append(visited[side][i], o.Theta[:used]...) }
+	tasks, _ := s.tasks(m, tested.Model())
+	referenceTasks, _ := s.tasks(m, tested.Model())
+	failures, observed := make([]error, len(tasks)), make([]int, len(tasks))
+	for i, task := range tasks {
+		host, used := optimiser.Start(task), task.Space.Dim
+		if m.backbone == nil {
+			used = task.Space.Head.Dim()
 		}
-		results, err := b.Fit(ctx, tasks, optimiser)
-		if err != nil {
-			return err
-		}
-		for i, r := range results {
-			if r.Theta != nil || r.Steps != steps {
-				return fmt.Errorf("text %d: a hopeless search ended at step %d of %d, and was accepted: %v", i, r.Steps, steps, r.Theta != nil)
+		tasks[i].Observer = func(o backend.Observation) {
+			theta, _ := host.Next()
+			want, err := reference.Step(ctx, referenceTasks[i:][:1], [][]float32{o.Theta})
+			if err == nil {
+				err = cmp.Or(compareWithin(stepTolerance, "the optimiser's θ", o.Theta[:used], theta[:used]), compare("the margins", o.Margins, want[0].Margins))
 			}
+			if err != nil && failures[i] == nil {
+				failures[i] = fmt.Errorf("text %d, step %d: %w", i, o.Step, err)
+			}
+			host.Advance(o.Evaluation)
+			observed[i]++
 		}
 	}
-	for i, want := range visited[1] {
-		if err := compareWithin(trajectoryTolerance, "the path of θ", visited[0][i], want); err != nil {
-			return fmt.Errorf("text %d: %w", i, err)
+	results, err := tested.Fit(ctx, tasks, optimiser)
+	if err != nil {
+		return err
+	}
+	for i, r := range results {
+		if r.Theta != nil || r.Steps != steps || observed[i] != steps+1 {
+			return fmt.Errorf("text %d: a hopeless search ended at step %d of %d, after %d evaluations; accepted: %v", i, r.Steps, steps, observed[i], r.Theta != nil)
 		}
 	}
-	return nil
+	return cmp.Or(failures...)
 }
 
 // checkAcceptance fits tasks that have coordinates to spare. Every one must be
