@@ -1,8 +1,10 @@
 // Command browser is the core as the site's Web Worker runs it. A page makes
 // calls by name, with JSON for arguments, progress and results; site/src/core
-// is the other side. Only host_js.go knows JavaScript, so the calls can be
+// is the other side. Only host_js.go uses JavaScript, so the calls can be
 // tested natively.
 package main
+
+//go:generate go run ./internal/tsgen . ../../site/src/core/calls.gen.ts
 
 import (
 	"encoding/json"
@@ -11,6 +13,7 @@ import (
 
 // A host is what the calls need from the browser.
 type host interface {
+	// progress sends the page a report at once.
 	progress(json []byte)
 	// language returns the file of a language model.
 	language(code string) ([]byte, error)
@@ -20,21 +23,26 @@ type host interface {
 // and with it all state, so no call may depend on an earlier one.
 type call struct {
 	host host
-	// data is the bytes that came with the arguments. If reply is set, it goes
-	// back as the result's field "data".
-	data, reply []byte
+	// data is the bytes that came with the arguments.
+	data []byte
 }
 
-// progress sends the page a report, at once.
-func (c *call) progress(report any) {
-	if text, err := json.Marshal(report); err == nil {
-		c.host.progress(text)
+// bulk is embedded in a result that has bytes too many to send as JSON. They
+// travel beside the JSON, and the page gets them as the result's field "data".
+type bulk struct{ data []byte }
+
+// bulkData is never nil, so that an empty message still reaches the page as data.
+func (b bulk) bulkData() []byte {
+	if b.data == nil {
+		return []byte{}
 	}
+	return b.data
 }
 
 var calls = map[string]func(c *call, args []byte) (any, error){}
 
-// register offers do to the pages. Call it from an init function.
+// register offers do to the pages. Call it from an init function, and then run
+// go generate, which gives the pages its types.
 func register[Args, Result any](name string, do func(*call, Args) (Result, error)) {
 	if calls[name] != nil {
 		panic("two calls are named " + name)
@@ -48,8 +56,19 @@ func register[Args, Result any](name string, do func(*call, Args) (Result, error
 	}
 }
 
-// run makes the named call, and returns its result as JSON.
-func (c *call) run(name string, args []byte) (text []byte, err error) {
+// registerWithProgress is like register, and gives do a function that sends the page a report.
+func registerWithProgress[Args, Result, Progress any](name string, do func(*call, Args, func(Progress)) (Result, error)) {
+	register(name, func(c *call, args Args) (Result, error) {
+		return do(c, args, func(report Progress) {
+			if text, err := json.Marshal(report); err == nil {
+				c.host.progress(text)
+			}
+		})
+	})
+}
+
+// run makes the named call. It returns the result as JSON, and the result's bulk data if it has any.
+func (c *call) run(name string, args []byte) (text, data []byte, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error in %s: %v", name, fault)
@@ -57,11 +76,15 @@ func (c *call) run(name string, args []byte) (text []byte, err error) {
 	}()
 	do := calls[name]
 	if do == nil {
-		return nil, fmt.Errorf("the core has no call named %q", name)
+		return nil, nil, fmt.Errorf("the core has no call named %q", name)
 	}
 	result, err := do(c, args)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return json.Marshal(result)
+	if b, ok := result.(interface{ bulkData() []byte }); ok {
+		data = b.bulkData()
+	}
+	text, err = json.Marshal(result)
+	return text, data, err
 }

@@ -23,7 +23,7 @@ func (h *testHost) language(code string) ([]byte, error) {
 	return os.ReadFile("../../shared/models/" + code + "/" + code + ".ngram")
 }
 
-// ask makes a call as a page would, and returns its result and the bytes of its reply.
+// ask makes a call as a page would, and returns its result and its bulk data.
 func ask[Result any](t *testing.T, h host, name string, args any, data []byte) (result Result, reply []byte) {
 	t.Helper()
 	text, err := json.Marshal(args)
@@ -31,13 +31,13 @@ func ask[Result any](t *testing.T, h host, name string, args any, data []byte) (
 		t.Fatal(err)
 	}
 	c := call{host: h, data: data}
-	if text, err = c.run(name, text); err != nil {
+	if text, reply, err = c.run(name, text); err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
 	if err := json.Unmarshal(text, &result); err != nil {
 		t.Fatal(err)
 	}
-	return result, c.reply
+	return result, reply
 }
 
 func TestFaultsBecomeErrors(t *testing.T) {
@@ -48,32 +48,32 @@ func TestFaultsBecomeErrors(t *testing.T) {
 		{"absent", "{}", "no call named"},
 		{"encrypt", "[]", "the arguments of encrypt"},
 	} {
-		if _, err := new(call).run(c.name, []byte(c.args)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, _, err := new(call).run(c.name, []byte(c.args)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s gave %v, want %q", c.name, err, c.want)
 		}
 	}
 }
 
-func TestTheFilmEndsOnTheMessage(t *testing.T) {
+func TestTheAnimationEndsOnTheMessage(t *testing.T) {
 	for _, repeats := range []int{1, 600} {
 		message, h := bytes.Repeat([]byte("Lunch is at noon, señor. "), repeats), new(testHost)
 		key, _ := ask[string](t, h, "newKey", nil, nil)
 		_, ciphertext := ask[cipherResult](t, h, "encrypt", secret{Key: key}, message)
 
-		var films [][]frame
+		var animations [][]snapshot
 		for _, text := range h.reports {
 			var report cipherProgress
 			if err := json.Unmarshal(text, &report); err != nil {
 				t.Fatal(err)
 			}
 			if report.Frames != nil {
-				films = append(films, report.Frames)
+				animations = append(animations, report.Frames)
 			}
 		}
-		if len(films) != 1 {
-			t.Fatalf("%d films were sent", len(films))
+		if len(animations) != 1 {
+			t.Fatalf("%d animations were sent", len(animations))
 		}
-		first, last := films[0][0], films[0][len(films[0])-1]
+		first, last := animations[0][0], animations[0][len(animations[0])-1]
 		want := message[:min(len(message), recordedChunks*64)]
 		if bytes.Equal(first.Text, want) || strings.Trim(first.Theta, "0") != "" {
 			t.Errorf("the first frame is not the untuned model: %q", first.Text)
@@ -87,10 +87,10 @@ func TestTheFilmEndsOnTheMessage(t *testing.T) {
 	}
 }
 
-func TestAWrongKeyHasAKindOfItsOwn(t *testing.T) {
+func TestAWrongKeyHasACodeOfItsOwn(t *testing.T) {
 	h := new(testHost)
 	_, ciphertext := ask[cipherResult](t, h, "encrypt", secret{Key: string(envelope.Key{1}.File())}, []byte("x"))
-	if _, err := decrypt(&call{host: h, data: ciphertext}, secret{Key: string(envelope.Key{2}.File())}); kindOf(err) != "key" {
-		t.Errorf("the kind of %q is %q", err, kindOf(err))
+	if _, err := decrypt(&call{host: h, data: ciphertext}, secret{Key: string(envelope.Key{2}.File())}, nil); errorCode(err) != "key" {
+		t.Errorf("the code of %q is %q", err, errorCode(err))
 	}
 }

@@ -20,13 +20,13 @@ import (
 func init() {
 	register("newKey", func(*call, struct{}) (string, error) { return string(envelope.NewKey().File()), nil })
 	register("readKey", readKey)
-	register("encrypt", encrypt)
+	registerWithProgress("encrypt", encrypt)
 	register("armor", armor)
-	register("decrypt", decrypt)
+	registerWithProgress("decrypt", decrypt)
 	register("guess", guess)
 }
 
-// tinyBackend runs the built-in model. Wasm has one thread.
+// tinyBackend runs the built-in model. It uses one thread, which is all that wasm has.
 var tinyBackend = sync.OnceValue(func() backend.Backend { return cpu.New(tiny.Model(), 1) })
 
 // readKey returns the key file in c.data as keygen would write it.
@@ -40,7 +40,10 @@ func readKey(c *call, _ struct{}) (string, error) {
 }
 
 // A secret is the text of a key file, or else a passphrase.
-type secret struct{ Key, Passphrase string }
+type secret struct {
+	Key        string `json:"key,omitempty"`
+	Passphrase string `json:"passphrase,omitempty"`
+}
 
 func (s secret) parse() (envelope.Secret, error) {
 	if s.Passphrase != "" {
@@ -54,19 +57,22 @@ func (s secret) parse() (envelope.Secret, error) {
 }
 
 type cipherProgress struct {
+	// Bytes of the message are done, out of Total, which is an estimate when decrypting.
 	Bytes int64 `json:"bytes"`
 	Total int64 `json:"total"`
 	// Frames is sent once, when the start of a message has been memorised.
-	Frames []frame `json:"frames,omitempty"`
+	Frames []snapshot `json:"frames,omitempty"`
 }
 
+// A cipherResult has the ciphertext or the message as its bulk data.
 type cipherResult struct {
+	bulk
 	Seconds float64 `json:"seconds"`
 	Variant string  `json:"variant"`
 }
 
-// encrypt replies with the binary ciphertext of c.data.
-func encrypt(c *call, s secret) (cipherResult, error) {
+// encrypt returns the binary ciphertext of c.data.
+func encrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, error) {
 	key, err := s.parse()
 	if err != nil {
 		return cipherResult{}, err
@@ -81,17 +87,16 @@ func encrypt(c *call, s secret) (cipherResult, error) {
 		Trace:     steps.add,
 		Progress: func(s selm.Stats) {
 			if !framesSent && steps.complete() {
-				report := cipherProgress{Total: total}
-				report.Frames, framesErr = steps.frames(context.Background(), tinyBackend())
+				var frames []snapshot
+				frames, framesErr = steps.frames(context.Background(), tinyBackend())
 				framesSent = true
-				c.progress(report)
+				report(cipherProgress{Total: total, Frames: frames})
 			}
-			c.progress(cipherProgress{Bytes: s.Bytes, Total: total})
+			report(cipherProgress{Bytes: s.Bytes, Total: total})
 		},
 	})
 	err = errors.Join(err, framesErr)
-	c.reply = out.Bytes()
-	return cipherResult{time.Since(start).Seconds(), envelope.Sealed.String()}, err
+	return cipherResult{bulk{out.Bytes()}, time.Since(start).Seconds(), envelope.Sealed.String()}, err
 }
 
 // armor returns the binary ciphertext in c.data as text.
@@ -103,8 +108,8 @@ func armor(c *call, _ struct{}) (string, error) {
 	return text.String(), err
 }
 
-// decrypt replies with the message of c.data, whole or not at all.
-func decrypt(c *call, s secret) (cipherResult, error) {
+// decrypt returns the message of c.data, whole or not at all.
+func decrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, error) {
 	src, err := envelope.NewReader(bytes.NewReader(c.data))
 	if err != nil {
 		return cipherResult{}, err
@@ -120,23 +125,24 @@ func decrypt(c *call, s secret) (cipherResult, error) {
 		return cipherResult{}, err
 	}
 	start, total := time.Now(), src.Estimate(int64(len(c.data)))
-	out := bytes.NewBuffer([]byte{}) // an empty message is still a reply
-	err = selm.Decrypt(context.Background(), out, src, key, selm.Using(tinyBackend()), func(n int64) {
-		c.progress(cipherProgress{Bytes: n, Total: total})
+	var out bytes.Buffer
+	err = selm.Decrypt(context.Background(), &out, src, key, selm.Using(tinyBackend()), func(n int64) {
+		report(cipherProgress{Bytes: n, Total: total})
 	})
 	if errors.Is(err, selm.ErrModel) {
 		err = fmt.Errorf("%w: this page has only the model tiny; decrypt this file with the command line", selm.ErrModel)
 	}
-	c.reply = out.Bytes()
-	return cipherResult{time.Since(start).Seconds(), src.Header.Variant.String()}, err
+	return cipherResult{bulk{out.Bytes()}, time.Since(start).Seconds(), src.Header.Variant.String()}, err
 }
 
-// guess returns the start of what the ciphertext in c.data says under random projections.
+// guess returns the start of what the ciphertext in c.data says under random projections,
+// which is what a wrong key would give if it were not refused first.
 func guess(c *call, _ struct{}) ([]byte, error) {
 	src, err := envelope.NewReader(bytes.NewReader(c.data))
 	if err != nil {
 		return nil, err
 	}
 	random := func(uint64) subspace.Seed { return subspace.Seed(envelope.NewKey()) }
-	return selm.Guess(context.Background(), src, tinyBackend(), random, recordedChunks*64)
+	text, err := selm.Guess(context.Background(), src, tinyBackend(), random, recordedChunks*64)
+	return append([]byte{}, text...), err // nil would reach the page as null
 }

@@ -11,8 +11,8 @@ type downloadError string
 
 func (e downloadError) Error() string { return string(e) }
 
-// kindOf names the failures that a page may tell apart.
-func kindOf(err error) string {
+// errorCode names the failures that a page may tell apart.
+func errorCode(err error) string {
 	if errors.As(err, new(downloadError)) {
 		return "download"
 	}

@@ -15,8 +15,8 @@ const (
 	maxFrames = 24
 )
 
-// A frame is the model at one step of its fine-tuning.
-type frame struct {
+// A snapshot is one frame of the animation: the model at one step of its fine-tuning.
+type snapshot struct {
 	Step int `json:"step"`
 	// Text is what it recites unaided, for the recorded chunks one after another.
 	Text []byte `json:"text"`
@@ -35,7 +35,7 @@ type attempt struct {
 	accepted bool
 }
 
-// add is the selm.Options.Trace that fills the recording. Wasm has one thread.
+// add is the selm.Options.Trace that fills the recording. It needs no lock, since the back end has one thread.
 func (r *recording) add(s selm.Step) {
 	if s.Chunk >= recordedChunks {
 		return
@@ -53,12 +53,12 @@ func (r recording) complete() bool {
 }
 
 // frames has the model recite the recorded chunks at evenly spaced steps.
-func (r recording) frames(ctx context.Context, b backend.Backend) ([]frame, error) {
+func (r recording) frames(ctx context.Context, b backend.Backend) ([]snapshot, error) {
 	last := 0
 	for _, a := range r {
 		last = max(last, len(a.thetas)-1)
 	}
-	frames := make([]frame, min(last+1, maxFrames))
+	frames := make([]snapshot, min(last+1, maxFrames))
 	var recitals []backend.Recital
 	for i := range frames {
 		frames[i].Step = i * last / max(len(frames)-1, 1)

@@ -2,7 +2,7 @@ package main
 
 import "syscall/js"
 
-// version is set by the site's build, which gives the worker's script the same.
+// version is set by the site's build, which gives the worker's script the same value. The script refuses a core whose version differs.
 var version string
 
 // worker is the object lmcipherHost of site/src/core/worker.ts.
@@ -11,7 +11,7 @@ type worker struct{ js.Value }
 func main() {
 	w := worker{js.Global().Get("lmcipherHost")}
 	w.Call("ready", version, js.FuncOf(func(_ js.Value, args []js.Value) any {
-		// A call may wait for a download, which a callback must not do.
+		// A call may wait for a download, and a callback that blocks would deadlock with JavaScript.
 		go w.serve(args[0].String(), args[1].String(), bytesFrom(args[2]))
 		return nil
 	}))
@@ -20,21 +20,22 @@ func main() {
 
 func (w worker) serve(name, args string, data []byte) {
 	c := call{host: w, data: data}
-	result, err := c.run(name, []byte(args))
+	result, bulkData, err := c.run(name, []byte(args))
 	if err != nil {
-		w.Call("error", kindOf(err), err.Error())
+		w.Call("error", errorCode(err), err.Error())
 		return
 	}
 	reply := js.Null()
-	if c.reply != nil {
-		reply = js.Global().Get("Uint8Array").New(len(c.reply))
-		js.CopyBytesToJS(reply, c.reply)
+	if bulkData != nil {
+		reply = js.Global().Get("Uint8Array").New(len(bulkData))
+		js.CopyBytesToJS(reply, bulkData)
 	}
 	w.Call("result", string(result), reply)
 }
 
 func (w worker) progress(json []byte) { w.Call("progress", string(json)) }
 
+// language waits for the promise of the worker's download.
 func (w worker) language(code string) (file []byte, err error) {
 	done := make(chan struct{})
 	loaded := js.FuncOf(func(_ js.Value, args []js.Value) any {

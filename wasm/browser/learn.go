@@ -13,7 +13,7 @@ import (
 	"lmcipher/wasm/browser/internal/lesson"
 )
 
-// The calls of the Learn page. site/src/learn/calls.ts has their types.
+// The calls of the Learn page.
 func init() {
 	register("learnCaesar", learnCaesar)
 	register("learnOdds", func(_ *call, a oddsArgs) (lesson.Odds, error) {
@@ -23,17 +23,17 @@ func init() {
 	register("learnLuck", func(_ *call, a luckArgs) (lesson.Luck, error) {
 		return lesson.Guessing(dice(), a.Rounds, a.Players)
 	})
-	register("learnSend", func(c *call, t trialArgs) (lesson.Journey, error) {
-		return lesson.Send(context.Background(), dice(), t.backend(), t.Message, t.Dim, stepsTo(c))
+	registerWithProgress("learnSend", func(_ *call, t trialArgs, onStep func(int)) (lesson.Journey, error) {
+		return lesson.Send(context.Background(), dice(), t.backend(), t.Message, t.Dim, onStep)
 	})
-	register("learnMemorise", func(c *call, t trialArgs) (lesson.Trial, error) {
-		return lesson.Memorise(context.Background(), dice(), t.backend(), t.Message, t.Dim, stepsTo(c))
+	registerWithProgress("learnMemorise", func(_ *call, t trialArgs, onStep func(int)) (lesson.Trial, error) {
+		return lesson.Memorise(context.Background(), dice(), t.backend(), t.Message, t.Dim, onStep)
 	})
-	register("learnAsk", func(c *call, g gameArgs) (lesson.Intercept, error) {
-		return g.alice(c).Encrypt(context.Background(), g.Message)
+	registerWithProgress("learnAsk", func(_ *call, g gameArgs, onStep func(int)) (lesson.Intercept, error) {
+		return g.alice(onStep).Encrypt(context.Background(), g.Message)
 	})
-	register("learnChallenge", func(c *call, g gameArgs) (lesson.Challenge, error) {
-		return g.alice(c).Challenge(context.Background(), g.Messages)
+	registerWithProgress("learnChallenge", func(_ *call, g gameArgs, onStep func(int)) (lesson.Challenge, error) {
+		return g.alice(onStep).Challenge(context.Background(), g.Messages)
 	})
 	register("learnSamples", learnSamples)
 	register("learnScore", learnScore)
@@ -41,9 +41,6 @@ func init() {
 
 // dice returns a generator that differs from call to call.
 func dice() *rand.Rand { return rand.New(rand.NewChaCha8(envelope.NewKey())) }
-
-// stepsTo reports each step of an optimiser as progress.
-func stepsTo(c *call) func(int) { return func(step int) { c.progress(step) } }
 
 type caesarArgs struct {
 	Message string `json:"message"`
@@ -100,8 +97,8 @@ type gameArgs struct {
 	Messages [2]string `json:"messages,omitzero"`
 }
 
-func (g gameArgs) alice(c *call) lesson.Alice {
-	return lesson.Alice{Cipher: g.Cipher, Shift: g.Shift, Backend: tinyBackend(), Rand: dice(), OnStep: stepsTo(c)}
+func (g gameArgs) alice(onStep func(int)) lesson.Alice {
+	return lesson.Alice{Cipher: g.Cipher, Shift: g.Shift, Backend: tinyBackend(), Rand: dice(), OnStep: onStep}
 }
 
 func learnSamples(c *call, _ struct{}) ([]string, error) {

@@ -12,7 +12,7 @@ import (
 	"lmcipher/shared/ngram"
 )
 
-func init() { register("solve", solve) }
+func init() { registerWithProgress("solve", solve) }
 
 // ownLanguage names the model whose file came with the call.
 const ownLanguage = "file"
@@ -39,11 +39,13 @@ type solveArgs struct {
 	Order      int      `json:"order,omitempty"`
 	// Timeout is in seconds, and zero is none.
 	Timeout float64 `json:"timeout,omitempty"`
-	// Program asks for the integer program, as the reply's data.
+	// Program asks for the integer program, as the solution's bulk data.
 	Program bool `json:"program,omitempty"`
 }
 
 type solution struct {
+	// bulk is the integer program, if it was asked for.
+	bulk
 	// Result is what the command line prints as JSON.
 	Result  *decipher.Result `json:"result"`
 	Layout  layout           `json:"layout"`
@@ -73,7 +75,7 @@ func (f *programFile) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func solve(c *call, a solveArgs) (s solution, err error) {
+func solve(c *call, a solveArgs, report func(decipher.Progress)) (s solution, err error) {
 	watch := &stopwatch{context.Background(), time.Now(), time.Duration(a.Timeout * float64(time.Second))}
 	used := map[string]*ngram.Model{}
 	library := func(_ context.Context, language string) (*ngram.Model, error) {
@@ -93,7 +95,7 @@ func solve(c *call, a solveArgs) (s solution, err error) {
 	options := decipher.Options{
 		Language: a.Language, Hints: a.Hints, Cribs: a.Cribs, NoSelf: a.NoSelf, Homophonic: a.Homophonic,
 		Alphabet: a.Alphabet, Top: a.Top, Exact: a.Exact, Order: a.Order,
-		Align: true, Progress: func(p decipher.Progress) { c.progress(p) },
+		Align: true, Progress: report,
 	}
 	var program programFile
 	if a.Program {
@@ -105,7 +107,7 @@ func solve(c *call, a solveArgs) (s solution, err error) {
 		}
 		return s, err
 	}
-	s.Seconds, c.reply = time.Since(watch.start).Seconds(), program.text
+	s.Seconds, s.data = time.Since(watch.start).Seconds(), program.text
 	s.Layout = newLayout(s.Result.Cells, s.Result.Reading, used[s.Result.Language].Alphabet)
 	s.Result.Cells = nil
 	return s, nil

@@ -21,7 +21,7 @@ func TestReadingAPuzzleNeedsNoModel(t *testing.T) {
 func TestAHugeProgramIsRefused(t *testing.T) {
 	args := `{"text": "Gur pbssrr vf va gur oyhr gva, oruvaq gur sybhe naq gur fhtne.", "language": "en", "exact": true, "program": true}`
 	c := call{host: new(testHost)}
-	if _, err := c.run("solve", []byte(args)); err == nil || !strings.Contains(err.Error(), "limit of 64 MB") {
+	if _, _, err := c.run("solve", []byte(args)); err == nil || !strings.Contains(err.Error(), "limit of 64 MB") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -2,11 +2,12 @@
 // get a function from defineCall, then await it.
 import { languageName } from "../ui/format";
 import { showLoading } from "../ui/loading";
+import type { Calls } from "./calls.gen";
 import { download, DownloadError } from "./download";
 import { lazy } from "./lazy";
 import type { Bytes, Reply, Request } from "./protocol";
 
-/** An error that the core returned. The code is "download", one that selm.ErrorCode gives, or "". */
+/** An error that the core returned. The code is what selm.ErrorCode gives, which may be "". A failed download is not one. */
 export class CoreError extends Error {
   constructor(
     readonly code: string,
@@ -133,7 +134,7 @@ export class Core {
         this.finishJob();
         break;
       case "error":
-        this.running?.reject(new CoreError(reply.code, reply.message));
+        this.running?.reject(reply.code === "download" ? new DownloadError(reply.message) : new CoreError(reply.code, reply.message));
         this.finishJob();
         break;
       case "crash":
@@ -157,8 +158,11 @@ export class Core {
 
 const sharedCore = new Core();
 
-/** Returns a function that makes the call registered under this name in wasm/browser. Bytes that it replies with become the result's data. */
-export function defineCall<Args, Result, Progress = never>(name: string) {
+/** Returns a function that makes the call registered under this name in wasm/browser. */
+export function defineCall<Name extends keyof Calls>(name: Name) {
+  type Args = Calls[Name]["args"];
+  type Result = Calls[Name]["result"];
+  type Progress = Calls[Name]["progress"];
   return (args: Args, { data = new Uint8Array(), signal, onProgress, core = sharedCore }: CallOptions<Progress> = {}) =>
     new Promise<Result>((resolve, reject) => {
       signal?.throwIfAborted();
@@ -180,5 +184,4 @@ export function defineCall<Args, Result, Progress = never>(name: string) {
 export const isAbort = (error: unknown) => error instanceof DOMException && error.name === "AbortError";
 
 /** Reports whether a call failed because the core or a language model could not be fetched. The next call fetches it again. */
-export const isDownloadFailure = (error: unknown) =>
-  error instanceof DownloadError || (error instanceof CoreError && error.code === "download");
+export const isDownloadFailure = (error: unknown) => error instanceof DownloadError;

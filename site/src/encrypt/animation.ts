@@ -2,7 +2,7 @@
 import { byId, fill, onClick } from "../ui/dom";
 import { count } from "../ui/format";
 import { reducedMotion } from "../ui/media";
-import type { Frame } from "./calls";
+import type { Snapshot } from "./calls";
 import { compare, fromBase64 } from "./model-output";
 
 const figure = byId("animation", HTMLElement);
@@ -20,7 +20,7 @@ const firstFrameMs = 1100;
 /** The grid shows the θ of the first chunk, which holds this many bytes of the message. */
 const chunkBytes = 64;
 
-let frames: Frame[] = [];
+let frames: Snapshot[] = [];
 let message: Uint8Array = new Uint8Array();
 let timer = 0;
 
@@ -62,7 +62,7 @@ function play(index = 0) {
   if (index + 1 < frames.length) timer = window.setTimeout(() => play(index + 1), wait);
 }
 
-export function showAnimation(newFrames: Frame[], newMessage: Uint8Array) {
+export function showAnimation(newFrames: Snapshot[], newMessage: Uint8Array) {
   [frames, message] = [newFrames, newMessage];
   figure.hidden = false;
   slider.max = String(frames.length - 1);

@@ -1,35 +1,11 @@
 // The calls of wasm/browser/cipher.go.
 import { defineCall } from "../core/core";
-import type { Bytes } from "../core/protocol";
 
-export interface Secret {
-  key?: string;
-  passphrase?: string;
-}
+export type * from "../core/calls.gen";
 
-/** The model at one step: what it recites, in base64, and the signs of the first chunk's θ. */
-export interface Frame {
-  step: number;
-  text: string;
-  theta: string;
-}
-
-export interface Progress {
-  bytes: number;
-  total: number;
-  frames?: Frame[];
-}
-
-interface Result {
-  data: Bytes;
-  seconds: number;
-  variant: string;
-}
-
-export const newKey = defineCall<null, string>("newKey");
-export const readKey = defineCall<null, string>("readKey");
-export const encrypt = defineCall<Secret, Result, Progress>("encrypt");
-export const decrypt = defineCall<Secret, Result, Progress>("decrypt");
-export const armor = defineCall<null, string>("armor");
-/** Gives base64, or null for an empty message. */
-export const guess = defineCall<null, string | null>("guess");
+export const newKey = defineCall("newKey");
+export const readKey = defineCall("readKey");
+export const encrypt = defineCall("encrypt");
+export const decrypt = defineCall("decrypt");
+export const armor = defineCall("armor");
+export const guess = defineCall("guess");

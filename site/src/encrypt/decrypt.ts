@@ -52,7 +52,7 @@ function clear() {
 function showGuess() {
   return guessTask.run("Reciting", async (signal) => {
     const text = await guess(null, { data: source.bytes(), signal });
-    fill(byId("guess-text", HTMLElement), printable(fromBase64(text ?? "")));
+    fill(byId("guess-text", HTMLElement), printable(fromBase64(text)));
     if (!text) guessTask.say("The message is empty, so the model says nothing.");
     revealIfWatched(guessPanel);
   });

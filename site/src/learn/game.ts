@@ -120,7 +120,7 @@ export function gameDemo(host: HTMLElement) {
     if (challenging.running) return;
     void challenging.run("Alice tosses her coin…", async (signal) => {
       // A count of steps would hint at the message, and is no part of a ciphertext.
-      pending = await challenge({ cipher: opponent.value, shift, messages: messages() }, callOptions(signal));
+      pending = await challenge({ cipher: opponent.value, shift, messages: [defined(messages()[0]), defined(messages()[1])] }, callOptions(signal));
       fill(outcome, "Which message is this?");
       const focused = document.activeElement === challengeButton;
       draw();

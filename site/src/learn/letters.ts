@@ -1,5 +1,5 @@
 // The English letter model: what it writes, and how it scores a text.
-import { CoreError, isDownloadFailure } from "../core/core";
+import { CoreError } from "../core/core";
 import { type Child, fill, h } from "../ui/dom";
 import { sentence, size } from "../ui/format";
 import { english, samples, type Score, score } from "./calls";
@@ -90,7 +90,7 @@ async function scoreOrRefusal(text: string): Promise<Score | CoreError> {
   try {
     return await score({ text }, { core: english });
   } catch (error) {
-    if (error instanceof CoreError && !isDownloadFailure(error)) return error;
+    if (error instanceof CoreError) return error;
     throw error;
   }
 }

@@ -2,7 +2,7 @@
 import { byId, h } from "../ui/dom";
 import { languageName } from "../ui/format";
 import { drawBounds, type Report } from "./bounds";
-import { type Key, type Layout, type Progress, type Query, solve } from "./calls";
+import { type Key, type Layout, type Progress, type SolveArgs, solve } from "./calls";
 import { compareWith } from "./frequencies";
 import { solveLines } from "./lines";
 import { drawNetwork } from "./network";
@@ -14,7 +14,7 @@ import type { Workspace } from "./workspace";
 export const orderBox = byId("order", HTMLSelectElement);
 
 /** Returns the options and the pins, as the current mode takes them. */
-export function solverQuery({ mode, puzzle, pins, lines }: Workspace): Query {
+export function solverQuery({ mode, puzzle, pins, lines }: Workspace): SolveArgs {
   const base = query();
   const pinned = lines ? [] : asHints(puzzle.layout, new Map([...pins.letters].filter(([symbol]) => !puzzle.given.has(symbol))));
   const exact = mode === "exact" && { exact: true, top: 1, order: Number(orderBox.value) };
@@ -60,7 +60,7 @@ export function summarise({ solution, result, answerIndex, wrongInAnswer, task }
 }
 
 /** Runs the solver once. The reports are the scores and bounds of an exact search over time. */
-async function search({ task, puzzle }: Workspace, query: Query, signal: AbortSignal) {
+async function search({ task, puzzle }: Workspace, query: SolveArgs, signal: AbortSignal) {
   const reports: Report[] = [];
   let start: number | undefined;
   const onProgress = ({ stage, language, key, score = 0, bound = 0 }: Progress) => {

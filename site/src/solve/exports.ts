@@ -55,7 +55,7 @@ export function startExports(workspace: Workspace) {
     const query = { ...solverQuery(workspace), program: true };
     return exportTask.queue("Writing the program", async (signal) => {
       const { data } = await solve(query, { signal, data: modelFile() });
-      if (data) saveFile("puzzle.lp", data);
+      saveFile("puzzle.lp", data);
     });
   });
   onClick("worksheet-open", () => exportTask.queue("Solving, for the answer page", (signal) => openWorksheet(workspace, signal)));

@@ -1,10 +1,10 @@
 // Solving each line of the text as a puzzle of its own.
-import { CoreError, isDownloadFailure } from "../core/core";
+import { CoreError } from "../core/core";
 import { byId, type Child, fill, h } from "../ui/dom";
 import { count, sentence } from "../ui/format";
 import type { Task } from "../ui/task";
 import { markUnread } from "./answer";
-import { type Query, type Result, solve } from "./calls";
+import { type SolveArgs, type Result, solve } from "./calls";
 import { modelFile } from "./options";
 import { untriedNotice, verdictTag } from "./summary";
 
@@ -25,7 +25,7 @@ function describe(outcome: LineOutcome): [Child, Child] {
 }
 
 /** Fills the table a row at a time, and adds to outcomes as it goes, so that Cancel keeps what is done. */
-export async function solveLines(query: Query, outcomes: LineOutcome[], task: Task, signal: AbortSignal) {
+export async function solveLines(query: SolveArgs, outcomes: LineOutcome[], task: Task, signal: AbortSignal) {
   const lines = query.text.trimEnd().split("\n");
   const body = h("tbody");
   fill(
@@ -54,7 +54,7 @@ export async function solveLines(query: Query, outcomes: LineOutcome[], task: Ta
         return solution.result;
       },
       (error: unknown) => {
-        if (error instanceof CoreError && !isDownloadFailure(error)) return { error: error.message };
+        if (error instanceof CoreError) return { error: error.message };
         throw error;
       },
     );

@@ -1,5 +1,5 @@
 // Setting puzzles from the user's own text.
-import { CoreError, isDownloadFailure } from "../core/core";
+import { CoreError } from "../core/core";
 import { reveal } from "../ui/banner";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { sentence, size } from "../ui/format";
@@ -60,7 +60,7 @@ async function makeAll(signal: AbortSignal): Promise<{ exercises: [Exercise, ...
     try {
       exercises.push(await makePuzzle({ ...recipe, text }, { signal }));
     } catch (error) {
-      if (!(error instanceof CoreError) || isDownloadFailure(error)) throw error;
+      if (!(error instanceof CoreError)) throw error;
       faults.push({ line: `Line ${number} (${excerpt(text)})`, error });
     }
   }

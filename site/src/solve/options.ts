@@ -3,7 +3,7 @@ import type { Bytes } from "../core/protocol";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
 import { languageName, size } from "../ui/format";
-import type { Query } from "./calls";
+import type { SolveArgs } from "./calls";
 import { Fields, type Values } from "./form";
 
 export const puzzleLimit = 200_000;
@@ -50,7 +50,7 @@ export const namedLanguage = () => languageBox.value;
 /** The bytes that go with a call, if the language is the user's own. */
 export const modelFile = () => (languageBox.value === ownLanguage ? ownModel : undefined);
 
-export function query(): Query {
+export function query(): SolveArgs {
   const invalid = fields.all.find((field) => !field.validity.valid);
   if (invalid) {
     showForm(true);

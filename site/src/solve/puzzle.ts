@@ -81,7 +81,7 @@ export class Puzzle {
     try {
       return await openToken({ text: this.origin.text, token: this.origin.token }, { signal });
     } catch (error) {
-      if (!(error instanceof CoreError) || isDownloadFailure(error)) throw error;
+      if (!(error instanceof CoreError)) throw error;
       this.tokenFault = sentence(error);
       return undefined;
     }
