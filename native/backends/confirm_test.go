@@ -6,10 +6,12 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"lmcipher/native/internal/conformance"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
@@ -162,4 +164,15 @@ func TestAutoDoesNotCarryOnAfterUncheckedResultsOfAFaultyGPU(t *testing.T) {
 			}
 		}
 	})
+}
+
+// "lmcipher backends --check" runs the suite on a confirmed back end, so no case may return a made-up θ.
+func TestTheConformanceSuitePassesThroughConfirmation(t *testing.T) {
+	for _, c := range conformance.Cases() {
+		if strings.HasSuffix(c.Name, "/odd-sizes") {
+			if _, err := c.Run(t.Context(), func(m *gpt.Model) (backend.Backend, error) { return newConfirmed(newCPU(m), true), nil }); err != nil {
+				t.Errorf("%s: %v", c.Name, err)
+			}
+		}
+	}
 }

@@ -20,26 +20,30 @@ const compactMargin = 0.05
 // token the rival of any other, so the drift is the worst change in any token's lead over any other.
 func (s shape) logitsCheck(ctx context.Context, tested, reference backend.Backend) (Drift, error) {
 	drift, tasks := Drift{Margin: compactMargin}, s.untunedTasks(tested)
-	var answers [2][]backend.Result
-	for i, b := range []backend.Backend{tested, reference} {
-		var err error
-		if answers[i], err = b.FitBias(ctx, tasks, func(task int, logits kernel.Mat, _ kernel.Threads) backend.Result {
-			var kept kernel.Mat
-			kept.Set(logits)
-			return backend.Result{Theta: kept.Data, Steps: task}
-		}); err != nil {
+	var kept [2][]kernel.Mat
+	for side, b := range []backend.Backend{tested, reference} {
+		kept[side] = make([]kernel.Mat, len(tasks))
+		// The search returns no bias, since the CPU's confirmation would reject a made-up one.
+		results, err := b.FitBias(ctx, tasks, func(task int, logits kernel.Mat, _ kernel.Threads) backend.Result {
+			kept[side][task].Set(logits)
+			return backend.Result{Steps: task}
+		})
+		if err != nil {
 			return drift, err
 		}
-	}
-	for i, want := range answers[1] {
-		got := answers[0][i]
-		if err := compare("the matrix of logits", got.Theta, want.Theta); err != nil {
-			return drift, fmt.Errorf("text %d: %w", i, err)
-		} else if got.Steps != i {
-			return drift, fmt.Errorf("text %d was given the index %d", i, got.Steps)
+		for i, r := range results {
+			if r.Steps != i {
+				return drift, fmt.Errorf("text %d was given the index %d", i, r.Steps)
+			}
 		}
-		kernel.Axpy(got.Theta, want.Theta, -1)
-		for errors := range slices.Chunk(got.Theta, tested.Model().Vocab) {
+	}
+	for i := range tasks {
+		got, want := kept[0][i].Data, kept[1][i].Data
+		if err := compare("the matrix of logits", got, want); err != nil {
+			return drift, fmt.Errorf("text %d: %w", i, err)
+		}
+		kernel.Axpy(got, want, -1)
+		for errors := range slices.Chunk(got, tested.Model().Vocab) {
 			drift.Logits = math.Max(drift.Logits, float64(slices.Max(errors)-slices.Min(errors)))
 		}
 	}
