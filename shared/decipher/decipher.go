@@ -112,8 +112,8 @@ func Solve(ctx context.Context, text []byte, models Library, o Options) (*Result
 	if err != nil {
 		return nil, err
 	}
-	s := &solver{Options: o, ctx: ctx, models: models}
-	best, err := s.exploreFramed(clean, model)
+	s := &solver{Options: o, call: &call{ctx: ctx, models: models}}
+	best, err := s.solveText(clean, model)
 	if err != nil {
 		return nil, err
 	}

@@ -13,12 +13,19 @@ import (
 	"lmcipher/shared/ngram"
 )
 
-// A solver is one call of Solve.
-type solver struct {
-	Options
+// A call is what the solvers of one call of Solve share.
+type call struct {
 	ctx      context.Context
 	models   Library
 	timedOut bool
+	// ownKeys counts the stretches that were searched by themselves, and failures those that were not solved.
+	ownKeys, failures int
+}
+
+// A solver solves one text under one set of options.
+type solver struct {
+	Options
+	*call
 
 	// first is the likeliest reading in the first language, and other the best of
 	// the rest. Only they get more work. Either may be nil.
@@ -48,7 +55,16 @@ type attempt struct {
 	handicap ngram.Cost
 	// suspect says that only a solution beyond doubt counts.
 	suspect bool
-	frame   frame
+
+	// The answer is given for all of frame's text. shown is the reading of frame's puzzle,
+	// which is more than was searched if there are stretches.
+	frame     frame
+	shown     *puzzle.Reading
+	stretches []stretch
+	// uncovered says that some text is neither searched nor in a stretch.
+	uncovered bool
+	// lastBreaks are the word breaks under lastKey, which take long to find in a long text.
+	lastKey, lastBreaks []byte
 }
 
 // counts reports whether an attempt other than the first may be the answer.
@@ -65,16 +81,21 @@ func (a *attempt) beats(b *attempt) bool {
 const otherLanguage, unlikelyReading = 12 * ngram.Bit, 6 * ngram.Bit
 
 // explore spends little on each reading and language until one reads well, and
-// more on the likeliest if none is beyond doubt. model is the first language's.
-func (s *solver) explore(text string, model *ngram.Model) (*attempt, error) {
+// more on the likeliest if none is beyond doubt. model is the first language's,
+// and known says that no other need be tried.
+func (s *solver) explore(text string, model *ngram.Model, known bool) (*attempt, error) {
 	s.first, s.other, s.refusal = nil, nil, nil
-	s.tryReadings(text, model, 0)
+	most, mostInOthers := 8, 2 // readings
+	if s.Homophonic {
+		most, mostInOthers = 2, 1
+	}
+	s.tryReadings(text, model, 0, most)
 	for _, language := range fallbacks[1:] {
-		if best := s.best(); s.Language != "" || best != nil && (best.readsWell() || s.hurry()) {
+		if best := s.best(); s.Language != "" || known || best != nil && (best.readsWell() || s.hurry()) {
 			break
 		}
 		if model, err := s.models(s.ctx, language); err == nil {
-			s.tryReadings(text, model, otherLanguage)
+			s.tryReadings(text, model, otherLanguage, mostInOthers)
 		}
 	}
 	s.deepen()
@@ -115,17 +136,15 @@ func (s *solver) deepen() {
 }
 
 // tryReadings goes on until some reading is beyond doubt.
-func (s *solver) tryReadings(text string, model *ngram.Model, handicap ngram.Cost) {
-	most := 8 // readings; fewer in an unlikely language, or where each is dear
-	if handicap > 0 && s.Homophonic {
-		most = 1
-	} else if handicap > 0 || s.Homophonic {
-		most = 2
-	}
-	solved := false
+func (s *solver) tryReadings(text string, model *ngram.Model, handicap ngram.Cost, most int) {
+	// punctuationInDoubt says that some marks may be symbols, however well the text reads without them.
+	solved, punctuationInDoubt := false, false
 	for reading := range puzzle.Readings(text, model.Alphabet, s.Homophonic) {
 		best := s.best()
-		if best != nil && (most <= 0 || s.hurry() || !reading.Blanked && (solved || reading.FarFetched && best.readsWell())) {
+		if reading.MarksAsSymbols && !punctuationInDoubt && s.refusal == nil {
+			continue
+		}
+		if best != nil && (most <= 0 || s.hurry() || !reading.Blanked && !reading.MarksAsSymbols && (solved || reading.FarFetched && best.readsWell())) {
 			return
 		}
 		problem, err := s.problem(reading, model)
@@ -136,12 +155,13 @@ func (s *solver) tryReadings(text string, model *ngram.Model, handicap ngram.Cos
 			}
 			continue
 		}
-		a := &attempt{Search: search.New(problem, s.hurry), handicap: handicap}
+		a := &attempt{Search: search.New(problem, s.hurry), handicap: handicap, shown: reading}
 		a.suspect = reading.FarFetched || s.refusal != nil || s.Exact && s.first != nil
 		s.work(a)
 		s.place(a)
+		punctuationInDoubt = punctuationInDoubt || reading.StrayMarks || a.followsKeyboard()
 		// Text with a letter for each space can be solved, but never with ease.
-		if solved = solved || a.readsWell() && a.verdict() == Solved; solved && a.standing().strain <= easy {
+		if solved = solved || a.readsWell() && a.verdict() == Solved; solved && a.standing().strain <= easy && !punctuationInDoubt {
 			return
 		}
 		most--

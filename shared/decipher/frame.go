@@ -61,6 +61,27 @@ func (f frame) with(aside func(i int) bool) frame {
 	return f
 }
 
+// without returns a frame whose puzzle also lacks the misfits.
+func (f frame) without(misfits []misfit) frame {
+	var pieces []piece
+	for _, p := range f.pieces {
+		for ; len(misfits) > 0 && misfits[0].start < p.end; misfits = misfits[1:] {
+			m := misfits[0]
+			if m.start > p.start {
+				pieces = append(pieces, piece{p.start, m.start, p.aside})
+			}
+			pieces = append(pieces, piece{max(m.start, p.start), min(m.end, p.end), true})
+			if p.start = m.end; m.end > p.end {
+				break
+			}
+		}
+		if p.start < p.end {
+			pieces = append(pieces, p)
+		}
+	}
+	return frame{f.text, pieces}
+}
+
 func (f frame) empty() bool {
 	return !slices.ContainsFunc(f.pieces, func(p piece) bool { return p.aside })
 }
@@ -92,15 +113,18 @@ func (f frame) puzzle() string {
 func (f frame) around(cells iter.Seq[puzzle.Cell]) iter.Seq[puzzle.Cell] {
 	return func(yield func(puzzle.Cell) bool) {
 		asIs := func(text string) bool { return text == "" || yield(puzzle.Cell{Text: text, Plain: text}) }
+		aside := func(text string) bool {
+			return text == "" || yield(puzzle.Cell{Text: text, Plain: text, Mark: clearText})
+		}
 		runs, around := f.parts()
-		if !asIs(around[0]) {
+		if !aside(around[0]) {
 			return
 		}
 		run, left, parted := 0, len(runs[0]), false
 		for cell := range cells {
 			// The cell that holds a gap's line end is kept as it was written, with the gap in its place.
 			for len(cell.Text) > left {
-				if !asIs(cell.Text[:left]) || !asIs(around[run+1]) {
+				if !asIs(cell.Text[:left]) || !aside(around[run+1]) {
 					return
 				}
 				rest := cell.Text[left+1:]
@@ -113,6 +137,6 @@ func (f frame) around(cells iter.Seq[puzzle.Cell]) iter.Seq[puzzle.Cell] {
 				return
 			}
 		}
-		asIs(around[len(runs)])
+		aside(around[len(runs)])
 	}
 }

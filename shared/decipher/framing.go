@@ -21,7 +21,7 @@ func (s *solver) exploreFramed(text string, model *ngram.Model) (*attempt, error
 		if i := slices.IndexFunc(tried, func(a *attempt) bool { return slices.Equal(a.frame.pieces, f.pieces) }); i >= 0 {
 			return tried[i], nil
 		}
-		a, err := s.explore(f.puzzle(), model)
+		a, err := s.explore(f.puzzle(), model, false)
 		if err == nil {
 			a.frame, tried = f, append(tried, a)
 		}
@@ -149,8 +149,7 @@ func (a *attempt) deciphered() []string {
 // left alone if many others are, and otherwise becomes the alphabet's last.
 func (a *attempt) letterByLetter() func(string) string {
 	key, alphabet := a.Candidates()[0].Key, a.Model.Alphabet
-	answer := Answer{Key: a.table(key)}
-	a.explain(&answer, key)
+	answer := a.explained(key)
 	changed := 0
 	for symbol, letter := range answer.Key {
 		if !strings.EqualFold(symbol, letter) {

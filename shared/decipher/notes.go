@@ -2,7 +2,13 @@ package decipher
 
 import (
 	"fmt"
+	"iter"
+	"slices"
+	"strconv"
 	"strings"
+
+	"lmcipher/shared/decipher/keyed"
+	"lmcipher/shared/decipher/puzzle"
 )
 
 // A Note is something that the reader of an answer should be told. Some of
@@ -17,27 +23,87 @@ type Note struct {
 
 func (n Note) Error() string { return n.Text }
 
-// verdictNotes says why a result is not solved. searched is the verdict of the
-// default search, which the exact search and a time-out may have lowered.
-func (s *solver) verdictNotes(r *Result, searched Verdict) (notes []Note) {
-	switch {
-	case r.Verdict == Unreadable:
-		notes = append(notes, Note{Text: s.whyUnreadable(r.TimedOut && r.Proof == nil)})
-	case r.Verdict == Solved:
-	case searched == Uncertain:
-		notes = append(notes, Note{"this is a guess: the text is too short, or too odd, to be sure of, and it may be another kind of cipher", "hint"})
-	case r.Proof != nil && r.Optimal:
-		notes = append(notes, Note{Text: fmt.Sprintf("the best key under a %d-gram model is not the one that reads best: the default search, which also knows words, solves this puzzle", r.Order)})
+var (
+	mayBeAnotherCipher = Note{"this is a guess: the text is too short, or too odd, to be sure of, and it may be another kind of cipher", "hint"}
+	stoppedEarly       = Note{"the search stopped early, and this is the best so far", "timeout"}
+)
+
+func notTheBestReading(order int) Note {
+	return Note{Text: fmt.Sprintf("the best key under a %d-gram model is not the one that reads best: the default search, which also knows words, solves this puzzle", order)}
+}
+
+// quote returns the start of text, on one line and in quotation marks.
+func quote(text string) string {
+	const longest = 70 // bytes
+	start := wholeWords(text, 0, longest)
+	if len(text) > longest {
+		start += "…"
 	}
-	if r.TimedOut {
-		notes = append(notes, Note{"the search stopped early, and this is the best so far", "timeout"})
+	return "“" + strings.Join(strings.Fields(start), " ") + "”"
+}
+
+// unreadNote takes the quoted start of what the key makes of a stretch that is left as typed.
+func unreadNote(st Stretch, underKey string) Note {
+	if underKey == "" {
+		return Note{Text: fmt.Sprintf("%s, in line %d, does not read under the key, and may be another kind of cipher", quote(st.Plaintext), st.Line)}
+	}
+	return Note{Text: fmt.Sprintf("%s, from line %d, is left as it was typed, and may be another kind of cipher: the key makes %s of it", quote(st.Text), st.Line, underKey)}
+}
+
+// stretchNotes tells of the stretches with keys of their own, and of the unread ones that have no note.
+func stretchNotes(all []Stretch, unnoted int) (notes []Note) {
+	if unnoted > 0 {
+		notes = append(notes, Note{fmt.Sprintf("%d more stretches do not read under the key", unnoted), "lines"})
+	}
+	var lines []string
+	for _, st := range all {
+		if st.Kind == ownKey && len(lines) <= mostOwnKeys {
+			lines = append(lines, strconv.Itoa(st.Line))
+		}
+	}
+	if len(lines) > 0 {
+		notes = append(notes, Note{Text: "another key takes over in line " + strings.Join(slices.Compact(lines), ", ")})
 	}
 	return notes
 }
 
-func (s *solver) whyUnreadable(stoppedEarly bool) string {
+// digitNotes says that the digits among cells were left alone. ROT13 is often paired
+// with a shift of the digits by five, so then that reading is offered too.
+func digitNotes(answer Answer, cells iter.Seq[puzzle.Cell]) []Note {
+	const before, longest = 60, 400 // bytes of the other reading: before its first digit, and in all
+	var other strings.Builder
+	first := -1
+	for cell := range cells {
+		if mark := markOf(cell, nil); mark == keptDigits {
+			if first < 0 {
+				first = other.Len()
+			}
+			cell.Plain = strings.Map(func(r rune) rune {
+				if r >= '0' && r <= '9' {
+					return '0' + (r-'0'+5)%10
+				}
+				return r
+			}, cell.Plain)
+		}
+		if other.WriteString(cell.Plain); first >= 0 && other.Len() > first+longest {
+			break
+		}
+	}
+	shifted := answer.Alphabet == string(keyed.Caesar)
+	if first < 0 || shifted && answer.Shift == 0 {
+		return nil
+	}
+	notes := []Note{{Text: "the digits are left alone: the text cannot show whether they were enciphered"}}
+	if shifted && answer.Shift == 13 {
+		reading := strings.Join(strings.Fields(wholeWords(other.String(), max(0, first-before), longest)), " ")
+		notes = append(notes, Note{Text: "if they were moved by five, as in ROT18, it reads “" + reading + "”"})
+	}
+	return notes
+}
+
+func (s *solver) whyUnreadable(cutShort bool) string {
 	var why strings.Builder
-	if stoppedEarly {
+	if cutShort {
 		why.WriteString("so far ")
 	}
 	switch {

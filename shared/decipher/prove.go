@@ -83,19 +83,20 @@ func (s *solver) prove(a *attempt) (*Result, error) {
 	}
 	proof.Bound, proof.Gap, proof.Nodes = -round(found.Bound), round(found.Bits-found.Bound), found.Nodes
 
-	r := s.result(a, found.Key, a.breaks(found.Key))
-	r.Score, r.Optimal, r.TimedOut, r.Proof = -round(found.Bits), found.Optimal, !found.Optimal, proof
 	// The best key under a short n-gram is often not the plaintext's, so the word model is asked too.
-	for symbol, p := range sureness(rank(a.Candidates()), found.Key) {
-		if p < sure {
-			r.Unsure = append(r.Unsure, a.Reading.Symbols[symbol].Name)
+	all := rank(a.Candidates())
+	trust := a.assess(all)
+	if !slices.Equal(found.Key, guess) {
+		sureness := sureness(all, found.Key)
+		trust.unsure = a.names(func(symbol int) bool { return sureness[symbol] < sure })
+		if trust.verdict == Solved {
+			trust.verdict, trust.doubt = Uncertain, notTheBestReading(p.Order)
 		}
 	}
-	slices.Sort(r.Unsure)
-	if r.Verdict == Solved && !slices.Equal(found.Key, guess) {
-		r.Verdict = Uncertain
-	}
-	return s.finish(r, a.verdict()), nil
+	s.timedOut = !found.Optimal
+	r := s.result(a, found.Key, trust)
+	r.Score, r.Optimal, r.Proof = -round(found.Bits), found.Optimal, proof
+	return r, nil
 }
 
 // exactCipher keeps a puzzle's symbols, and one break between its words.

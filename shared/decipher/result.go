@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -87,103 +86,143 @@ func (r *Result) KeepAnswers(n int) {
 	}
 }
 
-// sure is the probability from which a letter is not marked.
-const sure = 0.9
-
 // mostAnswered bounds the size of all the answers together, in bytes.
 const mostAnswered = 4 * puzzle.MaxSize
 
 func (s *solver) report(a *attempt, all []ranked) (*Result, error) {
-	breaks := a.breaks(all[0].Key)
-	r := s.result(a, all[0].Key, breaks)
-	wanted := min(len(all), max(1, s.Top))
-	fitting := max(1, mostAnswered/len(r.Plaintext))
-	for i, c := range all[:min(wanted, fitting)] {
-		answer := &r.Answer
-		if i > 0 {
-			// A long text's answers differ in a rare letter or two, and can share their word breaks.
-			if len(a.Reading.Text) == a.Length() {
-				breaks = a.breaks(c.Key)
-			}
-			r.Alternatives = append(r.Alternatives, a.answer(c.Key, breaks))
-			answer = &r.Alternatives[i-1]
-		}
-		answer.Score, answer.Probability = -round(c.bits), round(c.share)
-		a.explain(answer, c.Key)
-	}
+	r := s.result(a, all[0].Key, a.assess(all))
+	r.Score, r.Probability = -round(all[0].bits), round(all[0].share)
 	if s.Alphabet != "" && r.Alphabet == "" && !r.TimedOut {
 		return nil, fmt.Errorf("no %s alphabet was found that fits the puzzle; try without insisting on one", s.Alphabet)
 	}
-	simple := a.measure(all[0].Candidate).simple
-	for symbol, p := range sureness(all, all[0].Key) {
-		given := simple || bits.OnesCount64(a.Allowed[symbol]) == 1
-		if p < sure || a.Reading.Symbols[symbol].Doubtful && !given {
-			r.Unsure = append(r.Unsure, a.Reading.Symbols[symbol].Name)
+	wanted, fitting := min(len(all), max(1, s.Top)), max(1, mostAnswered/len(r.Plaintext))
+	breaks := a.breaks(all[0].Key)
+	for _, c := range all[1:min(wanted, fitting)] {
+		// A long text's answers differ in a rare letter or two, and can share their word breaks.
+		if a.frame.short() {
+			breaks = a.breaks(c.Key)
 		}
+		answer := a.explained(c.Key)
+		answer.Plaintext, answer.Score, answer.Probability = plaintext(a.cells(c.Key, breaks)), -round(c.bits), round(c.share)
+		r.Alternatives = append(r.Alternatives, answer)
 	}
-	slices.Sort(r.Unsure)
-	if r.Verdict == Solved && 3*len(r.Unsure) > len(a.Reading.Symbols) {
-		r.Verdict = Uncertain
-	}
-	if s.finish(r, r.Verdict); fitting < wanted {
+	if fitting < wanted {
 		r.KeepAnswers(fitting)
 	}
 	return r, nil
 }
 
-// finish adds the notes and the cells' marks. searched is the verdict of the default search.
-func (s *solver) finish(r *Result, searched Verdict) *Result {
-	if r.TimedOut && r.Verdict == Solved {
-		r.Verdict = Uncertain
+// round keeps the last digits of floating point, which vary by platform, out of results.
+func round(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+
+// result gives the answer under key, with its marks and notes.
+func (s *solver) result(a *attempt, key []uint8, trust assessment) *Result {
+	cells := a.cells(key, a.breaks(key))
+	r := &Result{
+		Answer: a.explained(key), Verdict: trust.verdict, Language: a.Model.Name, Reading: a.Reading.Name,
+		Unsure: trust.unsure, TimedOut: s.timedOut,
 	}
-	r.Notes = s.verdictNotes(r, searched)
-	for i, cell := range r.Cells {
-		if slices.Contains(r.Unsure, cell.Symbol) {
-			r.Cells[i].Mark = "unsure"
+	if s.Exact { // its key is the letter model's alone
+		r.Answer = Answer{Key: a.table(key)}
+	}
+	r.Plaintext = plaintext(cells)
+	if r.Verdict == Unreadable {
+		trust.doubt = Note{Text: s.whyUnreadable(r.TimedOut && !s.Exact)}
+	}
+	if trust.doubt.Text != "" {
+		r.Notes = append(r.Notes, trust.doubt)
+	}
+	stretches, notes := a.describeStretches(cells)
+	r.Stretches, r.Notes = stretches, append(r.Notes, notes...)
+	if r.TimedOut {
+		r.Notes = append(r.Notes, stoppedEarly)
+	}
+	if r.Verdict == Solved && (r.TimedOut || a.incomplete()) {
+		if r.Verdict = Uncertain; len(r.Notes) == 0 {
+			r.Notes = append(r.Notes, mayBeAnotherCipher)
+		}
+	}
+	if r.Verdict != Unreadable && strings.ContainsAny(r.Plaintext, digits) {
+		r.Notes = append(r.Notes, digitNotes(r.Answer, cells)...)
+	}
+	if slices.ContainsFunc(r.Stretches, func(st Stretch) bool { return st.Kind == clearText }) {
+		r.Reading += ", beside text that is not enciphered"
+	}
+	if s.Align {
+		for cell := range cells {
+			cell.Mark = markOf(cell, r.Unsure)
+			r.Cells = append(r.Cells, cell)
 		}
 	}
 	return r
 }
 
-// round keeps the last digits of floating point, which vary by platform, out of results.
-func round(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+const digits = "0123456789"
 
-func (s *solver) result(a *attempt, key []uint8, breaks []byte) *Result {
-	r := &Result{
-		Answer: a.answer(key, breaks), Verdict: a.verdict(), Language: a.Model.Name, Reading: a.Reading.Name,
-		Unsure: []string{}, TimedOut: s.timedOut,
+// markOf returns a cell's mark, given the symbols that are unsure.
+func markOf(cell puzzle.Cell, unsure []string) string {
+	switch {
+	case cell.Mark != "":
+		return cell.Mark
+	case cell.Symbol != "" && slices.Contains(unsure, cell.Symbol):
+		return unsureLetter
+	case cell.Symbol == "" && strings.ContainsAny(cell.Plain, digits):
+		return keptDigits
 	}
-	if !a.frame.empty() {
-		r.Reading += ", beside text that is not enciphered"
+	return ""
+}
+
+// shownKey extends key to the symbols of a.shown. Those that were not searched
+// get the letters that the key's rule gives them, or else any that are left.
+func (a *attempt) shownKey(key []uint8) []uint8 {
+	if a.shown == a.Reading {
+		return key
 	}
-	if s.Align {
-		r.Cells = slices.Collect(a.cells(key, breaks))
+	table, alphabet := a.explained(key).Key, a.Model.Alphabet
+	spare := []rune(alphabet.String())
+	for _, letter := range table {
+		spare = slices.DeleteFunc(spare, func(r rune) bool { return string(r) == letter })
 	}
-	return r
+	shown := make([]uint8, len(a.shown.Symbols))
+	for i, symbol := range a.shown.Symbols {
+		letter := []rune(table[symbol.Name])
+		if len(letter) == 0 && len(spare) > 0 {
+			letter, spare = spare[:1], spare[1:]
+		} else if len(letter) == 0 {
+			letter = []rune{alphabet.Rune(alphabet.Space() - 1)}
+		}
+		shown[i] = uint8(alphabet.Index(letter[0]))
+	}
+	return shown
 }
 
 func (a *attempt) breaks(key []uint8) []byte {
-	if a.Reading.Spaced {
-		return nil
+	if a.shown.Spaced || a.lastBreaks != nil && slices.Equal(key, a.lastKey) {
+		return a.lastBreaks
 	}
-	letters := make([]uint8, len(a.Reading.Text))
-	for i, entry := range a.Reading.Text {
-		letters[i] = puzzle.Letter(entry, key)
+	letters, shown := make([]uint8, len(a.shown.Text)), a.shownKey(key)
+	for i, entry := range a.shown.Text {
+		letters[i] = puzzle.Letter(entry, shown)
 	}
-	return search.Breaks(a.Model, letters)
+	a.lastKey, a.lastBreaks = key, search.Breaks(a.Model, letters)
+	return a.lastBreaks
 }
 
 func (a *attempt) cells(key []uint8, breaks []byte) iter.Seq[puzzle.Cell] {
-	return a.frame.around(a.Reading.Cells(key, breaks))
+	return overlay(a.frame.text, a.frame.around(a.shown.Cells(a.shownKey(key), breaks)), a.stretches)
 }
 
-func (a *attempt) answer(key []uint8, breaks []byte) Answer {
+func (a *attempt) bestCells() iter.Seq[puzzle.Cell] {
+	key := a.Candidates()[0].Key
+	return a.cells(key, a.breaks(key))
+}
+
+func plaintext(cells iter.Seq[puzzle.Cell]) string {
 	var plain strings.Builder
-	plain.Grow(len(a.frame.text))
-	for cell := range a.cells(key, breaks) {
+	for cell := range cells {
 		plain.WriteString(cell.Plain)
 	}
-	return Answer{Plaintext: plain.String(), Key: a.table(key)}
+	return plain.String()
 }
 
 func (a *attempt) table(key []uint8) map[string]string {
@@ -194,14 +233,15 @@ func (a *attempt) table(key []uint8) map[string]string {
 	return table
 }
 
-// explain adds how the key was made, and the letters which that settles.
-func (a *attempt) explain(answer *Answer, key []uint8) {
+// explained returns key with how it was made, and the letters which that settles.
+func (a *attempt) explained(key []uint8) Answer {
+	answer := Answer{Key: a.table(key)}
 	if a.Homophonic {
-		return
+		return answer
 	}
 	k, ok := a.Judge.Explain(key)
 	if !ok {
-		return
+		return answer
 	}
 	answer.Alphabet, answer.Keyword, answer.Shift = string(k.Family), strings.ToUpper(k.Keyword), k.Shift
 	answer.Rule = k.Rule()
@@ -216,4 +256,5 @@ func (a *attempt) explain(answer *Answer, key []uint8) {
 			answer.Key[name] = string(a.Model.Alphabet.Rune(letter))
 		}
 	}
+	return answer
 }

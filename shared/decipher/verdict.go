@@ -2,6 +2,8 @@ package decipher
 
 import (
 	"math"
+	"math/bits"
+	"slices"
 
 	"lmcipher/shared/decipher/internal/search"
 	"lmcipher/shared/ngram"
@@ -28,6 +30,9 @@ const short = 36
 
 // convincing is evidence that chance does not give.
 const convincing = 20 * ngram.Bit
+
+// convincingShift is enough for a shift that reads well, since no search has fitted it to the text.
+const convincingShift = 12 * ngram.Bit
 
 // A measure is how well a key does.
 type measure struct {
@@ -85,6 +90,8 @@ func (a *attempt) judge(m measure) Verdict {
 	enough := ngram.Cost(convincing)
 	if a.Homophonic {
 		enough *= 3
+	} else if m.simple && m.strain <= (easy+laboured)/2 {
+		enough = convincingShift
 	}
 	switch {
 	case m.strain <= laboured && m.evidence >= enough:
@@ -96,4 +103,47 @@ func (a *attempt) judge(m measure) Verdict {
 		return Uncertain
 	}
 	return Unreadable
+}
+
+// A letter is marked unsure if its probability is under sure. If a third of them are
+// under likely, the answer is uncertain.
+const sure, likely = 0.98, 0.9
+
+// An assessment is how far the best of some keys can be trusted, for the text that was searched.
+type assessment struct {
+	verdict Verdict
+	unsure  []string
+	// doubt says why the verdict is Uncertain.
+	doubt Note
+}
+
+func (a *attempt) assess(all []ranked) assessment {
+	key := all[0].Key
+	simple, sureness := a.measure(all[0].Candidate).simple, sureness(all, key)
+	under := func(least float64) []string {
+		return a.names(func(symbol int) bool {
+			given := simple || bits.OnesCount64(a.Allowed[symbol]) == 1
+			return sureness[symbol] < least || a.Reading.Symbols[symbol].Doubtful && !given
+		})
+	}
+	trust := assessment{verdict: a.verdict(), unsure: under(sure)}
+	if trust.verdict == Uncertain || trust.verdict == Solved && 3*len(under(likely)) > len(key) {
+		trust.verdict, trust.doubt = Uncertain, mayBeAnotherCipher
+	}
+	if code := a.partlyCoded(key); code != "" && trust.verdict != Unreadable {
+		trust.verdict, trust.doubt = Uncertain, Note{Text: "this looks like " + code + ", and not a substitution: its capitals, digits or punctuation have been taken for other letters"}
+	}
+	return trust
+}
+
+// names returns those of the symbols that pick picks, in order.
+func (a *attempt) names(pick func(symbol int) bool) []string {
+	names := []string{}
+	for i, symbol := range a.Reading.Symbols {
+		if pick(i) {
+			names = append(names, symbol.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }

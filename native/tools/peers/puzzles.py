@@ -77,3 +77,18 @@ def load(folder: Path, count: int, seed: int) -> list[PuzzleSet]:
         options = ("--homophonic",) if row["kind"] == "homophonic" else ()
         sets.append(PuzzleSet(row["id"], [Puzzle(row["ciphertext"], row["plaintext"])], options))
     return sets
+
+
+def sentences(prose: str, count: int, seed: int) -> list[Puzzle]:
+    """Gives random keys to whole sentences of 50 to 200 characters. Every fifth is written in groups of five."""
+    found = {s for line in prose.splitlines() for s in re.split(r"(?<=[a-z]{3}[.?!])\s+", line.strip())}
+    usable = sorted(s for s in found if 50 <= len(s) <= 200 and re.fullmatch(r"[A-Z][ -~’“”—]*[.?!]", s))
+    rng = random.Random(seed)
+    puzzles = []
+    for i, sentence in enumerate(rng.sample(usable, min(count, len(usable)))):
+        key = "".join(rng.sample(string.ascii_uppercase, 26))
+        cipher = sentence.upper().translate(str.maketrans(string.ascii_uppercase, key))
+        if i % 5 == 0:
+            cipher = " ".join(re.findall(".{1,5}", re.sub("[^A-Z]", "", cipher)))
+        puzzles.append(Puzzle(cipher, sentence))
+    return puzzles

@@ -1,6 +1,7 @@
 package puzzle
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -189,6 +190,19 @@ func (c census) marks(blank string) (marks string) {
 		}
 	}
 	return marks
+}
+
+// marksBesideKeyboard is all punctuation but the three keys that follow the rows of letters on a keyboard.
+var marksBesideKeyboard = strings.NewReplacer("[", "", ";", "", ",", "").Replace(punctuation)
+
+// isSign reports whether r shows, and is no letter or digit.
+func isSign(r rune) bool { return unicode.IsPunct(r) || unicode.IsSymbol(r) }
+
+var strayMark = regexp.MustCompile(`[;,.\\@#$%^&*+=<>~|\]]\pL|\pL\[|;;|,,`)
+
+// strayMarks reports whether punctuation stands where a writer would not put it.
+func (c census) strayMarks() bool {
+	return strings.Count(c.sample, "[") != strings.Count(c.sample, "]") || strayMark.MatchString(c.sample[:min(len(c.sample), 2000)])
 }
 
 // even reports whether there are enough lengths, and all but the last are alike.

@@ -49,6 +49,9 @@ type Reading struct {
 	// Blanked says that a symbol was taken for the space. If that is right, the
 	// reading before this one may still read fairly well, with a letter for each space.
 	Blanked bool
+	// StrayMarks says that punctuation stands where letters would, as in "djp[". Readings
+	// with MarksAsSymbols follow one of letters, and take some of its punctuation for symbols.
+	StrayMarks, MarksAsSymbols bool
 
 	alphabet *ngram.Alphabet
 	style    style

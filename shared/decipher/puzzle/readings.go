@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"iter"
 	"slices"
+	"strings"
 
 	"lmcipher/shared/ngram"
 )
@@ -82,8 +83,18 @@ func Readings(text string, a *ngram.Alphabet, homophonic bool) iter.Seq[*Reading
 		c := takeCensus(text, a)
 		for _, s := range c.styles(homophonic) {
 			r := read(text, a, s)
-			if !offer(r) {
+			plain := s.kind == ownLetters && s.likely && s.spacing != solid && !s.flag && !homophonic
+			if r.StrayMarks = plain && c.strayMarks(); !offer(r) {
 				return
+			}
+			for _, marks := range [...]string{c.marks(" "), marksBesideKeyboard} {
+				if !plain || strings.IndexFunc(c.sample, func(r rune) bool { return isSign(r) && !strings.ContainsRune(marks, r) }) < 0 {
+					continue
+				}
+				rival := read(text, a, style{kind: unpunctuated, marks: marks + "0123456789", cased: s.cased, spacing: s.spacing, likely: true})
+				if rival.MarksAsSymbols = true; !offer(rival) {
+					return
+				}
 			}
 			if s.blank = r.blank(); s.blank != "" && s.likely && !homophonic {
 				s.likely, s.spacing = false, solid
@@ -97,6 +108,9 @@ func Readings(text string, a *ngram.Alphabet, homophonic bool) iter.Seq[*Reading
 		}
 	}
 }
+
+// Apply reads another text in the same way.
+func (r *Reading) Apply(text string) *Reading { return read(text, r.alphabet, r.style) }
 
 func read(text string, a *ngram.Alphabet, s style) *Reading {
 	r := &Reading{alphabet: a, style: s, source: text, numbers: map[string]int32{}, FarFetched: !s.likely, Cased: s.cased}

@@ -55,7 +55,7 @@ func New(p Problem, hurry func() bool) *Search {
 		enough = max(enough, min(15*len(p.Reading.Symbols), 3000))
 	}
 	ranges := excerpt(p.Reading, enough)
-	c := newCipher(p.Reading, p.Model.Alphabet, ranges)
+	c := newCipher(p.Reading, p.Model.Alphabet, withoutRepeats(p.Reading, ranges))
 	s := &Search{Problem: p, hurry: hurry, cipher: c, runs: c.runs(), seen: map[string]*Candidate{}}
 	if len(ranges) == 1 {
 		s.cribs = p.Cribs

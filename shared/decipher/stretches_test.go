@@ -1,0 +1,211 @@
+package decipher_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"lmcipher/shared/decipher"
+	"lmcipher/shared/ngram"
+)
+
+const (
+	second = "we have mended the fence and bought more seed, but it will be summer before anything grows"
+	third  = "nobody could tell us where the farmer had gone or when he was expected to come home"
+)
+
+func shift(text string, n int) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' {
+			return 'a' + (r-'a'+rune(n))%26
+		}
+		return r
+	}, text)
+}
+
+func vigenere(text string) string {
+	var out strings.Builder
+	for i, r := range text {
+		out.WriteString(shift(string(r), int("lemon"[i%5]-'a')))
+	}
+	return out.String()
+}
+
+// randomText has n letters drawn from those given, in words of 26.
+func randomText(letters string, n int) string {
+	random, text := rand.New(rand.NewPCG(1, 1)), make([]byte, n)
+	for i := range text {
+		text[i] = letters[random.IntN(len(letters))]
+	}
+	return groups(string(text), 26)
+}
+
+// solveAligned also checks that the cells and the stretches agree with the input and the answer.
+func solveAligned(t *testing.T, input string, o decipher.Options) (r *decipher.Result, kinds string) {
+	t.Helper()
+	o.Align, o.Language = true, "en"
+	r = solve(t, input, o)
+	var text, plain string
+	marks := map[string]bool{}
+	for _, cell := range r.Cells {
+		text, plain, marks[cell.Mark] = text+cell.Text, plain+cell.Plain, true
+	}
+	if text != input || plain != r.Plaintext {
+		t.Errorf("the cells turn %q into %q", text, plain)
+	}
+	for _, st := range r.Stretches {
+		if kinds += fmt.Sprintf("%s@%d ", st.Kind, st.Line); !marks[st.Kind] || !strings.Contains(input, st.Text) || !strings.Contains(plain, st.Plaintext) {
+			t.Errorf("%+v is not in %q", st, plain)
+		}
+	}
+	return r, strings.TrimSpace(kinds)
+}
+
+func TestStretchesUnderOtherKeysAreSolved(t *testing.T) {
+	numbers := spell(func(i int) string { return fmt.Sprint(i + 1) }, "-", " ")
+	for _, c := range []struct{ input, want, kinds string }{
+		{encipher(note) + "\n" + shift(third, 5), note + "\n" + third, "own-key@2"},
+		{encipher(note) + ". " + encipher(encipher(second)), note + ". " + second, "own-key@1"},
+		{encipher(second) + "\n\n" + groups(shift(note, 3), 5), second + "\n\n" + note, "own-key@"},
+		{encipher(second) + "\n" + numbers, second + "\n" + note, "own-key@"},
+		{"1. " + encipher(note) + "\n2. " + shift(second, 9) + "\n3. " + encipher(encipher(third)), "1. " + note + "\n2. " + second + "\n3. " + third, "own-key@2 own-key@3"},
+	} {
+		got, kinds := solveAligned(t, c.input, decipher.Options{})
+		if got.Plaintext != c.want || got.Verdict != decipher.Solved || !strings.HasPrefix(kinds, c.kinds) || len(got.Stretches[0].Key) == 0 {
+			t.Errorf("%q, %s, %s", got.Plaintext, got.Verdict, kinds)
+		}
+	}
+	got, _ := solveAligned(t, encipher(note)+"\n"+shift(third, 5), decipher.Options{Cribs: []string{"garden gate", "farmer"}})
+	if got.Plaintext != note+"\n"+third {
+		t.Errorf("with a crib under each key: %q", got.Plaintext)
+	}
+}
+
+func TestClearAsidesAreLeftAlone(t *testing.T) {
+	rot13 := func(text string) string { return shift(text, 13) }
+	long := strings.Repeat(note+". "+third+". ", 12)
+	for _, c := range []struct {
+		key                  func(string) string
+		before, aside, after string
+	}{
+		{rot13, "count the steps from the ", "[northern]", " gate and dig under the wall"},
+		{encipher, note + " ", "(which was very late that year)", " and " + second},
+		{encipher, note + " ", "and this is what we did about it", " " + second},
+		{encipher, long, "[missing]", " " + long + second},
+	} {
+		got, kinds := solveAligned(t, c.key(c.before)+c.aside+c.key(c.after), decipher.Options{})
+		if got.Plaintext != c.before+c.aside+c.after || got.Verdict != decipher.Solved || kinds != "clear@1" {
+			t.Errorf("%.200q, %s, %s", got.Plaintext, got.Verdict, kinds)
+		}
+	}
+}
+
+func TestAnUnreadStretchIsMarkedAndSinksNothing(t *testing.T) {
+	got, kinds := solveAligned(t, encipher(note)+"\n"+vigenere(third)+"\n"+encipher(second), decipher.Options{})
+	if got.Plaintext != note+"\n"+vigenere(third)+"\n"+second || got.Verdict != decipher.Uncertain || kinds != "unread@2" ||
+		!strings.Contains(got.Notes[0].Text, "line 2") {
+		t.Errorf("%q, %s, %s, %v", got.Plaintext, got.Verdict, kinds, got.Notes)
+	}
+	for _, middle := range []string{randomText(ngram.Latin, 260), randomText("an", 900), strings.Repeat("xy", 700)} {
+		text := encipher(note + " " + middle + " " + second)
+		for _, form := range []string{text, groups(text, 5)} {
+			got, kinds := solveAligned(t, form, decipher.Options{Cribs: []string{"garden gate"}})
+			if !strings.HasPrefix(got.Plaintext, note[:100]) || !strings.HasSuffix(got.Plaintext, second[50:]) || got.Verdict != decipher.Uncertain || kinds != "unread@1" {
+				t.Errorf("around %.10s: %.150q, %s, %s", middle, got.Plaintext, got.Verdict, kinds)
+			}
+		}
+	}
+}
+
+func TestNamesFlagsAndRulesAreNoStretch(t *testing.T) {
+	for _, extra := range []string{
+		", said Tchaikovsky to Nguyen", " demoCTF{xkqzjv_wpfhgq_zzkxq_vbnmq}", "\n" + strings.Repeat("-", 60), " on 2024-03-03 at 51.5072, -0.1276",
+	} {
+		if got, kinds := solveAligned(t, encipher(note+". "+second+extra), decipher.Options{}); got.Verdict != decipher.Solved || kinds != "" {
+			t.Errorf("%q, %s, %s", got.Plaintext, got.Verdict, kinds)
+		}
+	}
+}
+
+func TestRepeatsAreNoEvidence(t *testing.T) {
+	var glyphs string
+	for _, r := range second {
+		glyphs += fmt.Sprintf("(cid:%d)", r-29)
+	}
+	for _, text := range []string{strings.Repeat("xqz ", 40), strings.Repeat("xqz ", 4000), strings.Repeat("qwert", 30), strings.Repeat("kd vbx, ", 6), glyphs} {
+		if got := solve(t, text, decipher.Options{Language: "en"}); got.Verdict == decipher.Solved {
+			t.Errorf("%.40q is solved", got.Plaintext)
+		}
+	}
+	if got := solve(t, strings.Repeat(encipher(note)+"\n", 3), decipher.Options{}); got.Verdict != decipher.Solved {
+		t.Errorf("a repeated sentence is %s", got.Verdict)
+	}
+}
+
+func TestCodesAreNotSolvedWithWrongText(t *testing.T) {
+	const plain = "We have mended the fence and bought more seed, but it will be summer before anything grows."
+	morse := strings.Fields(".- -... -.-. -.. . ..-. --. .... .. .--- -.- .-.. -- -. --- .--. --.- .-. ... - ..- ...- .-- -..- -.-- --..")
+	texts := make([]string, 5)
+	for _, r := range plain {
+		for i, format := range []string{"%d ", "%02x ", "%o ", "%08b "} {
+			texts[i] += fmt.Sprintf(format, r)
+		}
+		if sign, ok := map[rune]string{' ': "/", ',': "--..--", '.': ".-.-.-"}[r]; ok {
+			texts[4] += sign + " "
+		} else {
+			texts[4] += morse[r|0x20-'a'] + " "
+		}
+	}
+	for _, text := range texts {
+		if got := solve(t, text, decipher.Options{Language: "en"}); got.Verdict == decipher.Solved ||
+			got.Verdict == decipher.Uncertain && !strings.Contains(got.Notes[0].Text, "code") {
+			t.Errorf("%.20s gives %q, %s, %v", text, got.Plaintext, got.Verdict, got.Notes)
+		}
+	}
+}
+
+func TestPunctuationMayBeLetters(t *testing.T) {
+	const keys, neighbours = "qwertyuiopasdfghjklzxcvbnm", "wertyuiop[sdfghjkl;xcvbnm,"
+	typed := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if i := strings.IndexRune(keys, r); i >= 0 {
+				return rune(neighbours[i])
+			}
+			return r
+		}, text)
+	}
+	// In the second, the one m ends a word, and so looks like a comma.
+	for _, plain := range []string{note, "we asked them to wait for us at the station but the train had gone"} {
+		if got := solve(t, typed(plain), decipher.Options{}); got.Plaintext != plain || got.Verdict != decipher.Solved {
+			t.Errorf("%q, %s", got.Plaintext, got.Verdict)
+		}
+	}
+	if got := solve(t, typed(note), decipher.Options{Hints: []string{"[=p"}}); got.Plaintext != note {
+		t.Errorf("with a hint: %q", got.Plaintext)
+	}
+	careless := strings.Replace(second, ", ", ",", 1)
+	if got := solve(t, encipher(careless), decipher.Options{}); got.Plaintext != careless {
+		t.Errorf("a comma with no space: %q", got.Plaintext)
+	}
+}
+
+func TestDigitsAreMarkedAsLeftAlone(t *testing.T) {
+	for n, offered := range map[int]bool{13: true, 7: false} {
+		got, _ := solveAligned(t, shift("the box is 78 steps from the gate", n), decipher.Options{})
+		other := slices.ContainsFunc(got.Notes, func(n decipher.Note) bool { return strings.Contains(n.Text, "the box is 23 steps") })
+		if got.Verdict != decipher.Solved || other != offered || !strings.Contains(got.Notes[0].Text, "left alone") || got.Cells[10].Mark != "digits" {
+			t.Errorf("%s, %v, %v", got.Verdict, got.Notes, got.Cells)
+		}
+	}
+}
+
+func TestAllAnswersTogetherKeepToTheirLimit(t *testing.T) {
+	// Restoring the word breaks makes each answer longer than the input.
+	text := strings.Repeat(groups(encipher(note), 200), 7000)
+	got := solve(t, text, decipher.Options{Top: 100})
+	if size := (1 + len(got.Alternatives)) * len(got.Plaintext); size > 16<<20 || len(got.Alternatives) < 15 || got.Notes[0].Option != "top" {
+		t.Errorf("%d answers, of %d bytes in all; %v", 1+len(got.Alternatives), size, got.Notes)
+	}
+}
