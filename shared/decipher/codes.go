@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // morse is the Morse code of the letters a to z.
@@ -47,6 +48,23 @@ func (a *attempt) partlyCoded(key []uint8) (code string) {
 		}
 	}
 	return ""
+}
+
+// mayBeJ reports whether a symbol stands for i in a square of five rows and five
+// columns. Such a square has no room for j, and writes it as i.
+func (a *attempt) mayBeJ(key []uint8, symbol int) bool {
+	const side = 5
+	if a.Model.Alphabet.Rune(key[symbol]) != 'i' {
+		return false
+	}
+	rows, columns := map[byte]bool{}, map[byte]bool{}
+	for _, s := range a.Reading.Symbols {
+		if len(s.Name) != 2 || s.Name[0] >= utf8.RuneSelf {
+			return false
+		}
+		rows[s.Name[0]], columns[s.Name[1]] = true, true
+	}
+	return len(rows) <= side && len(columns) <= side
 }
 
 // followsKeyboard reports whether most symbols are their letters' right-hand

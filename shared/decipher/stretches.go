@@ -68,8 +68,7 @@ func (a *attempt) holds(cribs []string) bool {
 // separate parts what one key covers from the stretches that it does not. whole is
 // the attempt at all of the text, or nil. It returns whole if it finds nothing better.
 func (s *solver) separate(text string, whole *attempt, model *ngram.Model) *attempt {
-	const rounds = 4
-	f, main := newFrame(text), whole
+	f, main, rounds := newFrame(text), whole, 4
 	if whole != nil {
 		f = whole.frame
 	}
@@ -82,7 +81,10 @@ func (s *solver) separate(text string, whole *attempt, model *ngram.Model) *atte
 	// The misfits have bent the key, so the rest is solved without them, until they stay the same.
 	var cut []misfit
 	misfits, first := main.misfitsIn(f), main
-	for round := 0; round < rounds && !s.Homophonic && !s.hurry() && (!slices.Equal(misfits, cut) || round == 0 && !solved); round++ {
+	if s.Homophonic || solved && negligible(misfits, text) { // a second search would be slow, and change nothing
+		rounds = 0
+	}
+	for round := 0; round < rounds && !s.hurry() && (!slices.Equal(misfits, cut) || round == 0 && !solved); round++ {
 		next, err := s.explore(f.without(misfits).puzzle(), main.Model, true)
 		// Picking the best parts of any text flatters a key, so each cut takes some evidence.
 		if err != nil || !solved && !next.beyondDoubt(ngram.Cost(min(len(misfits), 1000))*convincing/2) {
@@ -99,6 +101,15 @@ func (s *solver) separate(text string, whole *attempt, model *ngram.Model) *atte
 	}
 	main.leaveWholeLines()
 	return main
+}
+
+// negligible reports whether the misfits are under a hundredth of text.
+func negligible(misfits []misfit, text string) bool {
+	size := 0
+	for _, m := range misfits {
+		size += m.end - m.start
+	}
+	return 100*size < len(text)
 }
 
 // covers reports whether each of cut lies within one of misfits, give or take a word.

@@ -121,7 +121,7 @@ func TestAnUnreadStretchIsMarkedAndSinksNothing(t *testing.T) {
 
 func TestNamesFlagsAndRulesAreNoStretch(t *testing.T) {
 	for _, extra := range []string{
-		", said Tchaikovsky to Nguyen", " demoCTF{xkqzjv_wpfhgq_zzkxq_vbnmq}", "\n" + strings.Repeat("-", 60), " on 2024-03-03 at 51.5072, -0.1276",
+		", said Tchaikovsky to Nguyen", " demoCTF{gtrhdw_wpfhgb_mmlgb_vbnmh}", "\n" + strings.Repeat("-", 60), " on 2024-03-03 at 51.5072, -0.1276",
 	} {
 		if got, kinds := solveAligned(t, encipher(note+". "+second+extra), decipher.Options{}); got.Verdict != decipher.Solved || kinds != "" {
 			t.Errorf("%q, %s, %s", got.Plaintext, got.Verdict, kinds)
@@ -207,5 +207,23 @@ func TestAllAnswersTogetherKeepToTheirLimit(t *testing.T) {
 	got := solve(t, text, decipher.Options{Top: 100})
 	if size := (1 + len(got.Alternatives)) * len(got.Plaintext); size > 16<<20 || len(got.Alternatives) < 15 || got.Notes[0].Option != "top" {
 		t.Errorf("%d answers, of %d bytes in all; %v", 1+len(got.Alternatives), size, got.Notes)
+	}
+}
+
+func TestASquareLeavesIInDoubt(t *testing.T) {
+	var text string
+	for _, r := range strings.ReplaceAll(note, " ", "") {
+		place := strings.IndexRune("abcdefghiklmnopqrstuvwxyz", r)
+		text += fmt.Sprintf("%c%c ", "WATER"[place/5], "BLIMP"[place%5])
+	}
+	if got := solve(t, text, decipher.Options{}); got.Plaintext != note || !slices.Contains(got.Unsure, "AM") {
+		t.Errorf("%q, unsure of %v", got.Plaintext, got.Unsure)
+	}
+}
+
+func TestAnAnswerThatIsProbablyWrongIsUncertain(t *testing.T) {
+	got := solve(t, encipher("then the others started on their road to the north and their host stood there in the rain; it is noted as B. K. V."), decipher.Options{})
+	if got.Verdict != decipher.Uncertain || got.Probability > 0.3 || got.Notes[0].Option != "top" {
+		t.Errorf("%q, %s, %v, %v", got.Plaintext, got.Verdict, got.Probability, got.Notes)
 	}
 }

@@ -109,6 +109,9 @@ func (a *attempt) judge(m measure) Verdict {
 // under likely, the answer is uncertain.
 const sure, likely = 0.98, 0.9
 
+// A one-to-one key that is less probable than this is uncertain too: few such are right.
+const leastProbable = 0.3
+
 // An assessment is how far the best of some keys can be trusted, for the text that was searched.
 type assessment struct {
 	verdict Verdict
@@ -123,12 +126,14 @@ func (a *attempt) assess(all []ranked) assessment {
 	under := func(least float64) []string {
 		return a.names(func(symbol int) bool {
 			given := simple || bits.OnesCount64(a.Allowed[symbol]) == 1
-			return sureness[symbol] < least || a.Reading.Symbols[symbol].Doubtful && !given
+			return sureness[symbol] < least || least == sure && a.mayBeJ(key, symbol) || a.Reading.Symbols[symbol].Doubtful && !given
 		})
 	}
 	trust := assessment{verdict: a.verdict(), unsure: under(sure)}
 	if trust.verdict == Uncertain || trust.verdict == Solved && 3*len(under(likely)) > len(key) {
 		trust.verdict, trust.doubt = Uncertain, mayBeAnotherCipher
+	} else if trust.verdict == Solved && !a.Homophonic && all[0].share < leastProbable {
+		trust.verdict, trust.doubt = Uncertain, manyKeysFit
 	}
 	if code := a.partlyCoded(key); code != "" && trust.verdict != Unreadable {
 		trust.verdict, trust.doubt = Uncertain, Note{Text: "this looks like " + code + ", and not a substitution: its capitals, digits or punctuation have been taken for other letters"}
