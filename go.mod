@@ -4,7 +4,6 @@ go 1.26.0
 
 require (
 	github.com/cogentcore/webgpu v0.23.0
-	github.com/edsrzf/mmap-go v1.2.0
 	github.com/gofrs/flock v0.13.2
 	github.com/golang/glog v1.2.5
 	github.com/google/uuid v1.6.0

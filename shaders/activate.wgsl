@@ -1,35 +1,21 @@
-// Sets dst to the activation of x, or multiplies it by the slope there. kind is the
-// activation's number in docs/format.md.
+// Sets dst to the activation of x, times factor if there is one. An item is an element.
+
+// include activation.wgsl
 
 struct Params {
     first: u32, count: u32,
-    kind: u32, backward: u32,
+    kind: u32, has_factor: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
 @group(0) @binding(1) var<storage, read_write> dst: array<f32>;
 @group(0) @binding(2) var<storage, read> x: array<f32>;
-
-fn value_and_slope(v: f32) -> vec2f {
-    if p.kind == 0u {
-        // GELU's tanh form, written with the logistic function.
-        let gate = 1.0 / (1.0 + exp(clamp(-v * (1.5957691216 + 0.0713548163 * v * v), -60.0, 60.0)));
-        return vec2f(v * gate, gate + gate * (1.0 - gate) * v * (1.5957691216 + 0.2140644488 * v * v));
-    }
-    if p.kind == 1u {
-        // WGSL has no erf. Abramowitz and Stegun's 7.1.26 is within 1.5e-7 of it.
-        let t = 1.0 / (1.0 + 0.2316419 * abs(v));
-        let bell = exp(-0.5 * v * v);
-        let tail = 0.5 * bell * t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
-        let below = select(1.0 - tail, tail, v < 0.0);
-        return vec2f(v * below, below + 0.3989422804 * v * bell);
-    }
-    return vec2f(max(v, 0.0), select(0.0, 1.0, v > 0.0));
-}
+@group(0) @binding(3) var<storage, read> factor: array<f32>;
 
 @compute @workgroup_size(SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
-    let f = value_and_slope(x[id.x]);
-    dst[id.x] = select(f.x, dst[id.x] * f.y, p.backward != 0u);
+    var y = value_and_slope(x[id.x]).x;
+    if p.has_factor != 0u { y *= factor[id.x]; }
+    dst[id.x] = y;
 }

@@ -1,23 +1,25 @@
-// Adds a norm's input gradient to dx. An item is a row, and takes a workgroup.
+// Sets dx to the gradient of a norm's input, or with accumulate adds that.
+// An item is a row, and takes a workgroup.
 
 // include reduce.wgsl
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, rows_per_chunk: u32, has_d_unit: u32,
+    cols: u32, rows_per_chunk: u32, has_d_normalised: u32,
+    centred: u32, accumulate: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
 @group(0) @binding(1) var<storage, read_write> dx: array<f32>;
 @group(0) @binding(2) var<storage, read> d_out: array<f32>;
-@group(0) @binding(3) var<storage, read> d_unit: array<f32>;
-@group(0) @binding(4) var<storage, read> unit: array<f32>;
+@group(0) @binding(3) var<storage, read> d_normalised: array<f32>;
+@group(0) @binding(4) var<storage, read> normalised: array<f32>;
 @group(0) @binding(5) var<storage, read> inverses: array<f32>;
 @group(0) @binding(6) var<storage, read> gain: array<f32>;
 
-fn unit_gradient(row: u32, i: u32) -> f32 {
+fn normalised_gradient(row: u32, i: u32) -> f32 {
     var d = d_out[row * p.cols + i] * gain[(row / p.rows_per_chunk) * p.cols + i];
-    if p.has_d_unit != 0u { d += d_unit[row * p.cols + i]; }
+    if p.has_d_normalised != 0u { d += d_normalised[row * p.cols + i]; }
     return d;
 }
 
@@ -28,13 +30,14 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     var sum = 0.0;
     var along = 0.0;
     for (var i = thread; i < p.cols; i += SIZE) {
-        let d = unit_gradient(row, i);
+        let d = normalised_gradient(row, i);
         sum += d;
-        along += d * unit[at + i];
+        along += d * normalised[at + i];
     }
-    sum = sum_all(thread, sum) / f32(p.cols);
+    sum = select(0.0, sum_all(thread, sum) / f32(p.cols), p.centred != 0u);
     along = sum_all(thread, along) / f32(p.cols);
     for (var i = thread; i < p.cols; i += SIZE) {
-        dx[at + i] += inverses[row] * (unit_gradient(row, i) - sum - along * unit[at + i]);
+        let d = inverses[row] * (normalised_gradient(row, i) - sum - along * normalised[at + i]);
+        dx[at + i] = d + select(0.0, dx[at + i], p.accumulate != 0u);
     }
 }

@@ -55,7 +55,7 @@ type auto struct {
 }
 
 func newAuto(model *gpt.Model, openGPU func(context.Context) (backend.Backend, error)) *auto {
-	return &auto{cpu: newCPU(model), openGPU: openGPU, tokensBeforeGPU: minWorkForGPU * float64(kernel.AllThreads()) / float64(len(model.Data))}
+	return &auto{cpu: newCPU(model), openGPU: openGPU, tokensBeforeGPU: minWorkForGPU * float64(kernel.AllThreads()) / float64(model.Len())}
 }
 
 // countWork counts work that is about to be done, in tokens of a forward pass, and

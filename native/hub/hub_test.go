@@ -248,7 +248,7 @@ func TestAPinIsHeldToItsID(t *testing.T) {
 	if _, err := c.loadPinned(t.Context(), pin{"me/model", commit, hex.EncodeToString(id[:])}); err != nil {
 		t.Error(err)
 	}
-	if _, err := c.loadPinned(t.Context(), pin{"me/model", commit, gpt2.id}); err == nil || !strings.Contains(err.Error(), "not the pinned model") {
+	if _, err := c.loadPinned(t.Context(), pin{"me/model", commit, pins[GPT2].id}); err == nil || !strings.Contains(err.Error(), "not the pinned model") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -256,7 +256,7 @@ func TestAPinIsHeldToItsID(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	h, c := start(t)
 	for _, name := range []string{"./missing", "a/b/c", "a/b..c", "me/model@../x", "me/model@", "has space"} {
-		mustFail(t, c, name, "not tiny, gpt2, a folder or a Hugging Face id")
+		mustFail(t, c, name, "not tiny, gpt2, smollm2, a folder or a Hugging Face id")
 	}
 	mustFail(t, c, "hub.go", "it is a file")
 	mustFail(t, c, t.TempDir(), "config.json")

@@ -2,6 +2,7 @@ package gpt
 
 import (
 	"math"
+	"sync"
 
 	"lmcipher/shared/kernel"
 )
@@ -9,74 +10,104 @@ import (
 // serial runs the products within one attention head, since threads take a head each.
 const serial = kernel.Threads(1)
 
+// An attention is one Attention layer's matrices, or their gradients. Each has a row
+// for each token and width columns for each of its heads.
+type attention struct {
+	q, k, v, out kernel.Mat
+	// weights is where a Pass that trains keeps the attention weights.
+	weights *kernel.Mat
+	// Each of the keyValueHeads serves group query heads.
+	keyValueHeads, group, width int
+	// block counts the Attention layers before this one.
+	block int
+	scale float32
+}
+
+func (p *Pass) attention(l *Layer, in [3]kernel.Mat, out kernel.Mat, block int, weights *kernel.Mat) attention {
+	heads, keyValueHeads, width := p.weights.HeadShape()
+	input := func(i, heads int) kernel.Mat { return in[i].Slice(0, l.Columns[i], in[i].Rows, heads*width) }
+	return attention{
+		q: input(0, heads), k: input(1, keyValueHeads), v: input(2, keyValueHeads), out: out, weights: weights,
+		keyValueHeads: keyValueHeads, group: heads / keyValueHeads, width: width, block: block, scale: l.Scale,
+	}
+}
+
 // A span is the rows of one sequence, and where its heads' attention weights start.
 type span struct{ row, length, weights int }
 
-// head is the view that one attention head has of one sequence.
-type head struct {
-	span
-	index, width int
+// head returns one head's T×width part of m.
+func (a *attention) head(m kernel.Mat, s span, index int) kernel.Mat {
+	return m.Slice(s.row, index*a.width, s.length, a.width)
 }
 
-// of returns the head's T×width columns in the part-th C columns of m.
-func (h head) of(m kernel.Mat, part, c int) kernel.Mat {
-	return m.Slice(h.row, part*c+h.index*h.width, h.length, h.width)
+// square returns one head's T×T attention weights.
+func (a *attention) square(s span, index int) kernel.Mat {
+	return kernel.View(a.weights.Data[s.weights+index*s.length*s.length:], s.length, s.length)
 }
 
-// qkv splits an N×3C matrix into the head's queries, keys and values.
-func (h head) qkv(m kernel.Mat) (q, k, v kernel.Mat) {
-	c := m.Cols / 3
-	return h.of(m, 0, c), h.of(m, 1, c), h.of(m, 2, c)
-}
-
-// square returns the head's T×T part of a layer's attention weights.
-func (h head) square(all kernel.Mat) kernel.Mat {
-	return kernel.View(all.Data[h.weights+h.index*h.length*h.length:], h.length, h.length)
-}
-
-func (p *Pass) eachHead(f func(head)) {
-	c := p.weights.Config
-	p.Threads.For(len(p.spans)*c.Heads, p.weightCount/len(p.spans)*c.Width/c.Heads, func(lo, hi int) {
+// eachHead calls f for each sequence and each of its first n heads, in parallel.
+func (p *Pass) eachHead(n, width int, f func(s span, index int)) {
+	p.Threads.For(len(p.spans)*n, p.weightCount/len(p.spans)/n*width, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			// Heads are the outer order so that sequences of unequal length share out evenly.
-			f(head{p.spans[i%len(p.spans)], i / len(p.spans), c.Width / c.Heads})
+			f(p.spans[i%len(p.spans)], i/len(p.spans))
 		}
 	})
 }
 
-// attend sets a.attended (N×C) from a.qkv (N×3C), each token seeing those up to itself.
-func (p *Pass) attend(layer int, a *layerState) {
-	a.attention.Resize(1, p.weightCount)
-	scale := p.weights.AttentionScale(layer)
-	p.eachHead(func(h head) {
-		q, k, v := h.qkv(a.qkv)
-		weights := h.square(a.attention)
-		serial.MatMul(weights, q, k.T())
-		for t := range h.length {
-			softmax(weights.Row(t), t+1, scale)
+// queryRows queries are scored at a time, against the keys up to the last of them.
+// That skips most of the masked half of a long sequence, and stays in cache.
+const queryRows = 128
+
+var scoreBuffers = sync.Pool{New: func() any { return new(kernel.Mat) }}
+
+// attend sets a.out, with each token seeing those of its sequence up to itself.
+func (p *Pass) attend(a attention) {
+	if p.Train {
+		a.weights.Resize(1, p.weightCount)
+	}
+	p.eachHead(a.keyValueHeads*a.group, a.width, func(s span, h int) {
+		q, k, v, out := a.head(a.q, s, h), a.head(a.k, s, h/a.group), a.head(a.v, s, h/a.group), a.head(a.out, s, h)
+		buffer := scoreBuffers.Get().(*kernel.Mat)
+		defer scoreBuffers.Put(buffer)
+		for first := 0; first < s.length; first += queryRows {
+			rows := min(queryRows, s.length-first)
+			seen := first + rows
+			buffer.Resize(rows, seen)
+			weights := *buffer
+			if p.Train {
+				weights = a.square(s, h).SliceRows(first, rows)
+			}
+			scores := weights.Slice(0, 0, rows, seen)
+			serial.MatMul(scores, q.SliceRows(first, rows), k.SliceRows(0, seen).T())
+			for t := range rows {
+				softmax(weights.Row(t), first+t+1, a.scale)
+			}
+			serial.MatMul(out.SliceRows(first, rows), scores, v.SliceRows(0, seen))
 		}
-		serial.MatMul(h.of(a.attended, 0, 0), weights, v)
 	})
 }
 
-// attendBackward sets dQKV (N×3C) from dAttended (N×C).
-func (p *Pass) attendBackward(layer int, a *layerState, dQKV *kernel.Mat, dAttended kernel.Mat) {
-	dQKV.Resize(a.qkv.Rows, a.qkv.Cols)
-	p.dAttention.Resize(1, p.weightCount)
-	scale := p.weights.AttentionScale(layer)
-	p.eachHead(func(h head) {
-		q, k, v := h.qkv(a.qkv)
-		dq, dk, dv := h.qkv(*dQKV)
-		weights, d, dOut := h.square(a.attention), h.square(p.dAttention), h.of(dAttended, 0, 0)
-		serial.MatMul(dv, weights.T(), dOut)
-		serial.MatMul(d, dOut, v.T())
-		for t := range h.length {
-			row, w := d.Row(t), weights.Row(t)
-			kernel.Affine(row, row, scale, -scale*kernel.Dot(row, w))
-			kernel.Mul(row, row, w)
+// attendBackward sets d.q, d.k and d.v from d.out.
+func (p *Pass) attendBackward(a, d attention) {
+	d.weights.Resize(1, p.weightCount)
+	p.eachHead(a.keyValueHeads, a.width, func(s span, shared int) {
+		k, v, dk, dv := a.head(a.k, s, shared), a.head(a.v, s, shared), d.head(d.k, s, shared), d.head(d.v, s, shared)
+		// The first head of a group sets dk and dv, and the others add to them.
+		accumulate := serial.MatMul
+		for h := shared * a.group; h < (shared+1)*a.group; h++ {
+			weights, dScores, dOut := a.square(s, h), d.square(s, h), d.head(d.out, s, h)
+			accumulate(dv, weights.T(), dOut)
+			serial.MatMul(dScores, dOut, v.T())
+			for t := range s.length {
+				row, w := dScores.Row(t), weights.Row(t)
+				kernel.Affine(row, row, a.scale, -a.scale*kernel.Dot(row, w))
+				kernel.Mul(row, row, w)
+			}
+			serial.MatMul(d.head(d.q, s, h), dScores, k)
+			accumulate(dk, dScores.T(), a.head(a.q, s, h))
+			accumulate = serial.MatMulAdd
 		}
-		serial.MatMul(dq, d, k)
-		serial.MatMul(dk, d.T(), q)
 	})
 }
 

@@ -3,125 +3,179 @@ package gpt
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
+	"strings"
 )
 
 // Config is the part of a Hugging Face config.json that decides a model's output.
 type Config struct {
-	Vocab   int `json:"vocab_size"`
-	Context int `json:"n_positions"`
-	Width   int `json:"n_embd"`
-	Layers  int `json:"n_layer"`
-	Heads   int `json:"n_head"`
+	// Type is the model_type: "gpt2", "llama", "qwen2" or "qwen3".
+	Type string
+	// Context is the most tokens that a sequence may have.
+	Vocab, Context, Width, Layers int
+	// Heads attention heads share KeyValueHeads sets of keys and values, each of
+	// HeadWidth channels. Zeros stand for Heads, and for Width/Heads.
+	Heads, KeyValueHeads, HeadWidth int
 	// Inner is the width of each block's feed-forward layer.
-	Inner      int     `json:"n_inner"`
-	Activation string  `json:"activation_function"`
-	Epsilon    float32 `json:"layer_norm_epsilon"`
+	Inner int
+	// Activation is transformers' name of that layer's non-linearity.
+	Activation string
+	// Epsilon is added to the mean square in each normalisation.
+	Epsilon float32
 	// Attention scores are divided by the root of a head's width if ScaleByWidth,
-	// and by the layer's number, from 1, if ScaleByLayer.
-	ScaleByWidth bool `json:"scale_attn_weights"`
-	ScaleByLayer bool `json:"scale_attn_by_inverse_layer_idx"`
+	// and by the block's number, from 1, if ScaleByLayer.
+	ScaleByWidth, ScaleByLayer bool
 	// Tied says that the token embedding is also the output layer.
-	Tied bool `json:"tie_word_embeddings"`
+	Tied bool
 	// Start is the token that a text with no prompt is continued from.
-	Start int32 `json:"bos_token_id"`
+	Start int32
+
+	// The rest applies to Llama and its relatives.
+
+	// These say which linear layers have a bias: the queries, keys and values; the
+	// attention's output; and the feed-forward layers.
+	QKVBias, OutputBias, FeedForwardBias bool
+	// QKNorm normalises each head's queries and keys.
+	QKNorm bool
+	// Rotary sets the frequencies of the rotary position embedding.
+	Rotary rotary
 }
 
-// GPT2 returns the configuration of GPT-2 124M.
-func GPT2() Config {
-	return Config{
-		Vocab: 50257, Context: 1024, Width: 768, Layers: 12, Heads: 12, Inner: 3072,
-		Activation: "gelu_new", Epsilon: 1e-5, ScaleByWidth: true, Tied: true, Start: 50256,
-	}
+// An architecture is all that is particular to one model_type.
+type architecture struct {
+	// parse reads a config.json, and fields returns what to write to one.
+	parse  func(data []byte) (Config, error)
+	fields func(Config) any
+	// describe lists the layers.
+	describe func(*builder)
+	// prefix starts the name of each tensor in a checkpoint, but for the output layer.
+	prefix string
+	// pattern splits text into words, for a folder that has no tokenizer.json.
+	pattern string
 }
 
-// parseConfig reads a config.json as transformers does: an absent field has
-// GPT-2's value, and a size under its generic name overrides GPT-2's own name.
+var architectures = map[string]architecture{
+	"gpt2":  {parseGPT2, gpt2Fields, describeGPT2, "transformer.", ""},
+	"llama": {parseLlama, llamaFields, describeLlama, "model.", ""},
+	"qwen2": {parseQwen2, llamaFields, describeLlama, "model.", qwenPattern},
+	"qwen3": {parseQwen3, llamaFields, describeLlama, "model.", qwenPattern},
+}
+
+// An unsupportedError is errors.ErrUnsupported: the configuration is sound, but
+// asks for something that this package does not do.
+type unsupportedError struct{ error }
+
+func (unsupportedError) Is(target error) bool { return target == errors.ErrUnsupported }
+
+func unsupported(format string, args ...any) error {
+	return unsupportedError{fmt.Errorf(format, args...)}
+}
+
+// parseConfig reads a config.json as transformers does.
 func parseConfig(data []byte) (Config, error) {
-	return parseConfigWith(data, func(c *Config) any {
-		return &struct {
-			Context *int `json:"max_position_embeddings"`
-			Width   *int `json:"hidden_size"`
-			Layers  *int `json:"num_hidden_layers"`
-			Heads   *int `json:"num_attention_heads"`
-		}{&c.Context, &c.Width, &c.Layers, &c.Heads}
-	})
-}
-
-// parseConfigWith reads GPT-2's own fields, and then those of the struct that
-// aliases returns, which point into the configuration.
-func parseConfigWith(data []byte, aliases func(*Config) any) (Config, error) {
-	var kind struct {
-		Type string `json:"model_type"`
+	var common struct {
+		Type         string `json:"model_type"`
+		Quantisation any    `json:"quantization_config"`
+		Causal       *bool  `json:"is_causal"`
 	}
-	if err := json.Unmarshal(data, &kind); err != nil {
-		return Config{}, fmt.Errorf("%s: %w", ConfigFile, err)
+	if err := json.Unmarshal(data, &common); err != nil {
+		return Config{}, err
 	}
-	if kind.Type == "" {
-		return Config{}, fmt.Errorf("%s has no model_type; only GPT-2's architecture (\"gpt2\") is supported", ConfigFile)
+	a, known := architectures[common.Type]
+	supported := strings.Join(slices.Sorted(maps.Keys(architectures)), ", ")
+	switch {
+	case common.Type == "":
+		return Config{}, unsupported("it has no model_type; the supported ones are %s", supported)
+	case !known:
+		return Config{}, unsupported("the architecture is %q; the supported ones are %s", common.Type, supported)
+	case common.Quantisation != nil:
+		return Config{}, unsupported("quantization_config is not supported; weights must be float32, float16 or bfloat16")
+	case common.Causal != nil && !*common.Causal:
+		return Config{}, unsupported("is_causal is false, which is not supported")
 	}
-	if kind.Type != "gpt2" {
-		return Config{}, fmt.Errorf("the architecture is %q; only GPT-2's (\"gpt2\") is supported", kind.Type)
+	c, err := a.parse(data)
+	if err != nil {
+		return Config{}, err
 	}
-	c := GPT2()
-	c.Inner = 0
-	if err := cmp.Or(json.Unmarshal(data, &c), json.Unmarshal(data, aliases(&c))); err != nil {
-		return Config{}, fmt.Errorf("%s: %w", ConfigFile, err)
-	}
-	if c.Inner == 0 {
-		c.Inner = 4 * c.Width
-	}
-	// A model with its own small vocabulary often keeps GPT-2's default start token.
-	if c.Start < 0 || int(c.Start) >= c.Vocab {
-		c.Start = 0
-	}
-	if err := c.Check(); err != nil {
-		return Config{}, fmt.Errorf("%s: %w", ConfigFile, err)
-	}
-	return c, nil
+	return c, c.Check()
 }
 
 // Check reports a configuration that cannot be run or is absurdly large.
 func (c Config) Check() error {
+	if _, known := architectures[c.Type]; !known {
+		return unsupported("the architecture %q is not supported", c.Type)
+	}
+	// GPT-2 has names of its own for most fields.
+	name := func(gpt2, generic string) string {
+		if c.Type == "gpt2" {
+			return gpt2
+		}
+		return generic
+	}
+	width, heads := name("n_embd", "hidden_size"), name("n_head", "num_attention_heads")
 	for _, f := range []struct {
 		name               string
 		value, least, most int
 	}{
 		{"vocab_size", c.Vocab, 256, 1 << 20},
-		{"n_positions", c.Context, 2, 1 << 16},
-		{"n_embd", c.Width, 1, 1 << 14},
-		{"n_layer", c.Layers, 1, 256},
-		{"n_head", c.Heads, 1, 256},
-		{"n_inner", c.Inner, 1, 1 << 16},
+		{name("n_positions", "max_position_embeddings"), c.Context, 2, 1 << 16},
+		{width, c.Width, 1, 1 << 14},
+		{name("n_layer", "num_hidden_layers"), c.Layers, 1, 256},
+		{heads, c.Heads, 1, 256},
+		{"num_key_value_heads", c.KeyValueHeads, 0, c.Heads},
+		{"head_dim", c.HeadWidth, 0, 1 << 10},
+		{name("n_inner", "intermediate_size"), c.Inner, 1, 1 << 16},
 	} {
 		if f.value < f.least || f.value > f.most {
 			return fmt.Errorf("%s is %d, outside %d to %d", f.name, f.value, f.least, f.most)
 		}
 	}
-	if c.Width%c.Heads != 0 {
-		return fmt.Errorf("n_embd (%d) is not a multiple of n_head (%d)", c.Width, c.Heads)
+	_, keyValueHeads, headWidth := c.HeadShape()
+	switch {
+	case c.HeadWidth == 0 && c.Width%c.Heads != 0:
+		return fmt.Errorf("%s (%d) is not a multiple of %s (%d)", width, c.Width, heads, c.Heads)
+	case c.Heads%keyValueHeads != 0:
+		return fmt.Errorf("%s (%d) is not a multiple of num_key_value_heads (%d)", heads, c.Heads, keyValueHeads)
+	case !(c.Epsilon > 0):
+		return fmt.Errorf("%s is %g, not positive", name("layer_norm_epsilon", "rms_norm_eps"), c.Epsilon)
+	case activations[c.Activation] == nil:
+		return unsupported("%s %q is not supported", name("activation_function", "hidden_act"), c.Activation)
+	case c.Type == "gpt2":
+		return nil
 	}
-	if !(c.Epsilon > 0) {
-		return fmt.Errorf("layer_norm_epsilon is %g, not positive", c.Epsilon)
-	}
-	if activations[c.Activation] == nil {
-		return fmt.Errorf("activation_function %q is not supported", c.Activation)
-	}
-	return nil
+	return c.Rotary.check(headWidth)
+}
+
+// HeadShape returns the number of attention heads, the number of sets of keys and
+// values that they share, and the channels of each.
+func (c Config) HeadShape() (heads, keyValueHeads, width int) {
+	return c.Heads, cmp.Or(c.KeyValueHeads, c.Heads), cmp.Or(c.HeadWidth, c.Width/c.Heads)
 }
 
 // ActivationCode returns the activation's number in docs/format.md.
 func (c Config) ActivationCode() int { return activations[c.Activation].code }
 
-// AttentionScale returns what a layer's attention scores are multiplied by.
-func (c Config) AttentionScale(layer int) float32 {
+// attentionScale returns what a block's attention scores are multiplied by.
+func (c Config) attentionScale(block int) float32 {
 	scale := 1.0
-	if c.ScaleByWidth {
-		scale /= math.Sqrt(float64(c.Width / c.Heads))
+	if _, _, width := c.HeadShape(); c.ScaleByWidth {
+		scale /= math.Sqrt(float64(width))
 	}
 	if c.ScaleByLayer {
-		scale /= float64(layer + 1)
+		scale /= float64(block + 1)
 	}
 	return float32(scale)
+}
+
+// validStart returns token, or 0 if the vocabulary lacks it: a model with its own
+// small vocabulary often keeps its architecture's default start token.
+func validStart(token int32, vocab int) int32 {
+	if token < 0 || int(token) >= vocab {
+		return 0
+	}
+	return token
 }

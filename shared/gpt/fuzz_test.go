@@ -14,7 +14,7 @@ import (
 func smallFolder(f *testing.F) map[string][]byte {
 	c := gpt.GPT2()
 	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner, c.Start = 260, 4, 2, 1, 1, 2, 0
-	files := saved(f, &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.ByteTokenizer()})
+	files := saved(f, &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.NumberTokenizer(256)})
 	replace(gpt.VocabFile, "{", `{"ab":256,"abab":257,"Ġa":258,"<end of text>":259,`)(files)
 	files[gpt.MergesFile] = []byte("#version: 0.2\na b\nab ab\nĠ a\n")
 	if _, err := gpt.Load(inMemory(files)); err != nil {

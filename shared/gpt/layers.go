@@ -2,132 +2,203 @@ package gpt
 
 import (
 	"math"
+	"slices"
 
 	"lmcipher/shared/kernel"
 )
 
-// rowCost turns a row's length into the cost of an element-wise pass over it.
+// rowCost is what an element-wise pass costs for each element, in the multiply-adds
+// of a matrix product that take as long.
 const rowCost = 16
 
-// linear is y = x·weight + bias.
-type linear struct {
-	weight kernel.Mat // in×out
-	bias   []float32
+// eachRow calls f with the number of each of m's rows, in parallel.
+func (p *Pass) eachRow(m kernel.Mat, f func(i int)) {
+	p.Threads.For(m.Rows, rowCost*m.Cols, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			f(i)
+		}
+	})
 }
 
-// forward sets y to the layer's output.
-func (l linear) forward(t kernel.Threads, y *kernel.Mat, x kernel.Mat) {
-	y.Resize(x.Rows, l.weight.Cols)
-	for i := range y.Rows {
-		copy(y.Row(i), l.bias)
+// tableRow returns the row of an embedding that token number i uses.
+func (p *Pass) tableRow(l *Layer, i int) int {
+	if l.Kind == PositionEmbedding {
+		return p.positions[i]
 	}
-	t.MatMulAdd(*y, x, l.weight)
+	return int(p.tokens[i])
 }
 
-// backward sets dx and grad from dy.
-func (l linear) backward(t kernel.Threads, grad linear, dx *kernel.Mat, x, dy kernel.Mat) {
-	dx.Resize(x.Rows, x.Cols)
-	t.MatMul(*dx, dy, l.weight.T())
-	t.MatMul(grad.weight, x.T(), dy)
-	clear(grad.bias)
-	for i := range dy.Rows {
-		kernel.Axpy(grad.bias, dy.Row(i), 1)
-	}
-}
-
-// norm is layer normalisation.
-type norm struct{ gain, bias []float32 }
-
-// normed is what a norm computes, all with a row for each token.
-type normed struct {
-	normalised kernel.Mat // the input with mean 0 and variance 1
-	out        kernel.Mat // normalised·gain + bias
-	inverse    kernel.Mat // one column: what the centred input was multiplied by
-}
-
-func (n norm) forward(y *normed, x kernel.Mat, epsilon float32) {
-	y.normalised.Resize(x.Rows, x.Cols)
-	y.out.Resize(x.Rows, x.Cols)
-	y.inverse.Resize(x.Rows, 1)
-	width := float32(x.Cols)
-	for i := range x.Rows {
-		normalised := y.normalised.Row(i)
-		kernel.Affine(normalised, x.Row(i), 1, -kernel.Sum(x.Row(i))/width)
-		inverse := float32(1 / math.Sqrt(float64(kernel.Dot(normalised, normalised)/width+epsilon)))
-		kernel.Affine(normalised, normalised, inverse, 0)
-		kernel.MulAdd(y.out.Row(i), normalised, n.gain, n.bias)
-		y.inverse.Data[i] = inverse
+func (p *Pass) embed(l *Layer, out kernel.Mat) {
+	table := p.weights.Tensors[l.Weight]
+	p.branch.Resize(1, out.Cols)
+	for i := range out.Rows {
+		if l.Adds {
+			table.ReadRow(p.branch.Data, p.tableRow(l, i))
+			kernel.Axpy(out.Row(i), p.branch.Data, 1)
+		} else {
+			table.ReadRow(out.Row(i), p.tableRow(l, i))
+		}
 	}
 }
 
-// backward sets grad and adds to dx, from the gradients of y.out and, unless
-// dNormalised is empty, of y.normalised. It overwrites dOut.
-func (n norm) backward(grad norm, dx kernel.Mat, y *normed, dOut, dNormalised kernel.Mat) {
-	clear(grad.gain)
-	clear(grad.bias)
-	width := float32(dx.Cols)
-	for i := range dx.Rows {
-		d, normalised, inverse := dOut.Row(i), y.normalised.Row(i), y.inverse.Data[i]
-		kernel.MulAdd(grad.gain, d, normalised, grad.gain)
-		kernel.Axpy(grad.bias, d, 1)
-		kernel.Mul(d, d, n.gain)
+func (p *Pass) embedBackward(l *Layer, grad *Weights, dOut kernel.Mat) {
+	table := grad.Tensors[l.Weight]
+	if l.Kind == PositionEmbedding {
+		clear(table.Data)
+	}
+	for i := range dOut.Rows {
+		kernel.Axpy(table.Row(p.tableRow(l, i)), dOut.Row(i), 1)
+	}
+}
+
+// factor returns a linear layer's weight, or its gradient, with a row for each input.
+func factor(l *Layer, w *Weights) kernel.Mat {
+	if l.Transposed {
+		return w.Tensors[l.Weight].T()
+	}
+	return w.Tensors[l.Weight].Mat
+}
+
+func (p *Pass) linear(l *Layer, out, x kernel.Mat) {
+	// The residual stream has large values, onto which small terms would be rounded
+	// one by one. So the product is finished before it is added.
+	y := out
+	if l.Adds {
+		p.branch.Resize(out.Rows, out.Cols)
+		y = p.branch
+	}
+	if l.Bias == 0 {
+		p.Threads.MatMul(y, x, factor(l, p.weights))
+	} else {
+		for i := range y.Rows {
+			copy(y.Row(i), p.weights.Tensors[l.Bias].Data)
+		}
+		p.Threads.MatMulAdd(y, x, factor(l, p.weights))
+	}
+	if l.Adds {
+		p.eachRow(out, func(i int) { kernel.Axpy(out.Row(i), y.Row(i), 1) })
+	}
+}
+
+func (p *Pass) linearBackward(l *Layer, grad *Weights, dx, x, dy kernel.Mat) {
+	if l.InputShared {
+		p.Threads.MatMulAdd(dx, dy, factor(l, p.weights).T())
+	} else {
+		p.Threads.MatMul(dx, dy, factor(l, p.weights).T())
+	}
+	if dWeight := grad.Tensors[l.Weight].Mat; l.Transposed {
+		p.Threads.MatMul(dWeight, dy.T(), x)
+	} else {
+		p.Threads.MatMul(dWeight, x.T(), dy)
+	}
+	sumRows(grad, l.Bias, dy)
+}
+
+// sumRows sets the gradient of a bias, if there is one, from that of its layer's output.
+func sumRows(grad *Weights, bias int, dOut kernel.Mat) {
+	if bias == 0 {
+		return
+	}
+	sum := grad.Tensors[bias].Data
+	clear(sum)
+	for i := range dOut.Rows {
+		kernel.Axpy(sum, dOut.Row(i), 1)
+	}
+}
+
+// groups views m with a row for each group of width columns.
+func groups(m kernel.Mat, width int) kernel.Mat { return m.Reshape(m.Rows*m.Cols/width, width) }
+
+// norm saves what normBackward needs in s, if it is told to keep it.
+func (p *Pass) norm(l *Layer, s *layerState, out kernel.Mat, keep bool) {
+	w, normalised := p.weights, out
+	gain := w.Tensors[l.Weight].Data
+	if keep {
+		s.normalised.Resize(out.Rows, out.Cols)
+		s.inverses.Resize(out.Rows, out.Cols/len(gain))
+		normalised = s.normalised
+	}
+	x, normalised, out := groups(s.in[0], len(gain)), groups(normalised, len(gain)), groups(out, len(gain))
+	width := float32(len(gain))
+	p.eachRow(x, func(i int) {
+		row, n := x.Row(i), normalised.Row(i)
+		if l.Centred {
+			kernel.Affine(n, row, 1, -kernel.Sum(row)/width)
+			row = n
+		}
+		inverse := float32(1 / math.Sqrt(float64(kernel.Dot(row, row)/width+w.Epsilon)))
+		kernel.Affine(n, row, inverse, 0)
+		if l.Bias == 0 {
+			kernel.Mul(out.Row(i), n, gain)
+		} else {
+			kernel.MulAdd(out.Row(i), n, gain, w.Tensors[l.Bias].Data)
+		}
+		if keep {
+			s.inverses.Data[i] = inverse
+		}
+	})
+}
+
+// normBackward takes the gradients of the output and, unless dNormalised is empty,
+// of s.normalised. It overwrites dOut.
+func (p *Pass) normBackward(l *Layer, s *layerState, grad *Weights, dx, dOut, dNormalised kernel.Mat) {
+	gain, dGain := p.weights.Tensors[l.Weight].Data, grad.Tensors[l.Weight].Data
+	if !l.InputShared {
+		clear(dx.Data)
+	}
+	dx, dOut, normalised := groups(dx, len(gain)), groups(dOut, len(gain)), groups(s.normalised, len(gain))
+	sumRows(grad, l.Bias, dOut)
+	clear(dGain)
+	for i := range dOut.Rows {
+		kernel.MulAdd(dGain, dOut.Row(i), normalised.Row(i), dGain)
+	}
+	width := float32(len(gain))
+	p.eachRow(dx, func(i int) {
+		d, n := dOut.Row(i), normalised.Row(i)
+		kernel.Mul(d, d, gain)
 		if dNormalised.Rows > 0 {
 			kernel.Axpy(d, dNormalised.Row(i), 1)
 		}
-		along := kernel.Dot(d, normalised) / width
-		kernel.Affine(d, d, 1, -kernel.Sum(d)/width)
-		kernel.Axpy(d, normalised, -along)
-		kernel.Axpy(dx.Row(i), d, inverse)
-	}
-}
-
-// An activation is the feed-forward layer's non-linearity.
-type activation struct {
-	// code stands for the function in a model's ID.
-	code     int
-	forward  func(dst, x []float32)
-	backward func(grad, x []float32)
-}
-
-var tanhGELU = &activation{0, geluGate.Forward, geluGate.Backward}
-
-// geluGate is GPT-2's tanh approximation of GELU, rewritten with the logistic function.
-var geluGate = kernel.SigmoidGate{Linear: 2 * math.Sqrt2 / math.SqrtPi, Cubic: 2 * math.Sqrt2 / math.SqrtPi * 0.044715}
-
-// activations is keyed by transformers' names.
-var activations = map[string]*activation{
-	"gelu_new": tanhGELU, "gelu_fast": tanhGELU, "gelu_pytorch_tanh": tanhGELU,
-	"gelu": scalarActivation(1,
-		func(x float64) float64 { return x * normalCDF(x) },
-		func(x float64) float64 { return normalCDF(x) + x*math.Exp(-x*x/2)/(math.Sqrt2*math.SqrtPi) }),
-	"relu": scalarActivation(2,
-		func(x float64) float64 { return max(x, 0) },
-		func(x float64) float64 { return math.Ceil(min(max(x, 0), 1)) }),
-}
-
-func normalCDF(x float64) float64 { return (1 + math.Erf(x/math.Sqrt2)) / 2 }
-
-func scalarActivation(code int, f, slope func(float64) float64) *activation {
-	return &activation{
-		code: code,
-		forward: func(dst, x []float32) {
-			for i, v := range x {
-				dst[i] = float32(f(float64(v)))
-			}
-		},
-		backward: func(grad, x []float32) {
-			for i, v := range x {
-				grad[i] *= float32(slope(float64(v)))
-			}
-		},
-	}
-}
-
-// eachRow calls f on matching rows of dst and x, in parallel.
-func eachRow(t kernel.Threads, dst, x kernel.Mat, f func(dst, x []float32)) {
-	t.For(x.Rows, rowCost*x.Cols, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			f(dst.Row(i), x.Row(i))
+		along := kernel.Dot(d, n) / width
+		if l.Centred {
+			kernel.Affine(d, d, 1, -kernel.Sum(d)/width)
 		}
+		kernel.Axpy(d, n, -along)
+		kernel.Axpy(dx.Row(i), d, s.inverses.Data[i])
+	})
+}
+
+// rotate is a Rotary layer, or its backward pass if direction is -1.
+func (p *Pass) rotate(x kernel.Mat, direction float32) {
+	if needed := slices.Max(p.positions) + 1; p.anglesOf != p.weights.Config || p.angles.Rows < needed {
+		// Decoding needs one more row with each token, so the table doubles.
+		p.angles, p.anglesOf = p.weights.RotaryTable(2*needed), p.weights.Config
+	}
+	p.eachRow(x, func(i int) { rotate(x.Row(i), p.angles.Row(p.positions[i]), direction) })
+}
+
+func (p *Pass) activate(l *Layer, s *layerState, out kernel.Mat) {
+	f := activations[p.weights.Activation]
+	p.eachRow(out, func(i int) {
+		row := out.Row(i)
+		if f.forward(row, s.in[0].Row(i)); len(l.In) > 1 {
+			kernel.Mul(row, row, s.in[1].Row(i))
+		}
+	})
+}
+
+func (p *Pass) activateBackward(l *Layer, s *layerState, dIn [3]kernel.Mat, dOut kernel.Mat) {
+	f := activations[p.weights.Activation]
+	p.eachRow(dOut, func(i int) {
+		x, dx, d := s.in[0].Row(i), dIn[0].Row(i), dOut.Row(i)
+		if len(l.In) > 1 {
+			dFactor := dIn[1].Row(i)
+			f.forward(dFactor, x)
+			kernel.Mul(dFactor, dFactor, d)
+			kernel.Mul(dx, d, s.in[1].Row(i))
+		} else {
+			copy(dx, d)
+		}
+		f.backward(dx, x)
 	})
 }

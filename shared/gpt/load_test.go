@@ -79,18 +79,18 @@ func TestIDFollowsValuesAndNotFiles(t *testing.T) {
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	original := load(t, "testdata/relu")
 	for want, edit := range map[string]func(map[string][]byte){
-		`architecture is "llama"`:        replace("config.json", `"gpt2"`, `"llama"`),
+		`architecture is "mamba"`:        replace("config.json", `"gpt2"`, `"mamba"`),
 		"no model_type":                  replace("config.json", "model_type", "kind"),
 		"config.json: invalid character": replace("config.json", "{", "<"),
 		"n_layer is 100000":              replace("config.json", `"n_layer": 2`, `"n_layer": 100000`),
 		"not a multiple of n_head":       replace("config.json", `"n_head": 3`, `"n_head": 5`),
-		`"swish" is not supported`:       replace("config.json", "relu", "swish"),
+		`"mish" is not supported`:        replace("config.json", "relu", "mish"),
 		"no tensor h.2.ln_1.weight":      replace("config.json", `"n_layer": 2`, `"n_layer": 3`),
 		"tensor wte.weight has shape":    replace("config.json", `"n_embd": 18`, `"n_embd": 16383`),
 		"no token for byte 0x51":         replace("vocab.json", `"Q":`, `"Qq":`),
 		"gives id 5 to two tokens":       replace("vocab.json", "{", `{"twice":5,`),
 		"that the vocabulary lacks":      replace("merges.txt", "\n", "\nQ Z\n"),
-		"tokenizer.json, or vocab.json":  func(f map[string][]byte) { delete(f, "merges.txt") },
+		"tokenizer.json, or vocab.json":  func(f map[string][]byte) { delete(f, "merges.txt"); delete(f, "tokenizer.json") },
 		"other formats are not read":     func(f map[string][]byte) { delete(f, "model.safetensors") },
 		"model.safetensors is damaged":   func(f map[string][]byte) { f["model.safetensors"] = f["model.safetensors"][:9000] },
 		"which is not a file beside it": func(f map[string][]byte) {
@@ -105,7 +105,7 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		}
 	}
 
-	original.Position.Data[7] = float32(math.NaN())
+	original.Tensors[1].Data[7] = float32(math.NaN())
 	if _, err := gpt.Load(inMemory(saved(t, original))); err == nil || !strings.Contains(err.Error(), "wpe.weight holds values that are not finite") {
 		t.Errorf("a NaN weight gave %v", err)
 	}
@@ -127,6 +127,8 @@ func checkExactOnAnyBytes(t *testing.T, tokenizer *gpt.Tokenizer) {
 }
 
 func TestTokenizersAreExactOnAnyBytes(t *testing.T) {
-	checkExactOnAnyBytes(t, load(t, "testdata/usual").Tokenizer)
-	checkExactOnAnyBytes(t, gpt.ByteTokenizer())
+	for _, name := range []string{"usual", "llama", "qwen3"} {
+		checkExactOnAnyBytes(t, load(t, "testdata/"+name).Tokenizer)
+	}
+	checkExactOnAnyBytes(t, gpt.NumberTokenizer(256))
 }

@@ -40,12 +40,12 @@ func (p *Pass) Loss(w, grad *Weights, texts [][]int32) float64 {
 // head, and returns what Backward needs.
 func (p *Pass) LogitsBackward(head, dLogits kernel.Mat) Output {
 	p.dHidden.Resize(dLogits.Rows, head.Cols)
-	p.dNarrow.Resize(dLogits.Rows, head.Cols)
+	p.dSlab.Resize(dLogits.Rows, head.Cols)
 	clear(p.dHidden.Data)
 	for v := 0; v < head.Rows; v += vocabSlab {
 		n := min(vocabSlab, head.Rows-v)
-		p.Threads.MatMul(p.dNarrow, dLogits.Slice(0, v, dLogits.Rows, n), head.SliceRows(v, n))
-		kernel.Axpy(p.dHidden.Data, p.dNarrow.Data, 1)
+		p.Threads.MatMul(p.dSlab, dLogits.Slice(0, v, dLogits.Rows, n), head.SliceRows(v, n))
+		kernel.Axpy(p.dHidden.Data, p.dSlab.Data, 1)
 	}
 	return Output{Hidden: p.dHidden}
 }

@@ -61,7 +61,7 @@ func load(t testing.TB, dir string) *gpt.Model {
 }
 
 func TestSmallModelsAgreeWithTransformers(t *testing.T) {
-	for _, name := range []string{"usual", "unusual", "relu"} {
+	for _, name := range []string{"usual", "unusual", "relu", "llama", "qwen2", "qwen3"} {
 		t.Run(name, func(t *testing.T) { compare(t, load(t, "testdata/"+name), name) })
 	}
 }
@@ -81,12 +81,15 @@ func compare(t *testing.T, model *gpt.Model, name string) {
 		}
 	}
 
+	// Rounding errors grow with depth, and SmolLM2 has 30 blocks to GPT-2's 12.
+	tolerance := 2e-5 * max(1, float64(model.Layers)/12)
+
 	// A shorter sequence goes first, so that the one compared is not at row 0.
 	pass := gpt.Pass{Threads: 2, Train: true}
 	var logits kernel.Mat
 	model.Logits(2, &logits, pass.Forward(model.Weights, [][]int32{want.Greedy[:3], want.Text}).Hidden)
 	for i, row := range want.Logits {
-		row.check(t, "logits", logits.Row(3+i), 2e-5)
+		row.check(t, "logits", logits.Row(3+i), tolerance)
 	}
 
 	// The mean over two copies of a text is that of one. Stale gradients must not show.
@@ -102,14 +105,20 @@ func compare(t *testing.T, model *gpt.Model, name string) {
 		want.Gradients[tensor.Name].check(t, "gradient of "+tensor.Name, tensor.Data, 1e-3)
 	}
 
-	decoder, caches := gpt.Pass{Threads: 2}, []*gpt.Cache{{}, {}}
-	for _, cache := range caches {
-		cache.Reset(model.Config, len(want.Text))
+	parents := make([]int, len(want.Text))
+	for i := range parents {
+		parents[i] = i - 1
 	}
+	model.Logits(2, &logits, pass.ForwardTree(model.Weights, want.Text, parents).Hidden)
+	for i, row := range want.Logits {
+		row.check(t, "logits of a tree", logits.Row(i), tolerance)
+	}
+
+	decoder, caches := gpt.Pass{Threads: 2}, []*gpt.Cache{{}, {}}
 	greedy := slices.Clone(want.Greedy[:4])
 	for i, row := range want.Logits {
 		model.Logits(2, &logits, decoder.Step(model.Weights, caches, []int32{greedy[i], want.Text[i]}).Hidden)
-		row.check(t, "cached logits", logits.Row(1), 2e-5)
+		row.check(t, "cached logits", logits.Row(1), tolerance)
 		if i+1 == len(greedy) {
 			greedy = append(greedy, int32(slices.Index(logits.Row(0), kernel.Max(logits.Row(0)))))
 		}

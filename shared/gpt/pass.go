@@ -1,6 +1,10 @@
 package gpt
 
-import "lmcipher/shared/kernel"
+import (
+	"slices"
+
+	"lmcipher/shared/kernel"
+)
 
 // A Pass runs a model over a batch of sequences, and back. Its matrices have a
 // row for each token, one sequence after another, and are reused from call to
@@ -16,32 +20,41 @@ type Pass struct {
 	spans       []span
 	weightCount int // attention weights in one layer
 
-	stream, branch kernel.Mat // N×C: the residual stream, and what is added to it
-	layers         []layerState
-	final          normed
+	// slots has what each slot holds now, and gradients the same for Backward.
+	slots, gradients []kernel.Mat
+	// buffers has the memory of each slot, when layers do not keep their own.
+	buffers []kernel.Mat
+	states  []layerState // one for each layer
 
-	logits, dHidden, dStream, dWide, dNarrow, dAttention kernel.Mat
+	// angles is the rotary table of the configuration anglesOf.
+	angles   kernel.Mat
+	anglesOf Config
+
+	branch, logits, dHidden, dSlab, dAttention kernel.Mat
 }
 
+// A layerState is what a layer keeps for the backward pass.
 type layerState struct {
-	norm1, norm2 normed
-	qkv          kernel.Mat // N×3C
-	attention    kernel.Mat // each sequence's and head's T×T weights, in one row
-	attended     kernel.Mat // N×C
-	up, active   kernel.Mat // N×Inner, before and after the activation
+	in  [3]kernel.Mat // views of its inputs
+	out kernel.Mat
+	// A Norm keeps its result before the gain and bias, and for each group what the
+	// input was multiplied by.
+	normalised, inverses kernel.Mat
+	// An Attention keeps each sequence's and head's T×T weights, all in one row.
+	attention kernel.Mat
 }
 
 // Output is what the layers before the output layer give for each token, N×C.
 type Output struct {
 	// Hidden is the final hidden state: the logits are Hidden·Headᵀ.
 	Hidden kernel.Mat
-	// Normalised is the same before the last norm's gain and bias. Each row has mean 0
-	// and variance 1, whatever the model and the text.
+	// Normalised is the same before the last norm's gain and bias. Each row has a
+	// mean square of 1, whatever the model and the text.
 	Normalised kernel.Mat
 }
 
-// Forward runs all of w but the output layer. No sequence may be empty or longer than the
-// context. The result is valid until the next call.
+// Forward runs all of w but the output layer. No sequence may be empty or longer
+// than the context. The result is valid until the next call.
 func (p *Pass) Forward(w *Weights, sequences [][]int32) Output {
 	p.tokens, p.positions, p.spans, p.weightCount = p.tokens[:0], p.positions[:0], p.spans[:0], 0
 	for _, s := range sequences {
@@ -55,69 +68,80 @@ func (p *Pass) Forward(w *Weights, sequences [][]int32) Output {
 	return p.run(w, p.attend)
 }
 
-// run is the forward pass over p.tokens, which Forward, Step and ForwardTree each give their own attention.
-func (p *Pass) run(w *Weights, attend func(layer int, a *layerState)) Output {
+// run walks the graph over p.tokens. Forward, Step and ForwardTree each give it
+// their own attention.
+func (p *Pass) run(w *Weights, attend func(attention)) Output {
 	p.weights = w
-	kept := 1
-	if p.Train {
-		kept = w.Layers
+	if len(p.states) != len(w.Graph) || len(p.slots) != len(w.Slots) {
+		p.states = make([]layerState, len(w.Graph))
+		p.slots, p.gradients, p.buffers = make([]kernel.Mat, len(w.Slots)), make([]kernel.Mat, len(w.Slots)), make([]kernel.Mat, len(w.Slots))
 	}
-	if len(p.layers) != kept {
-		p.layers = make([]layerState, kept)
+	block, last := 0, len(w.Graph)-1
+	for i := range w.Graph {
+		l, s := &w.Graph[i], &p.states[i]
+		for j, slot := range l.In {
+			s.in[j] = p.slots[slot]
+		}
+		if l.Replaces() {
+			buffer := &p.buffers[l.Out]
+			if p.Train {
+				buffer = &s.out
+			}
+			buffer.Resize(len(p.tokens), w.Slots[l.Out])
+			p.slots[l.Out] = *buffer
+		}
+		switch out := p.slots[l.Out]; l.Kind {
+		case TokenEmbedding, PositionEmbedding:
+			p.embed(l, out)
+		case Norm:
+			p.norm(l, s, out, p.Train || i == last)
+		case Linear:
+			p.linear(l, out, s.in[0])
+		case Rotary:
+			p.rotate(out, 1)
+		case Attention:
+			attend(p.attention(l, s.in, out, block, &s.attention))
+			block++
+		case Activation:
+			p.activate(l, s, out)
+		}
 	}
-
-	rows, t := len(p.tokens), p.Threads
-	p.stream.Resize(rows, w.Width)
-	for i, token := range p.tokens {
-		copy(p.stream.Row(i), w.Token.Row(int(token)))
-		kernel.Axpy(p.stream.Row(i), w.Position.Row(p.positions[i]), 1)
-	}
-	for l, b := range w.blocks {
-		a := &p.layers[l%kept]
-		b.norm1.forward(&a.norm1, p.stream, w.Epsilon)
-		b.qkv.forward(t, &a.qkv, a.norm1.out)
-		a.attended.Resize(rows, w.Width)
-		attend(l, a)
-		b.attentionOut.forward(t, &p.branch, a.attended)
-		kernel.Axpy(p.stream.Data, p.branch.Data, 1)
-
-		b.norm2.forward(&a.norm2, p.stream, w.Epsilon)
-		b.up.forward(t, &a.up, a.norm2.out)
-		a.active.Resize(rows, w.Inner)
-		eachRow(t, a.active, a.up, activations[w.Activation].forward)
-		b.down.forward(t, &p.branch, a.active)
-		kernel.Axpy(p.stream.Data, p.branch.Data, 1)
-	}
-	w.final.forward(&p.final, p.stream, w.Epsilon)
-	return Output{Hidden: p.final.out, Normalised: p.final.normalised}
+	return Output{Hidden: p.slots[w.Graph[last].Out], Normalised: p.states[last].normalised}
 }
 
 // Backward takes the gradient d of the last Forward's output (d.Normalised may be
-// empty) to the weights before the output layer. It adds to grad.Token, which may hold a tied
-// head's gradient, and sets the rest of grad. It overwrites d.Hidden.
+// empty) to the weights before the output layer. It adds to grad.Token, which may
+// hold a tied head's gradient, and sets the rest of grad. It overwrites d.Hidden.
 func (p *Pass) Backward(grad *Weights, d Output) {
 	if !p.Train {
 		panic("gpt: Backward needs a Pass with Train set")
 	}
-	w, t := p.weights, p.Threads
-	p.dStream.Resize(len(p.tokens), w.Width)
-	clear(p.dStream.Data)
-	w.final.backward(grad.final, p.dStream, &p.final, d.Hidden, d.Normalised)
-	for l := w.Layers - 1; l >= 0; l-- {
-		b, g, a := w.blocks[l], grad.blocks[l], &p.layers[l]
-		b.down.backward(t, g.down, &p.dWide, a.active, p.dStream)
-		eachRow(t, p.dWide, a.up, activations[w.Activation].backward)
-		b.up.backward(t, g.up, &p.dNarrow, a.norm2.out, p.dWide)
-		b.norm2.backward(g.norm2, p.dStream, &a.norm2, p.dNarrow, kernel.Mat{})
-
-		b.attentionOut.backward(t, g.attentionOut, &p.dNarrow, a.attended, p.dStream)
-		p.attendBackward(l, a, &p.dWide, p.dNarrow)
-		b.qkv.backward(t, g.qkv, &p.dNarrow, a.norm1.out, p.dWide)
-		b.norm1.backward(g.norm1, p.dStream, &a.norm1, p.dNarrow, kernel.Mat{})
+	w := p.weights
+	for slot, width := range w.Slots {
+		p.gradients[slot].Resize(len(p.tokens), width)
 	}
-	clear(grad.Position.Data)
-	for i, token := range p.tokens {
-		kernel.Axpy(grad.Token.Row(int(token)), p.dStream.Row(i), 1)
-		kernel.Axpy(grad.Position.Row(p.positions[i]), p.dStream.Row(i), 1)
+	for i, l := range slices.Backward(w.Graph) {
+		s, dOut, dNormalised := &p.states[i], p.gradients[l.Out], kernel.Mat{}
+		if i == len(w.Graph)-1 {
+			dOut, dNormalised = d.Hidden, d.Normalised
+		}
+		var dIn [3]kernel.Mat
+		for j, slot := range l.In {
+			dIn[j] = p.gradients[slot]
+		}
+		switch l.Kind {
+		case TokenEmbedding, PositionEmbedding:
+			p.embedBackward(&l, grad, dOut)
+		case Norm:
+			p.normBackward(&l, s, grad, dIn[0], dOut, dNormalised)
+		case Linear:
+			p.linearBackward(&l, grad, dIn[0], s.in[0], dOut)
+		case Rotary:
+			p.rotate(dOut, -1)
+		case Attention:
+			p.attendBackward(p.attention(&l, s.in, kernel.Mat{}, 0, &s.attention), p.attention(&l, dIn, dOut, 0, &p.dAttention))
+		case Activation:
+			p.activateBackward(&l, s, dIn, dOut)
+		}
 	}
 }

@@ -121,7 +121,7 @@ func TestThePretokenizerIsUsedOrRefusedByName(t *testing.T) {
 	for want, file := range map[string]string{
 		`"Metaspace" is not supported`: `{"pre_tokenizer": {"type": "Metaspace"}}`,
 		"one ByteLevel, at its end":    `{"pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "ByteLevel"}, {"type": "Digits"}]}}`,
-		"ignore_merges":                `{"model": {"ignore_merges": true}}`,
+		"byte_fallback":                `{"model": {"byte_fallback": true}}`,
 		`the model is "WordPiece"`:     `{"model": {"type": "WordPiece"}}`,
 	} {
 		if _, err := gpt.Load(inMemory(with(file))); err == nil || !strings.Contains(err.Error(), want) {

@@ -18,21 +18,21 @@ func (p *Pass) ForwardTree(w *Weights, tokens []int32, parents []int) Output {
 		}
 		p.positions = append(p.positions, position)
 	}
-	depth, width := slices.Max(p.positions)+1, w.Width/w.Heads
-	return p.run(w, func(layer int, a *layerState) {
-		p.Threads.For(len(tokens), rowCost*w.Width*depth, func(lo, hi int) {
+	depth := slices.Max(p.positions) + 1
+	return p.run(w, func(a attention) {
+		p.Threads.For(len(tokens), rowCost*a.q.Cols*depth, func(lo, hi int) {
 			scores := make([]float32, padded(depth))
+			head := func(m *kernel.Mat, row, index int) []float32 { return m.Data[row*m.Stride+index*a.width:][:a.width] }
 			for i := lo; i < hi; i++ {
-				attended := a.attended.Row(i)
-				clear(attended)
-				for at := 0; at < w.Width; at += width {
-					query := a.qkv.Row(i)[at : at+width]
+				clear(a.out.Row(i))
+				for h := range a.keyValueHeads * a.group {
+					query, out, shared := head(&a.q, i, h), head(&a.out, i, h), h/a.group
 					for seen := i; seen >= 0; seen = parents[seen] {
-						scores[p.positions[seen]] = kernel.Dot(query, a.qkv.Row(seen)[w.Width+at:][:width])
+						scores[p.positions[seen]] = kernel.Dot(query, head(&a.k, seen, shared))
 					}
-					softmax(scores, p.positions[i]+1, w.AttentionScale(layer))
+					softmax(scores, p.positions[i]+1, a.scale)
 					for seen := i; seen >= 0; seen = parents[seen] {
-						kernel.Axpy(attended[at:at+width], a.qkv.Row(seen)[2*w.Width+at:][:width], scores[p.positions[seen]])
+						kernel.Axpy(out, head(&a.v, seen, shared), scores[p.positions[seen]])
 					}
 				}
 			}

@@ -3,4 +3,4 @@
 package kernel
 
 // alloc returns n zeros.
-func alloc[T float32 | int32](n int) []T { return make([]T, n) }
+func alloc[T float32 | int32 | uint16](n int) []T { return make([]T, n) }

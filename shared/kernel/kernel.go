@@ -5,6 +5,8 @@
 // picked at start-up. The purego build tag turns them off, and so on amd64 does
 // GODEBUG=cpu.avx512f=off,cpu.avx2=off.
 //
+// Weights may be held in 16 bits (see Mat.Resize16); arithmetic is always float32.
+//
 // A destination may be the same slice as a source, but must not otherwise overlap it.
 package kernel
 
@@ -38,6 +40,8 @@ type set struct {
 	applyFactors func(x []float32, entries []int32)
 	hadamard16   func(x []float32)
 	butterfly    func(x, y, z, w []float32)
+
+	bfloat16, float16 halfKernels
 }
 
 var active = append(vectorSets(), plain)[0]

@@ -101,6 +101,24 @@ func padded(rng *rand.Rand, rows, cols int, transposed bool) Mat {
 	return View(noise(rng, rows*(cols+3), 1), rows, cols+3).Slice(0, 0, rows, cols)
 }
 
+// definedProduct returns what c.Data should be after the product.
+func definedProduct(c, a, b Mat, add bool) []float32 {
+	want := slices.Clone(c.Data)
+	for i := range c.Rows {
+		for j := range c.Cols {
+			var sum float64
+			if add {
+				sum = float64(at(c, i, j))
+			}
+			for p := range a.Cols {
+				sum += float64(at(a, i, p)) * float64(at(b, p, j))
+			}
+			want[i*c.Stride+j] = float32(sum)
+		}
+	}
+	return want
+}
+
 func TestMatMulMatchesTheDefinition(t *testing.T) {
 	shapes := [][3]int{
 		{1, 1, 1}, {1, 64, 96}, {2, 7, 33}, {3, 300, 70}, {4, 9, 32}, {5, 8, 8}, {6, 5, 64},
@@ -112,19 +130,7 @@ func TestMatMulMatchesTheDefinition(t *testing.T) {
 			for mode := range 8 {
 				m, k, n, add := shape[0], shape[1], shape[2], mode&4 != 0
 				a, b, c := padded(rng, m, k, mode&1 != 0), padded(rng, k, n, mode&2 != 0), padded(rng, m, n, false)
-				want := slices.Clone(c.Data)
-				for i := range m {
-					for j := range n {
-						var sum float64
-						if add {
-							sum = float64(at(c, i, j))
-						}
-						for p := range k {
-							sum += float64(at(a, i, p)) * float64(at(b, p, j))
-						}
-						want[i*c.Stride+j] = float32(sum)
-					}
-				}
+				want := definedProduct(c, a, b, add)
 				Threads(3).product(c, a, b, add)
 				for i := range want {
 					if !near(c.Data[i], want[i], 5e-5) {

@@ -5,7 +5,9 @@ package kernel
 type Mat struct {
 	Data               []float32
 	Rows, Cols, Stride int
-	transposed         bool
+	// half takes the place of Data in a matrix of 16-bit values.
+	half               []uint16
+	transposed, bfloat bool
 }
 
 // NewMat allocates a matrix of zeros.
@@ -39,26 +41,45 @@ func (m Mat) Slice(row, col, rows, cols int) Mat {
 	if m.transposed {
 		row, col = col, row
 	}
-	m.Data, m.Rows, m.Cols = m.Data[row*m.Stride+col:], rows, cols
+	if m.Rows, m.Cols = rows, cols; m.half == nil {
+		m.Data = m.Data[row*m.Stride+col:]
+	} else {
+		m.half = m.half[row*m.Stride+col:]
+	}
 	return m
 }
 
 // SliceRows returns the view of n whole rows that starts at row.
 func (m Mat) SliceRows(row, n int) Mat { return m.Slice(row, 0, n, m.Cols) }
 
+// Reshape reads the start of a matrix with no gaps between its rows in a new shape.
+func (m Mat) Reshape(rows, cols int) Mat {
+	if m.half == nil {
+		return View(m.Data, rows, cols)
+	}
+	return Mat{Rows: rows, Cols: cols, Stride: cols, half: m.half[:rows*cols], bfloat: m.bfloat}
+}
+
 // mustFit panics unless Data holds every element, since assembly checks no bounds.
 func (m Mat) mustFit() {
 	if m.transposed {
 		m = m.T()
 	}
-	_ = m.Data[(m.Rows-1)*m.Stride+m.Cols-1]
+	if (m.Rows-1)*m.Stride+m.Cols > len(m.Data)+len(m.half) {
+		panic("kernel: a matrix is larger than its memory")
+	}
 }
 
 // copyTo writes m's elements to dst, row after row, with rows stride apart.
+// A transposed m must hold float32.
 func (m Mat) copyTo(dst []float32, stride int) {
 	if !m.transposed {
 		for i := range m.Rows {
-			copy(dst[i*stride:], m.Row(i))
+			if m.half == nil {
+				copy(dst[i*stride:], m.Row(i))
+			} else {
+				m.ReadRow(dst[i*stride:], i)
+			}
 		}
 		return
 	}
@@ -77,7 +98,7 @@ func (m Mat) copyTo(dst []float32, stride int) {
 	}
 }
 
-// Set makes m a copy of src, which may be transposed.
+// Set makes m a float32 copy of src, which may be transposed or 16-bit but not both.
 func (m *Mat) Set(src Mat) {
 	src.mustFit()
 	m.Resize(src.Rows, src.Cols)

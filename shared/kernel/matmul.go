@@ -19,6 +19,8 @@ const (
 	streamDepth = 8
 	// With at most dotRows, copying a transposed b into panels costs more than it saves.
 	dotRows = 4
+	// halfDotRows is the same for a 16-bit b, whose inner products take half the loads.
+	halfDotRows = 8
 	// cachedFloats is the size up to which b is taken to be in cache already.
 	cachedFloats = 1 << 14
 )
@@ -27,11 +29,13 @@ type scratch struct {
 	b    [blockDepth * blockCols]float32
 	a    [blockRows * aStride]float32
 	edge [tileRows * maxPanel]float32
+	// widened has the rows of a 16-bit b that stream is working on.
+	widened Mat
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// MatMul sets c to a·b. Either factor may be transposed.
+// MatMul sets c to a·b. Either factor may be transposed, and b may be 16-bit.
 func (t Threads) MatMul(c, a, b Mat) { t.product(c, a, b, false) }
 
 // MatMulAdd adds a·b to c.
@@ -45,7 +49,7 @@ func (t Threads) product(c, a, b Mat, add bool) {
 	b.mustFit()
 	c.mustFit()
 	switch {
-	case c.Rows <= dotRows && b.transposed && !a.transposed:
+	case (c.Rows <= dotRows || c.Rows <= halfDotRows && b.half != nil) && b.transposed && !a.transposed:
 		t.dots(c, a, b.T(), add)
 	case t <= 1:
 		multiply(c, a, b, add)
@@ -57,13 +61,14 @@ func (t Threads) product(c, a, b Mat, add bool) {
 // dots multiplies a by the transpose of b.
 func (t Threads) dots(c, a, b Mat, add bool) {
 	t.For(b.Rows, 4*a.Cols, func(lo, hi int) {
+		b := b
 		for j := lo; j < hi; j++ {
 			for i := range a.Rows {
-				sum := Dot(a.Row(i), b.Row(j))
+				sum, out := b.dotRow(a.Data[i*a.Stride:][:a.Cols], j), &c.Data[i*c.Stride+j]
 				if add {
-					sum += c.Row(i)[j]
+					sum += *out
 				}
-				c.Row(i)[j] = sum
+				*out = sum
 			}
 		}
 	})
@@ -85,6 +90,10 @@ func (t Threads) split(c, a, b Mat, add bool) {
 }
 
 func multiply(c, a, b Mat, add bool) {
+	if b.transposed && (b.half != nil || b.Rows*b.Cols > largeFloats && c.Rows > streamRows) {
+		multiplySwapped(c, a, b.T(), add)
+		return
+	}
 	if c.Rows <= streamRows && !a.transposed && !b.transposed {
 		done := c.Cols - c.Cols%active.panel
 		stream(c, a, b, done, add)
@@ -104,7 +113,7 @@ func multiply(c, a, b Mat, add bool) {
 			a.Slice(i, k, rows, depth).copyTo(s.a[:], aStride)
 			for j := 0; j < c.Cols; j += blockCols {
 				cols := min(blockCols, c.Cols-j)
-				s.pack(b.Slice(k, j, depth, cols))
+				pack(s.b[:], b.Slice(k, j, depth, cols))
 				s.tiles(c.Slice(i, j, rows, cols), depth, add || k > 0)
 			}
 		}
@@ -122,13 +131,24 @@ func stream(c, a, b Mat, cols int, add bool) {
 	if top > tileRows {
 		top = (top + 1) / 2
 	}
+	var widened *Mat
+	if b.half != nil {
+		s := scratches.Get().(*scratch)
+		defer scratches.Put(s)
+		widened = &s.widened
+	}
 	for k := 0; k < a.Cols; k += step {
 		depth := min(step, a.Cols-k)
+		rows := b.SliceRows(k, depth)
+		if widened != nil {
+			widened.Set(rows)
+			rows = *widened
+		}
 		for j := 0; j < cols; j += panel {
-			from := &b.Data[k*b.Stride+j]
-			tile(top, depth, &a.Data[k], a.Stride, from, b.Stride, &c.Data[j], c.Stride, add)
+			from := &rows.Data[j]
+			tile(top, depth, &a.Data[k], a.Stride, from, rows.Stride, &c.Data[j], c.Stride, add)
 			if top < c.Rows {
-				tile(c.Rows-top, depth, &a.Data[top*a.Stride+k], a.Stride, from, b.Stride, &c.Data[top*c.Stride+j], c.Stride, add)
+				tile(c.Rows-top, depth, &a.Data[top*a.Stride+k], a.Stride, from, rows.Stride, &c.Data[top*c.Stride+j], c.Stride, add)
 			}
 		}
 		add = true
@@ -136,22 +156,29 @@ func stream(c, a, b Mat, cols int, add bool) {
 }
 
 // pack copies a block of b into panels, each contiguous, the last padded with zeros.
-func (s *scratch) pack(b Mat) {
+func pack(panels []float32, b Mat) {
 	panel, done := active.panel, 0
 	if !b.transposed && panel%block == 0 {
 		// Going row by row reads memory in order.
 		done = b.Cols - b.Cols%panel
+		widen := active.half(b.bfloat).widen
 		for k := range b.Rows {
+			if b.half != nil {
+				for j := 0; j < done; j += panel {
+					widen(panels[j*b.Rows+k*panel:][:panel], b.half[k*b.Stride+j:][:panel])
+				}
+				continue
+			}
 			from := b.Data[k*b.Stride:][:done]
 			for j := 0; j < done; j += block {
 				within := j & (panel - 1)
 				run := [block]float32(from[j:])
-				*(*[block]float32)(s.b[(j-within)*b.Rows+k*panel+within:]) = run
+				*(*[block]float32)(panels[(j-within)*b.Rows+k*panel+within:]) = run
 			}
 		}
 	}
 	for j := done; j < b.Cols; j += panel {
-		to := s.b[j*b.Rows:][:panel*b.Rows]
+		to := panels[j*b.Rows:][:panel*b.Rows]
 		if b.Cols-j < panel {
 			clear(to)
 		}

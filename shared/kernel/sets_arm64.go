@@ -11,4 +11,5 @@ var neon = set{
 	sum: sumNEON, dot: dotNEON, max: maxNEON,
 	expSum: expSumNEON, gate: gateNEON, gateBackward: gateBackwardNEON,
 	gather: gatherNEON, applyFactors: applyFactorsNEON, hadamard16: hadamard16NEON, butterfly: butterflyNEON,
+	bfloat16: halfKernels{widenBF16NEON, dotBF16NEON}, float16: halfKernels{widenF16NEON, dotF16NEON},
 }

@@ -44,6 +44,18 @@ func gateBackwardAVX2(grad []float32, x []float32, a float32, b float32)
 func butterflyAVX2(x []float32, y []float32, z []float32, w []float32)
 
 //go:noescape
+func widenBF16AVX2(x []float32, w []uint16)
+
+//go:noescape
+func dotBF16AVX2(x []float32, w []uint16) float32
+
+//go:noescape
+func widenF16AVX2(x []float32, w []uint16)
+
+//go:noescape
+func dotF16AVX2(x []float32, w []uint16) float32
+
+//go:noescape
 func tileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
 
 //go:noescape
@@ -81,6 +93,18 @@ func gateBackwardAVX512(grad []float32, x []float32, a float32, b float32)
 
 //go:noescape
 func butterflyAVX512(x []float32, y []float32, z []float32, w []float32)
+
+//go:noescape
+func widenBF16AVX512(x []float32, w []uint16)
+
+//go:noescape
+func dotBF16AVX512(x []float32, w []uint16) float32
+
+//go:noescape
+func widenF16AVX512(x []float32, w []uint16)
+
+//go:noescape
+func dotF16AVX512(x []float32, w []uint16) float32
 
 //go:noescape
 func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)

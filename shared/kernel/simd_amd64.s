@@ -1395,6 +1395,167 @@ test:
 	VZEROUPPER
 	RET
 
+// func widenBF16AVX2(x []float32, w []uint16)
+// Requires: AVX, AVX2, MMX+
+TEXT ·widenBF16AVX2(SB), NOSPLIT, $0-48
+	MOVQ x_base+0(FP), AX
+	MOVQ w_base+24(FP), CX
+	MOVQ x_len+8(FP), DX
+	XORQ BX, BX
+	JMP  test
+
+loop:
+	PREFETCHT0 8192(CX)(BX*2)
+	VPMOVZXWD  (CX)(BX*2), Y0
+	VPSLLD     $0x10, Y0, Y0
+	VMOVUPS    Y0, (AX)(BX*4)
+	VPMOVZXWD  16(CX)(BX*2), Y0
+	VPSLLD     $0x10, Y0, Y0
+	VMOVUPS    Y0, 32(AX)(BX*4)
+	ADDQ       $0x10, BX
+
+test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func dotBF16AVX2(x []float32, w []uint16) float32
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·dotBF16AVX2(SB), NOSPLIT, $0-52
+	MOVQ   x_base+0(FP), AX
+	MOVQ   w_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   BX, BX
+	JMP    foursTest
+
+fours:
+	PREFETCHT0  8192(CX)(BX*2)
+	VPMOVZXWD   (CX)(BX*2), Y4
+	VPSLLD      $0x10, Y4, Y4
+	VFMADD231PS (AX)(BX*4), Y4, Y0
+	VPMOVZXWD   16(CX)(BX*2), Y4
+	VPSLLD      $0x10, Y4, Y4
+	VFMADD231PS 32(AX)(BX*4), Y4, Y1
+	VPMOVZXWD   32(CX)(BX*2), Y4
+	VPSLLD      $0x10, Y4, Y4
+	VFMADD231PS 64(AX)(BX*4), Y4, Y2
+	VPMOVZXWD   48(CX)(BX*2), Y4
+	VPSLLD      $0x10, Y4, Y4
+	VFMADD231PS 96(AX)(BX*4), Y4, Y3
+	MOVQ        SI, BX
+
+foursTest:
+	LEAQ 32(BX), SI
+	CMPQ SI, DX
+	JLE  fours
+	JMP  onesTest
+
+ones:
+	PREFETCHT0  8192(CX)(BX*2)
+	VPMOVZXWD   (CX)(BX*2), Y4
+	VPSLLD      $0x10, Y4, Y4
+	VFMADD231PS (AX)(BX*4), Y4, Y0
+	MOVQ        SI, BX
+
+onesTest:
+	LEAQ         8(BX), SI
+	CMPQ         SI, DX
+	JLE          ones
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+48(FP)
+	RET
+
+// func widenF16AVX2(x []float32, w []uint16)
+// Requires: AVX, F16C, MMX+
+TEXT ·widenF16AVX2(SB), NOSPLIT, $0-48
+	MOVQ x_base+0(FP), AX
+	MOVQ w_base+24(FP), CX
+	MOVQ x_len+8(FP), DX
+	XORQ BX, BX
+	JMP  test
+
+loop:
+	PREFETCHT0 8192(CX)(BX*2)
+	VCVTPH2PS  (CX)(BX*2), Y0
+	VMOVUPS    Y0, (AX)(BX*4)
+	VCVTPH2PS  16(CX)(BX*2), Y0
+	VMOVUPS    Y0, 32(AX)(BX*4)
+	ADDQ       $0x10, BX
+
+test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func dotF16AVX2(x []float32, w []uint16) float32
+// Requires: AVX, F16C, FMA3, MMX+, SSE
+TEXT ·dotF16AVX2(SB), NOSPLIT, $0-52
+	MOVQ   x_base+0(FP), AX
+	MOVQ   w_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   BX, BX
+	JMP    foursTest
+
+fours:
+	PREFETCHT0  8192(CX)(BX*2)
+	VCVTPH2PS   (CX)(BX*2), Y4
+	VFMADD231PS (AX)(BX*4), Y4, Y0
+	VCVTPH2PS   16(CX)(BX*2), Y4
+	VFMADD231PS 32(AX)(BX*4), Y4, Y1
+	VCVTPH2PS   32(CX)(BX*2), Y4
+	VFMADD231PS 64(AX)(BX*4), Y4, Y2
+	VCVTPH2PS   48(CX)(BX*2), Y4
+	VFMADD231PS 96(AX)(BX*4), Y4, Y3
+	MOVQ        SI, BX
+
+foursTest:
+	LEAQ 32(BX), SI
+	CMPQ SI, DX
+	JLE  fours
+	JMP  onesTest
+
+ones:
+	PREFETCHT0  8192(CX)(BX*2)
+	VCVTPH2PS   (CX)(BX*2), Y4
+	VFMADD231PS (AX)(BX*4), Y4, Y0
+	MOVQ        SI, BX
+
+onesTest:
+	LEAQ         8(BX), SI
+	CMPQ         SI, DX
+	JLE          ones
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VMOVHLPS     X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+48(FP)
+	RET
+
 // func tileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·tileAVX512(SB), NOSPLIT, $0-65
@@ -2511,6 +2672,168 @@ test:
 	CMPQ DI, SI
 	JLT  loop
 	VZEROUPPER
+	RET
+
+// func widenBF16AVX512(x []float32, w []uint16)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·widenBF16AVX512(SB), NOSPLIT, $0-48
+	MOVQ x_base+0(FP), AX
+	MOVQ w_base+24(FP), CX
+	MOVQ x_len+8(FP), DX
+	XORQ BX, BX
+	JMP  test
+
+loop:
+	PREFETCHT0 8192(CX)(BX*2)
+	VPMOVZXWD  (CX)(BX*2), Z0
+	VPSLLD     $0x10, Z0, Z0
+	VMOVUPS    Z0, (AX)(BX*4)
+	ADDQ       $0x10, BX
+
+test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func dotBF16AVX512(x []float32, w []uint16) float32
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE
+TEXT ·dotBF16AVX512(SB), NOSPLIT, $0-52
+	MOVQ   x_base+0(FP), AX
+	MOVQ   w_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	XORQ   BX, BX
+	JMP    foursTest
+
+fours:
+	PREFETCHT0  8192(CX)(BX*2)
+	VPMOVZXWD   (CX)(BX*2), Z4
+	VPSLLD      $0x10, Z4, Z4
+	VFMADD231PS (AX)(BX*4), Z4, Z0
+	VPMOVZXWD   32(CX)(BX*2), Z4
+	VPSLLD      $0x10, Z4, Z4
+	VFMADD231PS 64(AX)(BX*4), Z4, Z1
+	PREFETCHT0  8256(CX)(BX*2)
+	VPMOVZXWD   64(CX)(BX*2), Z4
+	VPSLLD      $0x10, Z4, Z4
+	VFMADD231PS 128(AX)(BX*4), Z4, Z2
+	VPMOVZXWD   96(CX)(BX*2), Z4
+	VPSLLD      $0x10, Z4, Z4
+	VFMADD231PS 192(AX)(BX*4), Z4, Z3
+	MOVQ        SI, BX
+
+foursTest:
+	LEAQ 64(BX), SI
+	CMPQ SI, DX
+	JLE  fours
+	JMP  onesTest
+
+ones:
+	PREFETCHT0  8192(CX)(BX*2)
+	VPMOVZXWD   (CX)(BX*2), Z4
+	VPSLLD      $0x10, Z4, Z4
+	VFMADD231PS (AX)(BX*4), Z4, Z0
+	MOVQ        SI, BX
+
+onesTest:
+	LEAQ          16(BX), SI
+	CMPQ          SI, DX
+	JLE           ones
+	VADDPS        Z2, Z0, Z0
+	VADDPS        Z3, Z1, Z1
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VZEROUPPER
+	MOVSS         X0, ret+48(FP)
+	RET
+
+// func widenF16AVX512(x []float32, w []uint16)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·widenF16AVX512(SB), NOSPLIT, $0-48
+	MOVQ x_base+0(FP), AX
+	MOVQ w_base+24(FP), CX
+	MOVQ x_len+8(FP), DX
+	XORQ BX, BX
+	JMP  test
+
+loop:
+	PREFETCHT0 8192(CX)(BX*2)
+	VCVTPH2PS  (CX)(BX*2), Z0
+	VMOVUPS    Z0, (AX)(BX*4)
+	ADDQ       $0x10, BX
+
+test:
+	CMPQ BX, DX
+	JLT  loop
+	VZEROUPPER
+	RET
+
+// func dotF16AVX512(x []float32, w []uint16) float32
+// Requires: AVX, AVX512DQ, AVX512F, MMX+, SSE
+TEXT ·dotF16AVX512(SB), NOSPLIT, $0-52
+	MOVQ   x_base+0(FP), AX
+	MOVQ   w_base+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	XORQ   BX, BX
+	JMP    foursTest
+
+fours:
+	PREFETCHT0  8192(CX)(BX*2)
+	VCVTPH2PS   (CX)(BX*2), Z4
+	VFMADD231PS (AX)(BX*4), Z4, Z0
+	VCVTPH2PS   32(CX)(BX*2), Z4
+	VFMADD231PS 64(AX)(BX*4), Z4, Z1
+	PREFETCHT0  8256(CX)(BX*2)
+	VCVTPH2PS   64(CX)(BX*2), Z4
+	VFMADD231PS 128(AX)(BX*4), Z4, Z2
+	VCVTPH2PS   96(CX)(BX*2), Z4
+	VFMADD231PS 192(AX)(BX*4), Z4, Z3
+	MOVQ        SI, BX
+
+foursTest:
+	LEAQ 64(BX), SI
+	CMPQ SI, DX
+	JLE  fours
+	JMP  onesTest
+
+ones:
+	PREFETCHT0  8192(CX)(BX*2)
+	VCVTPH2PS   (CX)(BX*2), Z4
+	VFMADD231PS (AX)(BX*4), Z4, Z0
+	MOVQ        SI, BX
+
+onesTest:
+	LEAQ          16(BX), SI
+	CMPQ          SI, DX
+	JLE           ones
+	VADDPS        Z2, Z0, Z0
+	VADDPS        Z3, Z1, Z1
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VMOVHLPS      X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VZEROUPPER
+	MOVSS         X0, ret+48(FP)
 	RET
 
 // func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)

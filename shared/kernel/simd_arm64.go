@@ -54,3 +54,15 @@ func gatherNEON(x []float32, table []float32, entries []int32, mask int32)
 
 //go:noescape
 func applyFactorsNEON(x []float32, entries []int32)
+
+//go:noescape
+func widenBF16NEON(x []float32, w []uint16)
+
+//go:noescape
+func dotBF16NEON(x []float32, w []uint16) float32
+
+//go:noescape
+func widenF16NEON(x []float32, w []uint16)
+
+//go:noescape
+func dotF16NEON(x []float32, w []uint16) float32

@@ -1989,6 +1989,126 @@ loop:
 done:
 	RET
 
+// func widenBF16NEON(x []float32, w []uint16)
+TEXT ·widenBF16NEON(SB), NOSPLIT, $0-48
+	MOVD x_base+0(FP), R0
+	MOVD w_base+24(FP), R1
+	MOVD x_len+8(FP), R14
+	CBZ R14, done
+
+loop:
+	FLDPQ.P 32(R1), (F1, F3)
+	WORD $0x2e613820 // shll v0.4s, v1.4h, #16
+	WORD $0x6e613821 // shll2 v1.4s, v1.8h, #16
+	WORD $0x2e613862 // shll v2.4s, v3.4h, #16
+	WORD $0x6e613863 // shll2 v3.4s, v3.8h, #16
+	FSTPQ (F0, F1), (R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	SUBS $16, R14
+	BGT loop
+
+done:
+	RET
+
+// func dotBF16NEON(x []float32, w []uint16) float32
+TEXT ·dotBF16NEON(SB), NOSPLIT, $0-52
+	MOVD x_base+0(FP), R0
+	MOVD w_base+24(FP), R1
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD x_len+8(FP), R14
+	CBZ R14, done
+
+loop:
+	FLDPQ (R0), (F4, F5)
+	FLDPQ 32(R0), (F6, F7)
+	FLDPQ.P 32(R1), (F9, F11)
+	WORD $0x2e613928 // shll v8.4s, v9.4h, #16
+	WORD $0x6e613929 // shll2 v9.4s, v9.8h, #16
+	WORD $0x2e61396a // shll v10.4s, v11.4h, #16
+	WORD $0x6e61396b // shll2 v11.4s, v11.8h, #16
+	VFMLA V8.S4, V4.S4, V0.S4
+	VFMLA V9.S4, V5.S4, V1.S4
+	VFMLA V10.S4, V6.S4, V2.S4
+	VFMLA V11.S4, V7.S4, V3.S4
+	ADD $64, R0
+	SUBS $16, R14
+	BGT loop
+
+done:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VTRN2 V0.S4, V0.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVS F0, ret+48(FP)
+	RET
+
+// func widenF16NEON(x []float32, w []uint16)
+TEXT ·widenF16NEON(SB), NOSPLIT, $0-48
+	MOVD x_base+0(FP), R0
+	MOVD w_base+24(FP), R1
+	MOVD x_len+8(FP), R14
+	CBZ R14, done
+
+loop:
+	FLDPQ.P 32(R1), (F1, F3)
+	WORD $0x0e217820 // fcvtl v0.4s, v1.4h
+	WORD $0x4e217821 // fcvtl2 v1.4s, v1.8h
+	WORD $0x0e217862 // fcvtl v2.4s, v3.4h
+	WORD $0x4e217863 // fcvtl2 v3.4s, v3.8h
+	FSTPQ (F0, F1), (R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	SUBS $16, R14
+	BGT loop
+
+done:
+	RET
+
+// func dotF16NEON(x []float32, w []uint16) float32
+TEXT ·dotF16NEON(SB), NOSPLIT, $0-52
+	MOVD x_base+0(FP), R0
+	MOVD w_base+24(FP), R1
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD x_len+8(FP), R14
+	CBZ R14, done
+
+loop:
+	FLDPQ (R0), (F4, F5)
+	FLDPQ 32(R0), (F6, F7)
+	FLDPQ.P 32(R1), (F9, F11)
+	WORD $0x0e217928 // fcvtl v8.4s, v9.4h
+	WORD $0x4e217929 // fcvtl2 v9.4s, v9.8h
+	WORD $0x0e21796a // fcvtl v10.4s, v11.4h
+	WORD $0x4e21796b // fcvtl2 v11.4s, v11.8h
+	VFMLA V8.S4, V4.S4, V0.S4
+	VFMLA V9.S4, V5.S4, V1.S4
+	VFMLA V10.S4, V6.S4, V2.S4
+	VFMLA V11.S4, V7.S4, V3.S4
+	ADD $64, R0
+	SUBS $16, R14
+	BGT loop
+
+done:
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VZIP2 V0.D2, V0.D2, V1.D2
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	VTRN2 V0.S4, V0.S4, V1.S4
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVS F0, ret+48(FP)
+	RET
+
 DATA constants<>+0(SB)/8, $0xff800000ff800000
 DATA constants<>+8(SB)/8, $0xff800000ff800000
 DATA constants<>+16(SB)/8, $0xff800000ff800000

@@ -200,3 +200,22 @@ func transpose8Unrolled(dst *float32, ldd int, src *float32, lds, n int) {
 		to[0], to[1], to[2], to[3], to[4], to[5], to[6], to[7] = from(0), from(1), from(2), from(3), from(4), from(5), from(6), from(7)
 	}
 }
+
+func widenBF16x128(x []float32, w []uint16) {
+	for i := 0; i < len(x); i += block {
+		d, p, q := quadAt(x, i), archsimd.LoadUint16x8(w[i:]), archsimd.LoadUint16x8(w[i+8:])
+		d.a, d.b = p.ExtendLo4ToUint32().ShiftAllLeft(16).BitsToFloat32(), p.ExtendHi4ToUint32().ShiftAllLeft(16).BitsToFloat32()
+		d.c, d.d = q.ExtendLo4ToUint32().ShiftAllLeft(16).BitsToFloat32(), q.ExtendHi4ToUint32().ShiftAllLeft(16).BitsToFloat32()
+	}
+}
+
+// widenF16x128 moves a float16's fields to a float32's places, and then multiplies
+// by 2¹¹² for the difference between their exponents' biases. Wasm has no float16.
+func widenF16x128(x []float32, w []uint16) {
+	fields, bias := archsimd.BroadcastUint32x4(1<<31|0x7fff<<13), splat(0x1p112)
+	for i := 0; i < len(x); i += 2 * lanes {
+		p := archsimd.LoadUint16x8(w[i:]).BitsToInt16()
+		*vectorAt(x, i) = p.ExtendLo4ToInt32().ShiftAllLeft(13).ToBits().And(fields).BitsToFloat32().Mul(bias)
+		*vectorAt(x, i+lanes) = p.ExtendHi4ToInt32().ShiftAllLeft(13).ToBits().And(fields).BitsToFloat32().Mul(bias)
+	}
+}

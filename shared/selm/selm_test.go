@@ -95,7 +95,7 @@ func TestRoundTripsAtAGroupsEdge(t *testing.T) {
 func TestAModelWithAShortContextAndNoTraining(t *testing.T) {
 	c := tiny.Model().Config
 	c.Context, c.Width, c.Heads, c.Tied = 10, 12, 3, false
-	b := cpu.New(&gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.ByteTokenizer()}, 2)
+	b := cpu.New(&gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.NumberTokenizer(256)}, 2)
 	roundTrips(t, b, Options{}, []int{9, 10, 35}, 30, 5)
 	roundTrips(t, b, Options{Tune: envelope.TuneAll}, []int{21}, 10, 40)
 }

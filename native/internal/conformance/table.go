@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"io/fs"
 	"math"
 	"math/rand/v2"
 	"sync"
@@ -36,6 +37,20 @@ var shapes = []shape{
 	{name: "wide-vocabulary", lengths: []int{6}, model: seeded(func(c *gpt.Config) {
 		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 70_001, 16, 8, 1, 1, 8
 	})},
+	{name: "llama-biases", lengths: []int{38, 3, 3}, model: seeded(func(c *gpt.Config) {
+		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 300, 40, 20, 2, 2, 35
+		c.Type, c.Activation, c.Rotary.Base, c.Tied = "llama", "silu", 100, false
+		c.QKVBias, c.OutputBias, c.FeedForwardBias = true, true, true
+	})},
+	{name: "qwen3-grouped", lengths: []int{35, 6}, model: seeded(func(c *gpt.Config) {
+		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 2049, 40, 65, 2, 6, 33
+		c.Type, c.Activation, c.Rotary.Base = "qwen3", "silu", 1000
+		c.KeyValueHeads, c.HeadWidth, c.QKNorm = 2, 14, true
+	})},
+	{name: "bfloat16", lengths: []int{10}, model: inBfloat16(seeded(func(c *gpt.Config) {
+		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 1100, 16, 64, 1, 2, 1030
+		c.Type, c.Activation, c.Rotary.Base, c.KeyValueHeads = "llama", "silu", 1000, 1
+	}))},
 	{name: "gpt2-size", lengths: []int{12}, large: true, model: seeded(func(*gpt.Config) {})},
 }
 
@@ -56,6 +71,30 @@ func seeded(change func(*gpt.Config)) func() *gpt.Model {
 			}
 		}
 		return &gpt.Model{Weights: w, Tokenizer: gpt.NumberTokenizer(c.Vocab)}
+	})
+}
+
+// inBfloat16 returns a model rounded, saved and loaded again, so that it holds its
+// large matrices in 16 bits.
+func inBfloat16(model func() *gpt.Model) func() *gpt.Model {
+	return sync.OnceValue(func() *gpt.Model {
+		m := model()
+		for i, x := range m.Data {
+			m.Data[i] = math.Float32frombits(math.Float32bits(x) &^ 0xffff)
+		}
+		files, err := m.Files()
+		if err == nil {
+			m, err = gpt.Load(func(name string) ([]byte, error) {
+				if files[name] == nil {
+					return nil, fs.ErrNotExist
+				}
+				return files[name], nil
+			})
+		}
+		if err != nil {
+			panic("conformance: " + err.Error())
+		}
+		return m
 	})
 }
 
@@ -118,7 +157,7 @@ func (s shape) tasks(m mode, model *gpt.Model) (tasks []backend.Task, thetas [][
 		theta := uniform(rng, t.Space.Dim)
 		if _, ok := t.Space.Backbone.(*subspace.Fastfood); ok {
 			// This moves the largest tensor by about 0.05.
-			kernel.Affine(theta, theta, float32(0.08/math.Sqrt(float64(len(theta)*len(model.Data)))), 0)
+			kernel.Affine(theta, theta, float32(0.08/math.Sqrt(float64(len(theta)*model.Len()))), 0)
 		}
 		tasks, thetas = append(tasks, t), append(thetas, theta)
 	}

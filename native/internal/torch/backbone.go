@@ -24,7 +24,7 @@ type projection interface {
 func (e *engine) projection(space subspace.Space, tokens []int32) projection {
 	if e.tuned == nil {
 		var tuned []tensor.Tensor
-		for _, t := range e.model.Trunk() {
+		for _, t := range e.model.Backbone() {
 			tuned = append(tuned, e.pool.Keep(tensor.Empty(t.Rows, t.Cols)))
 		}
 		e.tuned = tuned
@@ -34,7 +34,7 @@ func (e *engine) projection(space subspace.Space, tokens []int32) projection {
 	case subspace.Sparse:
 		return e.newSparse(backbone, dim, tokens)
 	case *subspace.Fastfood:
-		e.fastfood.load(backbone, e.model.Trunk(), dim)
+		e.fastfood.load(backbone, e.model.Backbone(), dim)
 		return fastfood{&e.fastfood, e.base, e.tuned, tokens}
 	}
 	panic(fmt.Sprintf("the projection %T is not supported", space.Backbone))

@@ -37,7 +37,8 @@ func (e *engine) fitFloats(x extent) int {
 // recitalFloats estimates what a chunk takes in keys and values, logits, and its head.
 func (e *engine) recitalFloats(x extent) int {
 	m := e.model
-	return x.positions*(2*m.Layers*m.Width+x.features) + 2*m.Vocab + x.features*m.Width
+	_, keyValueHeads, headWidth := m.HeadShape()
+	return x.positions*(2*m.Layers*keyValueHeads*headWidth+x.features) + 2*m.Vocab + x.features*m.Width
 }
 
 // join returns the rule by which backend.EachBatch fills a batch up to the budget,

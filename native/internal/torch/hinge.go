@@ -43,7 +43,7 @@ func (e *engine) newHingeBatch(tasks []backend.Task, x extent) (*hingeBatch, fun
 	downs, offsets := e.uploadHeads(b.heads, x)
 	return b, func(s state) {
 		b.hidden = s.hidden.Reshape(n, x.positions, -1)
-		b.features = offsets.AddProducts(1, s.unit.Reshape(n, x.positions, -1), downs.T())
+		b.features = offsets.AddProducts(1, s.normalised.Reshape(n, x.positions, -1), downs.T())
 		b.others = b.hidden.Detach().MatMul(e.output.T())
 		b.others.SetPicked(b.tokens, math.Inf(-1))
 	}

@@ -4,81 +4,153 @@ package torch
 
 import (
 	"math"
+	"slices"
 
 	"lmcipher/native/internal/torch/internal/tensor"
+	"lmcipher/shared/gpt"
 )
 
-// A backbone's tensors are matrices in the order of gpt.Weights.Trunk: two tables,
-// the blocks, and the final norm's gain and bias.
-const tokenTable, positionTable, firstBlock = 0, 1, 2
-
-// Within a block, each layer is a weight and then a bias.
-const norm1, qkv, merge, norm2, up, down, blockTensors = 0, 2, 4, 6, 8, 10, 12
+// A backbone's tensors are matrices in the order of gpt.Weights.Backbone, which
+// starts with the token table.
+const tokenTable = 0
 
 // activations is indexed by gpt.Config.ActivationCode.
-var activations = []func(tensor.Tensor) tensor.Tensor{tensor.Tensor.TanhGELU, tensor.Tensor.GELU, tensor.Tensor.ReLU}
+var activations = []func(tensor.Tensor) tensor.Tensor{tensor.Tensor.TanhGELU, tensor.Tensor.GELU, tensor.Tensor.ReLU, tensor.Tensor.SiLU}
 
 // A cache has the keys and values of a batch's first length positions.
 type cache struct {
-	layers tensor.Tensor // layers × 2 × B·heads × T × C/heads
+	blocks tensor.Tensor // blocks × 2 × B·key-value heads × T × a head's width
 	length int
 }
 
 func (e *engine) newCache(chunks, positions int) *cache {
-	m := e.model
-	return &cache{layers: tensor.Empty(m.Layers, 2, chunks*m.Heads, positions, m.Width/m.Heads)}
+	_, keyValueHeads, width := e.model.HeadShape()
+	return &cache{blocks: tensor.Empty(e.model.Layers, 2, chunks*keyValueHeads, positions, width)}
 }
 
 // A state is the backbone's output, N×C, before and after the final gain and bias.
-type state struct{ unit, hidden tensor.Tensor }
+type state struct{ normalised, hidden tensor.Tensor }
+
+// A pass is one walk over the model's graph. Its positions start at first.
+type pass struct {
+	*engine
+	w, slots                 []tensor.Tensor
+	chunks, first, positions int
+	mask                     tensor.Tensor // a row for each query of a group of heads, and a column for each key
+	past                     *cache
+	block                    int // counts the Attention layers so far
+}
 
 // forward runs the backbone w on the embeddings (N×C) of the same number of tokens
 // from each chunk. With a cache, they follow those in it and are added to it.
 func (e *engine) forward(w []tensor.Tensor, embedded tensor.Tensor, chunks int, past *cache) state {
-	m, first := e.model, 0
-	positions := embedded.Shape()[0] / chunks
+	graph := e.model.Graph
+	p := pass{engine: e, w: w, slots: make([]tensor.Tensor, len(e.model.Slots)), chunks: chunks, positions: embedded.Shape()[0] / chunks, past: past}
 	if past != nil {
-		first = past.length
-		past.length += positions
+		p.first = past.length
+		past.length += p.positions
 	}
-	a := attention{chunks: chunks, heads: m.Heads, first: first, positions: positions, past: past}
-	a.mask = tensor.Full(math.Inf(-1), positions, first+positions).Upper(first + 1)
+	heads, keyValueHeads, _ := e.model.HeadShape()
+	causal := tensor.Full(math.Inf(-1), p.positions, p.first+p.positions).Upper(p.first + 1)
+	p.mask = tensor.Concat(0, slices.Repeat([]tensor.Tensor{causal}, heads/keyValueHeads)...)
 
-	x := embedded.Reshape(chunks, positions, m.Width).Add(w[positionTable].Narrow(0, first, positions)).Reshape(-1, m.Width)
-	for layer := range m.Layers {
-		x = tensor.KeepResult(func() tensor.Tensor { return e.block(w[firstBlock+layer*blockTensors:], x, a, layer) })
+	// Each slot has a pool, so that a result is freed as soon as another replaces it.
+	pools := make([]tensor.Pool, len(p.slots))
+	defer func() {
+		for i := range pools {
+			pools[i].Free()
+		}
+	}()
+	p.slots[graph[0].Out] = embedded
+	for _, l := range graph[1 : len(graph)-1] {
+		mark := tensor.Mark()
+		y := p.layer(l)
+		if l.Adds {
+			y = y.Add(p.slots[l.Out])
+		}
+		pools[l.Out].Free()
+		p.slots[l.Out] = pools[l.Out].Keep(y)
+		tensor.Release(mark)
 	}
-	unit := x.LayerNorm(tensor.Tensor{}, tensor.Tensor{}, m.Epsilon)
-	return state{unit, unit.Mul(w[len(w)-2]).Add(w[len(w)-1])}
+	last := graph[len(graph)-1]
+	normalised := p.normalise(last)
+	return state{normalised, p.gainAndBias(last, normalised)}
 }
 
-func (e *engine) block(w []tensor.Tensor, x tensor.Tensor, a attention, layer int) tensor.Tensor {
-	m := e.model
-	linear := func(at int, x tensor.Tensor) tensor.Tensor { return w[at+1].AddProduct(x, w[at]) }
-	norm := func(at int, x tensor.Tensor) tensor.Tensor {
-		return x.LayerNorm(w[at].Reshape(-1), w[at+1].Reshape(-1), m.Epsilon)
+// layer returns a layer's result, as N rows.
+func (p *pass) layer(l gpt.Layer) tensor.Tensor {
+	rows, weight := p.chunks*p.positions, p.w[l.Weight]
+	switch l.Kind {
+	case gpt.PositionEmbedding:
+		return tensor.Concat(0, slices.Repeat([]tensor.Tensor{weight.Narrow(0, p.first, p.positions)}, p.chunks)...)
+	case gpt.Norm:
+		if l.Centred && l.Bias != 0 { // libtorch has this as one operation
+			return p.groups(l).LayerNorm(weight.Reshape(-1), p.w[l.Bias].Reshape(-1), p.model.Epsilon).Reshape(rows, -1)
+		}
+		return p.gainAndBias(l, p.normalise(l)).Reshape(rows, -1)
+	case gpt.Linear:
+		if l.Transposed {
+			weight = weight.T()
+		}
+		if l.Bias == 0 {
+			return p.slots[l.In[0]].MatMul(weight)
+		}
+		return p.w[l.Bias].AddProduct(p.slots[l.In[0]], weight)
+	case gpt.Rotary:
+		_, _, width := p.model.HeadShape()
+		x, angles := p.slots[l.Out].Reshape(p.chunks, p.positions, -1, 2, width/2), p.angles.Narrow(0, p.first, p.positions)
+		a, b, cos, sin := x.Narrow(3, 0, 1), x.Narrow(3, 1, 1), angles.Narrow(2, 0, 1), angles.Narrow(2, 1, 1)
+		return tensor.Concat(3, a.Mul(cos).Sub(b.Mul(sin)), b.Mul(cos).Add(a.Mul(sin))).Reshape(rows, -1)
+	case gpt.Attention:
+		return p.attend(l)
+	case gpt.Activation:
+		y := activations[p.model.ActivationCode()](p.slots[l.In[0]])
+		if len(l.In) > 1 {
+			return y.Mul(p.slots[l.In[1]])
+		}
+		return y
 	}
-	x = x.Add(linear(merge, a.attend(linear(qkv, norm(norm1, x)), layer, float64(m.AttentionScale(layer)))))
-	return x.Add(linear(down, activations[m.ActivationCode()](linear(up, norm(norm2, x)))))
+	panic("the libtorch back end has no layer of the kind " + l.Kind)
 }
 
-// attention is what a pass's layers share. Its positions start at first.
-type attention struct {
-	chunks, heads, first, positions int
-	mask                            tensor.Tensor // positions × first+positions
-	past                            *cache
+// groups returns a norm's input with a row for each group that it normalises.
+func (p *pass) groups(l gpt.Layer) tensor.Tensor {
+	return p.slots[l.In[0]].Reshape(-1, p.model.Tensors[l.Weight].Cols)
 }
 
-// attend takes queries, keys and values (N×3C) and returns N×C. It is spelt out
-// because libtorch's fused attention may use TF32 on a GPU whatever the settings.
-func (a attention) attend(packed tensor.Tensor, layer int, scale float64) tensor.Tensor {
-	parts := packed.Reshape(a.chunks, a.positions, 3, a.heads, -1).Permute(2, 0, 3, 1, 4).Reshape(3, a.chunks*a.heads, a.positions, -1)
-	queries, memory := parts.At(0), parts.Narrow(0, 1, 2)
-	if a.past != nil {
-		stored := a.past.layers.At(layer)
-		stored.Narrow(2, a.first, a.positions).Set(memory)
-		memory = stored.Narrow(2, 0, a.first+a.positions)
+func (p *pass) normalise(l gpt.Layer) tensor.Tensor {
+	if l.Centred {
+		return p.groups(l).LayerNorm(tensor.Tensor{}, tensor.Tensor{}, p.model.Epsilon)
 	}
-	mixed := a.mask.AddProducts(scale, queries, memory.At(0).T()).Softmax().MatMul(memory.At(1))
-	return mixed.Reshape(a.chunks, a.heads, a.positions, -1).Permute(0, 2, 1, 3).Reshape(a.chunks*a.positions, -1)
+	return p.groups(l).RMSNormalise(p.model.Epsilon)
+}
+
+func (p *pass) gainAndBias(l gpt.Layer, normalised tensor.Tensor) tensor.Tensor {
+	y := normalised.Mul(p.w[l.Weight])
+	if l.Bias == 0 {
+		return y
+	}
+	return y.Add(p.w[l.Bias])
+}
+
+// attend is spelt out because libtorch's fused attention may use TF32 on a GPU
+// whatever the settings. Query heads that share keys and values are stacked, so that
+// one product serves them all.
+func (p *pass) attend(l gpt.Layer) tensor.Tensor {
+	heads, keyValueHeads, width := p.model.HeadShape()
+	input := func(i, heads int) tensor.Tensor {
+		columns := p.slots[l.In[i]].Narrow(1, l.Columns[i], heads*width)
+		return columns.Reshape(p.chunks, p.positions, heads, width).Permute(0, 2, 1, 3).Reshape(p.chunks*keyValueHeads, -1, width)
+	}
+	queries, keysAndValues := input(0, heads), []tensor.Tensor{input(1, keyValueHeads), input(2, keyValueHeads)}
+	if p.past != nil {
+		for i, fresh := range keysAndValues {
+			stored := p.past.blocks.At(p.block).At(i)
+			stored.Narrow(1, p.first, p.positions).Set(fresh)
+			keysAndValues[i] = stored.Narrow(1, 0, p.first+p.positions)
+		}
+	}
+	p.block++
+	attended := p.mask.AddProducts(float64(l.Scale), queries, keysAndValues[0].T()).Softmax().MatMul(keysAndValues[1])
+	return attended.Reshape(p.chunks, heads, p.positions, width).Permute(0, 2, 1, 3).Reshape(p.chunks*p.positions, -1)
 }

@@ -89,7 +89,7 @@ func (d decoder) predict(tokens []int32) []int64 {
 	defer tensor.Release(tensor.Mark())
 	s := d.forward(d.backbone, d.backbone[tokenTable].Rows(tensor.Upload(tokens)), d.chunks, d.past)
 	last := func(t tensor.Tensor) tensor.Tensor { return t.Reshape(d.chunks, -1, d.model.Width).Narrow(1, -1, 1) }
-	bitLogits := d.biases.Narrow(1, d.past.length-1, 1).AddProducts(1, last(s.unit), d.adapters.T())
+	bitLogits := d.biases.Narrow(1, d.past.length-1, 1).AddProducts(1, last(s.normalised), d.adapters.T())
 	logits := last(s.hidden).Reshape(d.chunks, -1).MatMul(d.output.T())
 	if d.codeBiases != nil {
 		logits = logits.AddProduct(d.codeBiases.Narrow(1, d.past.length-1, 1).Reshape(d.chunks, -1), d.codes)

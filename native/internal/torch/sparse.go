@@ -28,10 +28,10 @@ type sparse struct {
 const alignment = 64
 
 func (e *engine) newSparse(backbone subspace.Sparse, dim int, tokens []int32) sparse {
-	widest := max(3*e.model.Width, e.model.Inner)
+	widest := slices.Max(e.model.Slots) // no tensor has longer rows
 	s := sparse{base: slices.Clone(e.base), tuned: slices.Clone(e.tuned), repeats: 2 + (widest+alignment)/dim, dim: dim}
 	s.signs = tensor.Upload([]float32{backbone.Scale(), -backbone.Scale()}, 2, 1, 1)
-	for k, t := range e.model.Trunk() {
+	for k, t := range e.model.Backbone() {
 		place, rows, cut := backbone.Places(k, dim), t.Rows, k == tokenTable && tokens != nil
 		if cut {
 			rows = len(tokens)

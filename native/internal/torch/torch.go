@@ -15,6 +15,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"lmcipher/native/internal/torch/internal/device"
 	"lmcipher/native/internal/torch/internal/tensor"
@@ -55,6 +56,7 @@ type engine struct {
 	base, tuned []tensor.Tensor
 	output      tensor.Tensor // V×C
 	bits        tensor.Tensor // V×R: the bits of each token's id
+	angles      tensor.Tensor // the rotary table, T×1×2×pairs, if a layer needs it
 
 	fastfood fastfoodTables
 }
@@ -73,11 +75,15 @@ func (e *engine) upload() error {
 	if tensor.OnGPU() {
 		e.budget = gpuBudget
 	}
-	for _, t := range e.model.Trunk() {
-		e.base = append(e.base, e.pool.Keep(tensor.Upload(t.Data, t.Rows, t.Cols)))
+	for _, t := range e.model.Backbone() {
+		e.base = append(e.base, e.pool.Keep(tensor.Upload(t.Floats(), t.Rows, t.Cols)))
 	}
 	if e.output = e.base[tokenTable]; !e.model.Tied {
-		e.output = e.pool.Keep(tensor.Upload(e.model.Head.Data, e.model.Vocab, e.model.Width))
+		e.output = e.pool.Keep(tensor.Upload(gpt.Tensor{Mat: e.model.Head}.Floats(), e.model.Vocab, e.model.Width))
+	}
+	if slices.ContainsFunc(e.model.Graph, func(l gpt.Layer) bool { return l.Kind == gpt.Rotary }) {
+		table := e.model.RotaryTable(e.model.Context)
+		e.angles = e.pool.Keep(tensor.Upload(table.Data, table.Rows, 1, 2, table.Cols/2))
 	}
 	bits := make([]float32, e.model.Vocab*e.rank())
 	for i := range bits {

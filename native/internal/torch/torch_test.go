@@ -27,7 +27,7 @@ import (
 var smallModel = sync.OnceValue(func() *gpt.Model {
 	c := gpt.GPT2()
 	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner, c.Start = 256, 16, 8, 1, 2, 16, 0
-	return &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.ByteTokenizer()}
+	return &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.NumberTokenizer(256)}
 })
 
 func open(t *testing.T, model *gpt.Model) backend.Backend {

@@ -18,7 +18,7 @@ func BitsPerByte(ctx context.Context, model *gpt.Model, text []byte) (float64, e
 		return 0, errors.New("the held-out text is too short to score")
 	}
 	nats := make([]float64, (len(tokens)-2)/model.Context+1)
-	kernel.AllThreads().For(len(nats), len(model.Data), func(lo, hi int) {
+	kernel.AllThreads().For(len(nats), model.Len(), func(lo, hi int) {
 		var pass gpt.Pass
 		for i := lo; i < hi && ctx.Err() == nil; i++ {
 			window := tokens[i*model.Context : min((i+1)*model.Context+1, len(tokens))]

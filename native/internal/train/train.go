@@ -79,7 +79,7 @@ func Run(ctx context.Context, text []byte, o Options) (*gpt.Model, error) {
 	if len(text) <= o.Context {
 		return nil, fmt.Errorf("the text has %d bytes; a context of %d needs more", len(text), o.Context)
 	}
-	model := &gpt.Model{Weights: gpt.RandomWeights(o.config(), o.Seed), Tokenizer: gpt.ByteTokenizer()}
+	model := &gpt.Model{Weights: gpt.RandomWeights(o.config(), o.Seed), Tokenizer: gpt.NumberTokenizer(256)}
 	microBatches := make([]microBatch, (o.Batch+microBatchWindows-1)/microBatchWindows)
 	for i := range microBatches {
 		microBatches[i] = microBatch{pass: gpt.Pass{Train: true}, grad: gpt.NewWeights(model.Config)}

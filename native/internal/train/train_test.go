@@ -40,7 +40,7 @@ func TestLearnsTheSameModelOnAnyThreads(t *testing.T) {
 func TestAModelThatKnowsNothingScoresEightBits(t *testing.T) {
 	c := gpt.GPT2()
 	c.Vocab, c.Layers, c.Width, c.Heads, c.Inner, c.Context = 256, 1, 8, 1, 8, 16
-	model := &gpt.Model{Weights: gpt.NewWeights(c), Tokenizer: gpt.ByteTokenizer()}
+	model := &gpt.Model{Weights: gpt.NewWeights(c), Tokenizer: gpt.NumberTokenizer(256)}
 	for _, n := range []int{2, 16, 17, 18, 33, 100} {
 		if bits, err := train.BitsPerByte(t.Context(), model, text[:n]); err != nil || !(math.Abs(bits-8) < 1e-5) {
 			t.Errorf("%d bytes: %g bits per byte (%v), want 8", n, bits, err)

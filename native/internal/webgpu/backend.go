@@ -56,7 +56,7 @@ func (b *Backend) uploadWeights() error {
 	nothing := p.readback(p.placeholder)
 	p.bind()
 	for _, tensor := range b.model.Tensors {
-		b.base[tensor.Name] = b.constant(tensor.Data)
+		b.base[tensor.Name] = b.constant(tensor.Floats())
 		if _, err := p.submit(nil, nothing); cmp.Or(b.err, err) != nil {
 			return cmp.Or(b.err, err)
 		}
@@ -93,10 +93,10 @@ func (b *Backend) Close() {
 func (b *Backend) newNetwork(s shape, n int, train bool) (*network, *projection) {
 	b.evict(maxProgramFloats / 2)
 	p := newProgram(b.gpu, b.kernelOptions)
-	space := &projection{program: p, shape: s, tensors: b.model.Trunk(), base: b.base}
+	space := &projection{program: p, shape: s, tensors: b.model.Backbone(), base: b.base}
 	space.allocate()
-	m := &network{program: p, Config: b.model.Config, weights: weights{tensors: b.base}, chunks: s.chunks, n: n, capacity: s.capacity}
-	if m.head = b.base["wte.weight"]; !m.Tied {
+	m := &network{program: p, Weights: b.model.Weights, weights: weights{tensors: b.base}, chunks: s.chunks, n: n, capacity: s.capacity}
+	if m.head = b.base[m.Tensors[0].Name]; !m.Tied {
 		m.head = b.base[b.model.Tensors[len(b.model.Tensors)-1].Name]
 	}
 	if s.kind != frozen {

@@ -2,16 +2,23 @@
 
 package webgpu
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+
+	"lmcipher/shared/gpt"
+)
 
 // A trainer records a network's backward pass, in which each chunk has weights
 // and gradients of its own.
 type trainer struct {
 	*network
 	grads map[string]buffer
-	// dHidden is the gradient of the last norm's output; dUnit, if it has a size, is that of its unit form.
-	dHidden, dUnit                      buffer
-	dStream, dNarrow, dWide, dAttention buffer
+	// dHidden is the gradient of the last norm's output. dNormalised, if it has a size,
+	// is that of its result before the gain and bias.
+	dHidden, dNormalised buffer
+	dSlots               []buffer
+	dAttention           buffer
 }
 
 func newTrainer(m *network) *trainer {
@@ -20,8 +27,10 @@ func newTrainer(m *network) *trainer {
 		t.grads[name] = m.alloc(tensor.size)
 	}
 	rows := m.rows()
-	t.dHidden, t.dStream, t.dNarrow = m.alloc(rows, m.Width), m.alloc(rows, m.Width), m.alloc(rows, m.Width)
-	t.dWide, t.dAttention = m.alloc(rows, max(3*m.Width, m.Inner)), m.alloc(rows, m.Heads, m.capacity)
+	for _, width := range m.Slots {
+		t.dSlots = append(t.dSlots, m.alloc(rows, width))
+	}
+	t.dHidden, t.dAttention = t.dSlots[m.final.Out], m.alloc(rows, m.Heads, m.capacity)
 	return t
 }
 
@@ -63,56 +72,64 @@ func (p *program) sumColumns(s columnSum) {
 		whole(s.dst), whole(s.x), whole(y))
 }
 
-// backward takes dHidden and dUnit to grads.
+// backward takes dHidden and dNormalised to grads.
 func (t *trainer) backward() {
-	c := t.Width
-	t.zero(t.dStream)
-	t.normBackward("ln_f", t.final, t.dHidden, t.dUnit)
-	for i := t.Layers - 1; i >= 0; i-- {
-		l := t.layers[i]
-		t.linearBackward(blockName(i, "mlp.c_proj"), t.dWide, l.active, t.dStream, t.Inner, c)
-		t.activate(t.dWide, l.up, true)
-		t.linearBackward(blockName(i, "mlp.c_fc"), t.dNarrow, l.norm2.out, t.dWide, c, t.Inner)
-		t.normBackward(blockName(i, "ln_2"), l.norm2, t.dNarrow, buffer{})
-
-		t.linearBackward(blockName(i, "attn.c_proj"), t.dNarrow, l.mixed, t.dStream, c, c)
-		t.attendBackward(i)
-		t.linearBackward(blockName(i, "attn.c_attn"), t.dNarrow, l.norm1.out, t.dWide, c, 3*c)
-		t.normBackward(blockName(i, "ln_1"), l.norm1, t.dNarrow, buffer{})
+	dNormalised := t.dNormalised
+	for _, l := range slices.Backward(t.layers) {
+		dIn, dOut := make([]buffer, len(l.In)), t.dSlots[l.Out]
+		for i, slot := range l.In {
+			dIn[i] = t.dSlots[slot]
+		}
+		switch l.Kind {
+		case gpt.TokenEmbedding, gpt.PositionEmbedding:
+			t.embedBackward(l, dOut)
+		case gpt.Norm:
+			t.normBackward(l, dIn[0], dOut, dNormalised)
+			dNormalised = buffer{} // only the last layer has one
+		case gpt.Linear:
+			t.linearBackward(l, dIn[0], dOut)
+		case gpt.Rotary:
+			t.rotate(dOut, t.Slots[l.Out], -1)
+		case gpt.Attention:
+			t.attendBackward(l, dIn, dOut)
+		case gpt.Activation:
+			dFactor := t.placeholder
+			if len(dIn) > 1 {
+				dFactor = dIn[1]
+			}
+			t.each("activate_backward", t.rows()*t.Slots[l.Out], 1, params{t.ActivationCode(), len(l.in) > 1},
+				byItem(dIn[0], 1, 0), byItem(dFactor, 1, 0), byItem(dOut, 1, 0), byItem(l.in[0], 1, 0), byItem(l.in[len(l.in)-1], 1, 0))
+		}
 	}
-	t.embedBackward(t.grads["wte.weight"], t.Vocab, t.tokens)
-	t.embedBackward(t.grads["wpe.weight"], t.Context, t.positions)
 }
 
-func (t *trainer) embedBackward(grad buffer, rows int, indices buffer) {
+// grad returns the gradient of a layer's weight or bias, by its index.
+func (t *trainer) grad(index int) buffer { return t.grads[t.Tensors[index].Name] }
+
+func (t *trainer) embedBackward(l layer, dOut buffer) {
+	grad, rows := t.grad(l.Weight), t.Tensors[l.Weight].Rows
 	t.zero(grad)
 	t.eachRowRange(grad, rows, t.Width, t.chunks, func(low, high int, run operand) {
-		t.each("embed_backward", t.n*t.Width, t.chunks, params{t.Width, t.n, rows * t.Width, low, high}, run, whole(t.dStream), whole(indices))
+		t.each("embed_backward", t.n*t.Width, t.chunks, params{t.Width, t.n, rows * t.Width, low, high}, run, whole(dOut), whole(t.indices(l)))
 	})
 }
 
-func (t *trainer) normBackward(name string, y normed, dOut, dUnit buffer) {
-	t.sumColumns(columnSum{dst: t.grads[name+".weight"], x: dOut, y: y.unit, rows: t.n, cols: t.Width, chunks: t.chunks})
-	t.sumColumns(columnSum{dst: t.grads[name+".bias"], x: dOut, rows: t.n, cols: t.Width, chunks: t.chunks})
-	t.eachRow("norm_backward", t.rows(), 1, t.Width, params{t.Width, t.n, dUnit.size > 0},
-		whole(t.dStream), whole(dOut), whole(cmp.Or(dUnit, t.placeholder)), whole(y.unit), whole(y.inverses), whole(t.tensors[name+".weight"]))
+func (t *trainer) normBackward(l layer, dx, dOut, dNormalised buffer) {
+	width, perChunk := t.groups(l)
+	t.sumColumns(columnSum{dst: t.grad(l.Weight), x: dOut, y: l.normalised, rows: perChunk, cols: width, chunks: t.chunks})
+	if l.Bias != 0 {
+		t.sumColumns(columnSum{dst: t.grad(l.Bias), x: dOut, rows: perChunk, cols: width, chunks: t.chunks})
+	}
+	t.eachRow("norm_backward", t.chunks*perChunk, 1, width, params{width, perChunk, dNormalised.size > 0, l.Centred, l.InputShared},
+		whole(dx), whole(dOut), whole(cmp.Or(dNormalised, t.placeholder)), whole(l.normalised), whole(l.inverses), whole(t.tensor(l.Weight)))
 }
 
-func (t *trainer) linearBackward(name string, dx, x, dy buffer, in, out int) {
-	weight, grad := matrices(t.tensors[name+".weight"], in, out), matrices(t.grads[name+".weight"], in, out)
-	t.matmul(product{c: t.view(dx, in), a: t.view(dy, out), b: weight.t(), m: t.n, n: in, k: out, outers: t.chunks})
-	t.matmul(product{c: grad, a: t.view(x, in).t(), b: t.view(dy, out), m: in, n: out, k: t.n, outers: t.chunks})
-	t.sumColumns(columnSum{dst: t.grads[name+".bias"], x: dy, rows: t.n, cols: out, chunks: t.chunks})
-}
-
-// attendBackward takes the gradient of a layer's mixed values, in dNarrow, to that of its qkv, in dWide.
-func (t *trainer) attendBackward(i int) {
-	l, n, width, scale := t.layers[i], t.n, t.Width/t.Heads, t.AttentionScale(i)
-	of := func(b buffer, part int) view { return t.heads(b, n, 3, part) }
-	weights, d, dMixed := t.squares(l.attention), t.squares(t.dAttention), t.heads(t.dNarrow, n, 1, 0)
-	t.perHead(of(t.dWide, 2), weights.t(), dMixed, n, width, n, 1)
-	t.perHead(d, dMixed, of(l.qkv, 2).t(), n, n, width, 1)
-	t.eachRow("softmax_backward", t.rows()*t.Heads, 1, n, params{n}, byItem(t.dAttention, n, 0), byItem(l.attention, n, 0))
-	t.perHead(of(t.dWide, 0), d, of(l.qkv, 1), n, width, n, scale)
-	t.perHead(of(t.dWide, 1), d.t(), of(l.qkv, 0), n, width, n, scale)
+func (t *trainer) linearBackward(l layer, dx, dy buffer) {
+	in, out := t.Slots[l.In[0]], t.Slots[l.Out]
+	weight, grad := t.factor(l, t.tensor(l.Weight)), t.factor(l, t.grad(l.Weight))
+	t.matmul(product{c: t.view(dx, in), a: t.view(dy, out), b: weight.t(), m: t.n, n: in, k: out, outers: t.chunks, accumulate: l.InputShared})
+	t.matmul(product{c: grad, a: t.view(l.in[0], in).t(), b: t.view(dy, out), m: in, n: out, k: t.n, outers: t.chunks})
+	if l.Bias != 0 {
+		t.sumColumns(columnSum{dst: t.grad(l.Bias), x: dy, rows: t.n, cols: out, chunks: t.chunks})
+	}
 }

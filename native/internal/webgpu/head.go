@@ -43,7 +43,7 @@ func (hp *headPass) byRank(b buffer) view { return matrices(b, hp.capacity, hp.s
 // addHiddenStates records adding the hidden states' part to the features.
 func (hp *headPass) addHiddenStates() {
 	hp.matmul(product{
-		c: hp.featuresView(), a: hp.view(hp.final.unit, hp.Width), b: hp.downView().t(),
+		c: hp.featuresView(), a: hp.view(hp.final.normalised, hp.Width), b: hp.downView().t(),
 		m: hp.n, n: hp.space.head.Features, k: hp.Width, outers: hp.chunks, accumulate: true,
 	})
 }

@@ -3,7 +3,7 @@
 package webgpu
 
 import (
-	"fmt"
+	"cmp"
 
 	"lmcipher/shared/gpt"
 )
@@ -18,29 +18,31 @@ type weights struct {
 // A network records the model's passes over S chunks, n tokens of each at a time.
 type network struct {
 	*program
-	gpt.Config
+	*gpt.Weights
 	weights
 	head buffer // V×C
 	// A chunk has room for capacity tokens' keys and values.
 	chunks, n, capacity int
 
-	tokens, positions buffer // S×n; -1 for a row that is not in use
-	stream            buffer // S×n×C
-	layers            []layer
-	final             normed
+	tokens, positions buffer  // S×n; -1 for a row that is not in use
+	angles            buffer  // the rotary table, if a layer needs it
+	layers            []layer // one for each of Graph
+	final             layer
 	logits            buffer // S×n×pitch
 }
 
-// A layer is what a block computes. Blocks share whichever buffers are not needed later.
+// A layer is a gpt.Layer and its buffers. Unless they are needed later, layers that
+// write the same slot share them.
 type layer struct {
-	norm1, norm2 normed
-	qkv          buffer // S×capacity×3C
-	attention    buffer // S×heads×n×capacity
-	mixed        buffer // S×n×C
-	up, active   buffer // S×n×Inner
+	gpt.Layer
+	in  []buffer
+	out buffer // S×n×width, as each of in is
+	// A Norm's result before the gain and bias, and what each group was multiplied by.
+	normalised, inverses buffer
+	// An Attention's weights, S×heads×n×capacity. When decoding, it also has the keys
+	// and values of all tokens so far, each S×capacity×width.
+	attention, keys, values buffer
 }
-
-type normed struct{ unit, out, inverses buffer }
 
 func (m *network) rows() int { return m.chunks * m.n }
 
@@ -50,46 +52,81 @@ func pitch(c gpt.Config) int { return (c.Vocab + alignment - 1) &^ (alignment - 
 // allocate makes the buffers. To train is to keep every layer's activations.
 func (m *network) allocate(train bool) {
 	rows := m.rows()
-	newNormed := func() normed { return normed{m.alloc(rows, m.Width), m.alloc(rows, m.Width), m.alloc(rows)} }
-	m.tokens, m.positions, m.stream = m.alloc(rows), m.alloc(rows), m.alloc(rows, m.Width)
-	m.final, m.logits = newNormed(), m.alloc(rows, pitch(m.Config))
-	l := layer{norm1: m.final, norm2: m.final}
-	for i := range m.Layers {
-		if train {
-			l.norm1, l.norm2 = newNormed(), newNormed()
+	heads, keyValueHeads, headWidth := m.HeadShape()
+	m.tokens, m.positions, m.logits = m.alloc(rows), m.alloc(rows), m.alloc(rows, pitch(m.Config))
+	writers := make([]layer, len(m.Slots)) // the last layer to replace each slot
+	for _, described := range m.Graph {
+		l, width := writers[described.Out], m.Slots[described.Out]
+		if train && described.Replaces() {
+			l = layer{}
 		}
-		if train || i == 0 || m.n < m.capacity {
-			l.qkv = m.alloc(m.chunks, m.capacity, 3*m.Width)
+		l.Layer, l.in = described, nil
+		for _, slot := range l.In {
+			l.in = append(l.in, writers[slot].out)
 		}
-		if train || i == 0 {
-			l.attention, l.mixed = m.alloc(rows, m.Heads, m.capacity), m.alloc(rows, m.Width)
-			l.up, l.active = m.alloc(rows, m.Inner), m.alloc(rows, m.Inner)
+		need := func(b *buffer, cols int) {
+			if b.size < rows*cols {
+				*b = m.alloc(rows, cols)
+			}
 		}
-		m.layers = append(m.layers, l)
+		need(&l.out, width)
+		switch l.Kind {
+		case gpt.Norm:
+			need(&l.normalised, width)
+			need(&l.inverses, width/m.Tensors[l.Weight].Cols)
+		case gpt.Rotary:
+			if m.angles.size == 0 {
+				m.angles = m.constant(m.RotaryTable(m.capacity).Data)
+			}
+		case gpt.Attention:
+			need(&l.attention, heads*m.capacity)
+			if m.n < m.capacity {
+				l.keys, l.values = m.alloc(m.chunks, m.capacity, keyValueHeads*headWidth), m.alloc(m.chunks, m.capacity, keyValueHeads*headWidth)
+			}
+		}
+		writers[l.Out], m.layers, m.final = l, append(m.layers, l), l
 	}
 }
 
-func blockName(l int, name string) string { return fmt.Sprintf("h.%d.%s", l, name) }
+// tensor returns a layer's weight or bias, by its index.
+func (m *network) tensor(index int) buffer { return m.tensors[m.Tensors[index].Name] }
+
+// bias returns a layer's bias, or a buffer of no size.
+func (m *network) bias(l layer) buffer {
+	if l.Bias == 0 {
+		return buffer{}
+	}
+	return m.tensor(l.Bias)
+}
+
+// indices returns the rows that an embedding looks up.
+func (m *network) indices(l layer) buffer {
+	if l.Kind == gpt.PositionEmbedding {
+		return m.positions
+	}
+	return m.tokens
+}
 
 // forward records the pass over the tokens at positions from start on, up to the logits.
 func (m *network) forward(start int) {
-	c := m.Width
-	m.embed(m.stream, m.tensors["wte.weight"], m.Vocab, m.own, m.tokens, 1, false)
-	m.embed(m.stream, m.tensors["wpe.weight"], m.Context, m.own, m.positions, 1, true)
-	for i, l := range m.layers {
-		m.norm(blockName(i, "ln_1"), l.norm1)
-		fresh := matrices(l.qkv, m.capacity, 3*c)
-		fresh.at = start * 3 * c
-		m.linear(blockName(i, "attn.c_attn"), fresh, l.norm1.out, c, 3*c, false)
-		m.attend(i, start)
-		m.linear(blockName(i, "attn.c_proj"), m.view(m.stream, c), l.mixed, c, c, true)
-
-		m.norm(blockName(i, "ln_2"), l.norm2)
-		m.linear(blockName(i, "mlp.c_fc"), m.view(l.up, m.Inner), l.norm2.out, c, m.Inner, false)
-		m.activate(l.active, l.up, false)
-		m.linear(blockName(i, "mlp.c_proj"), m.view(m.stream, c), l.active, m.Inner, c, true)
+	for _, l := range m.layers {
+		switch l.Kind {
+		case gpt.TokenEmbedding, gpt.PositionEmbedding:
+			m.embed(l.out, m.tensor(l.Weight), m.Tensors[l.Weight].Rows, m.own, m.indices(l), 1, l.Adds)
+		case gpt.Norm:
+			m.norm(l)
+		case gpt.Linear:
+			m.linear(l)
+		case gpt.Rotary:
+			m.rotate(l.out, m.Slots[l.Out], 1)
+		case gpt.Attention:
+			m.attend(l, start)
+		case gpt.Activation:
+			m.each("activate", m.rows()*m.Slots[l.Out], 1, params{m.ActivationCode(), len(l.in) > 1},
+				byItem(l.out, 1, 0), byItem(l.in[0], 1, 0), byItem(l.in[len(l.in)-1], 1, 0))
+		}
 	}
-	m.norm("ln_f", m.final)
+	c := m.Width
 	m.matmul(product{
 		c: m.view(m.logits, pitch(m.Config)), a: m.view(m.final.out, c), b: matrices(m.head, m.Vocab, c).t(), m: m.rows(), n: m.Vocab, k: c,
 	})
@@ -114,54 +151,45 @@ func (m *network) embed(dst, table buffer, rows int, own bool, indices buffer, s
 	})
 }
 
-// norm normalises the stream.
-func (m *network) norm(name string, y normed) {
-	m.eachRow("norm", m.rows(), 1, m.Width, params{m.Width, m.n, stride(m.own, m.Width), m.Epsilon},
-		whole(y.unit), whole(y.out), whole(y.inverses), whole(m.stream), whole(m.tensors[name+".weight"]), whole(m.tensors[name+".bias"]))
+// groups returns the length of the groups that a norm works on, and how many each chunk has.
+func (m *network) groups(l layer) (width, perChunk int) {
+	width = m.Tensors[l.Weight].Cols
+	return width, m.n * m.Slots[l.Out] / width
 }
 
-// linear computes x·weight + bias; with accumulate, that is fused with the residual sum.
-func (m *network) linear(name string, y view, x buffer, in, out int, accumulate bool) {
+func (m *network) norm(l layer) {
+	width, perChunk := m.groups(l)
+	m.eachRow("norm", m.chunks*perChunk, 1, width, params{width, perChunk, stride(m.own, width), m.Epsilon, l.Centred, l.Bias != 0},
+		whole(l.normalised), whole(l.out), whole(l.inverses), whole(l.in[0]), whole(m.tensor(l.Weight)), whole(cmp.Or(m.bias(l), m.placeholder)))
+}
+
+// factor views a linear layer's weight, or its gradient, with a row for each input.
+func (m *network) factor(l layer, b buffer) view {
+	v := matrices(b, m.Tensors[l.Weight].Rows, m.Tensors[l.Weight].Cols)
+	if l.Transposed {
+		return v.t()
+	}
+	return v
+}
+
+// linear is one launch, with the bias and any residual sum fused in.
+func (m *network) linear(l layer) {
+	in, out := m.Slots[l.In[0]], m.Slots[l.Out]
 	g := product{
-		c: y, a: m.view(x, in), b: matrices(m.tensors[name+".weight"], in, out), bias: matrices(m.tensors[name+".bias"], 1, out),
-		m: m.n, n: out, k: in, outers: m.chunks, accumulate: accumulate,
+		c: m.view(l.out, out), a: m.view(l.in[0], in), b: m.factor(l, m.tensor(l.Weight)),
+		m: m.n, n: out, k: in, outers: m.chunks, accumulate: l.Adds,
+	}
+	if l.Bias != 0 {
+		g.bias = matrices(m.bias(l), 1, out)
 	}
 	if !m.own { // the chunks are then the rows of one large product
-		if g.m, g.outers = m.rows(), 1; m.n == 1 {
-			g.c.row = g.c.outer
-		}
+		g.m, g.outers = m.rows(), 1
 	}
 	m.matmul(g)
 }
 
-func (m *network) activate(dst, x buffer, backward bool) {
-	m.each("activate", m.rows()*m.Inner, 1, params{m.ActivationCode(), backward}, byItem(dst, 1, 0), byItem(x, 1, 0))
-}
-
-// heads views a buffer of S×rows×(parts·C) as each head's columns of one part.
-func (m *network) heads(b buffer, rows, parts, part int) view {
-	v := matrices(b, rows, parts*m.Width)
-	v.at, v.inner = part*m.Width, m.Width/m.Heads
-	return v
-}
-
-// squares views attention weights as a matrix for each chunk and head.
-func (m *network) squares(b buffer) view {
-	v := matrices(b, m.n, m.capacity)
-	v.inner, v.outer = v.outer, v.outer*m.Heads
-	return v
-}
-
-// perHead records a product for each chunk and head.
-func (m *network) perHead(c, a, b view, rows, cols, depth int, scale float32) {
-	m.matmul(product{c: c, a: a, b: b, m: rows, n: cols, k: depth, outers: m.chunks, inners: m.Heads, scale: scale})
-}
-
-func (m *network) attend(i, start int) {
-	l, width, seen := m.layers[i], m.Width/m.Heads, start+m.n
-	q, k, v := m.heads(l.qkv, m.capacity, 3, 0), m.heads(l.qkv, m.capacity, 3, 1), m.heads(l.qkv, m.capacity, 3, 2)
-	q.at += start * q.row
-	m.perHead(m.squares(l.attention), q, k.t(), m.n, seen, width, m.AttentionScale(i))
-	m.eachRow("softmax", m.rows()*m.Heads, 1, m.capacity, params{m.capacity, m.n, start}, byItem(l.attention, m.capacity, 0))
-	m.perHead(m.heads(l.mixed, m.n, 1, 0), m.squares(l.attention), v, m.n, width, seen, 1)
+// rotate is a Rotary layer on x, or its backward pass if direction is -1.
+func (m *network) rotate(x buffer, cols int, direction float32) {
+	_, _, headWidth := m.HeadShape()
+	m.each("rotary", m.rows()*cols/2, 1, params{cols, headWidth, direction}, whole(x), whole(m.angles), whole(m.positions))
 }

@@ -87,7 +87,7 @@ func (p *projection) allocate() {
 		p.tuned, p.keyStride = map[string]buffer{}, keyWords*(1+len(p.tensors))
 		longest := 0
 		for _, t := range p.tensors {
-			p.tuned[t.Name], longest = p.alloc(p.chunks, len(t.Data)), max(longest, len(t.Data))
+			p.tuned[t.Name], longest = p.alloc(p.chunks, t.Len()), max(longest, t.Len())
 		}
 		if p.kind == fastfood {
 			p.gaussians = p.constant(new(subspace.Fastfood).Gaussians())
@@ -112,7 +112,7 @@ func (p *projection) load(n int, chunk func(i int) (subspace.Space, []float32)) 
 // project records setting tuned to base + Pθ.
 func (p *projection) project() {
 	for k, t := range p.tensors {
-		n, keyAt := len(t.Data), keyWords*(1+k)
+		n, keyAt := t.Len(), keyWords*(1+k)
 		tuned, base := byItem(p.tuned[t.Name], 1, n), byItem(p.base[t.Name], 1, 0)
 		switch p.kind {
 		case sparse:
@@ -133,7 +133,7 @@ func (p *projection) project() {
 // fastfoodSizes returns the lengths of tensor k's second and first transforms, and the
 // parameters that fastfood_gather and fastfood_scatter share.
 func (p *projection) fastfoodSizes(k int) (length, period int, common params) {
-	length = subspace.PowerOfTwo(len(p.tensors[k].Data))
+	length = subspace.PowerOfTwo(p.tensors[k].Len())
 	period = min(subspace.PowerOfTwo(p.backboneDim()), length)
 	return length, period, params{length, bits.Len(uint(length-1))/2 + 1, period, keyWords * (1 + k), p.keyStride}
 }
@@ -148,7 +148,7 @@ func (p *projection) transpose(gradient buffer, grads map[string]buffer) {
 	most := max(min(maxParts, subspace.PowerOfTwo(p.bindingLimit/p.chunks/subspace.PowerOfTwo(dim)+1)/2), 1)
 	sums := p.alloc(p.chunks, most, subspace.PowerOfTwo(dim))
 	for k, t := range p.tensors {
-		n, keyAt := len(t.Data), keyWords*(1+k)
+		n, keyAt := t.Len(), keyWords*(1+k)
 		if p.kind == sparse {
 			parts := min(most, (t.Rows+15)/16)
 			p.eachRowRange(grads[t.Name], t.Rows, t.Cols, p.chunks, func(low, high int, run operand) {

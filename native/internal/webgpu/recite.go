@@ -35,7 +35,7 @@ func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recita
 		addBiases(t)
 		bitLogits := v.byRank(v.bitLogits)
 		if bitLogits.at = t * bitLogits.row; s.head.Dim() > 0 {
-			m.matmul(product{c: bitLogits, a: m.view(m.final.unit, m.Width), b: adapter.t(), m: 1, n: s.head.Rank, k: m.Width, outers: s.chunks, accumulate: true})
+			m.matmul(product{c: bitLogits, a: m.view(m.final.normalised, m.Width), b: adapter.t(), m: 1, n: s.head.Rank, k: m.Width, outers: s.chunks, accumulate: true})
 		}
 		m.eachRow("argmax", s.chunks, 1, m.Vocab, params{m.Vocab, pitch(m.Config), s.head.Rank, bitLogits.at, bitLogits.outer},
 			whole(predictions), byItem(m.logits, pitch(m.Config), 0), whole(v.bitLogits))

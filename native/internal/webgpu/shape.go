@@ -48,19 +48,24 @@ const maxProgramFloats = 1 << 28
 // within one binding. The result is a power of two.
 func (b *Backend) maxChunks(s shape) int {
 	c, t := b.model.Config, s.capacity
+	_, keyValueHeads, headWidth := c.HeadShape()
+	slots := 0 // the floats of one token in one block
+	for _, width := range b.model.Slots {
+		slots += width
+	}
 	// These are the floats that one chunk takes in each of the largest buffers.
-	sizes := []int{t * 3 * c.Width, t * c.Inner, t * t * c.Heads, t * pitch(c), s.head.Features * c.Width, t * s.head.Features, 2 * subspace.PowerOfTwo(s.dim)}
-	total := t*(c.Layers*3*c.Width+4*c.Width+c.Inner) + 2*s.dim
+	sizes := []int{t * slices.Max(b.model.Slots), t * t * c.Heads, t * pitch(c), s.head.Features * c.Width, t * s.head.Features, 2 * subspace.PowerOfTwo(s.dim)}
+	total := t*(c.Layers*2*keyValueHeads*headWidth+slots) + 2*s.dim
 	for _, size := range sizes {
 		total += size
 	}
 	if s.kind != frozen {
-		for _, tensor := range b.model.Trunk() {
-			if sizes = append(sizes, subspace.PowerOfTwo(len(tensor.Data))); sizes[len(sizes)-1] > maxTransformLength {
+		for _, tensor := range b.model.Backbone() {
+			if sizes = append(sizes, subspace.PowerOfTwo(tensor.Len())); sizes[len(sizes)-1] > maxTransformLength {
 				return 1
 			}
 		}
-		total += 3*len(b.model.Data) + c.Layers*t*(5*c.Width+2*c.Inner+t*c.Heads) + 2*maxParts*s.dim
+		total += 3*b.model.Len() + c.Layers*t*(slots+2*c.Width+t*c.Heads) + 2*maxParts*s.dim
 	}
 	most := max(min(maxProgramFloats/total, b.bindingLimit/slices.Max(sizes), 1<<12), 1)
 	return subspace.PowerOfTwo(most+1) / 2

@@ -94,8 +94,8 @@ func (st *stepProgram) hinge(t *trainer) {
 	t.zero(t.dHidden)
 	t.embed(t.dHidden, t.head, t.Vocab, false, violators, 1, true)
 	t.embed(t.dHidden, t.head, t.Vocab, false, st.targets, -1, true)
-	t.dUnit = t.alloc(t.rows(), t.Width)
-	t.matmul(product{c: t.view(t.dUnit, t.Width), a: v.byRank(dBitLogits), b: v.adapter(), m: t.n, n: t.Width, k: h.Rank, outers: t.chunks})
+	t.dNormalised = t.alloc(t.rows(), t.Width)
+	t.matmul(product{c: t.view(t.dNormalised, t.Width), a: v.byRank(dBitLogits), b: v.adapter(), m: t.n, n: t.Width, k: h.Rank, outers: t.chunks})
 }
 
 // update records one step of the quantised optimiser.

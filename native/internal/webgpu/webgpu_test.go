@@ -75,7 +75,7 @@ func TestSplitting(t *testing.T) {
 	conform(t, func(m *gpt.Model) (backend.Backend, error) {
 		return newWithOptions(g, m, kernelOptions{1 << 17, false})
 	}, func(name string) bool {
-		return !strings.Contains(name, "low-gain") && (strings.HasSuffix(name, "/untied-erf") || strings.HasSuffix(name, "/wide-vocabulary"))
+		return !strings.Contains(name, "low-gain") && (strings.HasSuffix(name, "/untied-erf") || strings.HasSuffix(name, "all/qwen3-grouped") || strings.HasSuffix(name, "/wide-vocabulary"))
 	})
 }
 

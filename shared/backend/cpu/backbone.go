@@ -23,7 +23,7 @@ func (w *worker) tunedBackbone(task backend.Task) objective {
 		e, dOut := loss(theta, task.Texts[text], out)
 		w.pass.Backward(w.grad, dOut)
 		_, dBackbone := task.Space.Split(e.Gradient)
-		task.Space.Backbone.Transpose(w.threads, dBackbone, w.grad.Trunk())
+		task.Space.Backbone.Transpose(w.threads, dBackbone, w.grad.Backbone())
 		for _, token := range inputs {
 			clear(w.grad.Token.Row(int(token))) // Backward adds to these rows
 		}

@@ -31,7 +31,7 @@ func New(model *gpt.Model, threads kernel.Threads) backend.Backend { return newB
 
 func newBackend(model *gpt.Model, threads kernel.Threads) *cpuBackend {
 	b := &cpuBackend{model: model, workerCount: 1, threadsPerWorker: max(threads, 1)}
-	if len(model.Data) < smallModelWeights {
+	if model.Len() < smallModelWeights {
 		b.workerCount, b.threadsPerWorker = b.threadsPerWorker, b.workerCount
 	}
 	b.workers = make([]worker, b.workerCount)
@@ -61,7 +61,7 @@ func (b *cpuBackend) Close() {}
 // Batch implements backend.Backend. Each of a small model's workers gets many chunks,
 // so that they finish at about the same time.
 func (b *cpuBackend) Batch(backbone bool) int {
-	switch small := len(b.model.Data) < smallModelWeights; {
+	switch small := b.model.Len() < smallModelWeights; {
 	case small && backbone:
 		return 8 * int(b.workerCount)
 	case small:
@@ -99,7 +99,7 @@ func (w *worker) weights(space subspace.Space, theta []float32) *gpt.Weights {
 		w.tuned.Head = w.model.Head // θ changes the embedding, but not an output layer that was tied to it
 	}
 	_, backbone := space.Split(theta)
-	space.Backbone.Project(w.threads, w.tuned.Trunk(), w.model.Trunk(), backbone)
+	space.Backbone.Project(w.threads, w.tuned.Backbone(), w.model.Backbone(), backbone)
 	return w.tuned
 }
 

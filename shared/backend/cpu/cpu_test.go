@@ -22,7 +22,7 @@ func oddModel(vocab int) *gpt.Model {
 	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner, c.Start = vocab, 40, 18, 2, 3, 35, 0
 	w := gpt.RandomWeights(c, 1)
 	kernel.Affine(w.Token.Data, w.Token.Data, 20, 0)
-	return &gpt.Model{Weights: w, Tokenizer: gpt.ByteTokenizer()}
+	return &gpt.Model{Weights: w, Tokenizer: gpt.NumberTokenizer(256)}
 }
 
 func randomTask(rng *rand.Rand, vocab, tokens int, gain float32, backbone bool) (backend.Task, []float32) {
@@ -51,7 +51,7 @@ func denseLogits(model *gpt.Model, task backend.Task, theta []float32) [][]float
 	w, head := model.Weights, task.Space.Head
 	if task.Space.Backbone != nil {
 		w = gpt.NewWeights(model.Config)
-		task.Space.Backbone.Project(1, w.Trunk(), model.Trunk(), theta[head.Dim():])
+		task.Space.Backbone.Project(1, w.Backbone(), model.Backbone(), theta[head.Dim():])
 	}
 	out := new(gpt.Pass).Forward(w, [][]int32{task.Texts[0].Inputs()})
 	var down, offsets kernel.Mat
@@ -184,7 +184,7 @@ func TestFitThenReciteOnAnyThreads(t *testing.T) {
 
 func TestFitNeverAcceptsNaN(t *testing.T) {
 	model := oddModel(256)
-	model.Position.Data[0] = float32(math.NaN())
+	model.Tensors[1].Data[0] = float32(math.NaN())
 	task, _ := randomTask(rand.New(rand.NewPCG(4, 4)), 256, 5, 1024, false)
 	results, err := cpu.New(model, 1).Fit(t.Context(), []backend.Task{task}, backend.Quantised{Grid: 1, Margin: 4, MaxSteps: 5})
 	if err != nil || results[0].Theta != nil {
@@ -201,7 +201,7 @@ func TestCrossEntropyCoversThePromptAndLeavesTheHeadAlone(t *testing.T) {
 	got := step(t, b, task, theta)
 
 	tuned := gpt.NewWeights(model.Config)
-	task.Space.Backbone.Project(1, tuned.Trunk(), model.Trunk(), theta)
+	task.Space.Backbone.Project(1, tuned.Backbone(), model.Backbone(), theta)
 	tuned.Head = model.Head
 	if want := new(gpt.Pass).Loss(tuned, nil, [][]int32{slices.Concat(text.Prompt, text.Tokens)}); math.Abs(float64(got.Loss)-want) > 1e-5 {
 		t.Errorf("loss %g, want %g", got.Loss, want)

@@ -73,10 +73,13 @@ func (h *headEvaluator) evaluate(theta []float32, _ int) *backend.Evaluation {
 
 // backward adds the last evaluation's gradient to dHidden and dNormalised (T×C).
 func (h *headEvaluator) backward(dHidden, dNormalised, outputLayer kernel.Mat, theta []float32) {
+	row := make([]float32, outputLayer.Cols)
 	for t, token := range h.task.Texts[0].Tokens {
 		if violator := h.violators[t]; violator != token {
-			kernel.Axpy(dHidden.Row(t), outputLayer.Row(int(violator)), 1)
-			kernel.Axpy(dHidden.Row(t), outputLayer.Row(int(token)), -1)
+			outputLayer.ReadRow(row, int(violator))
+			kernel.Axpy(dHidden.Row(t), row, 1)
+			outputLayer.ReadRow(row, int(token))
+			kernel.Axpy(dHidden.Row(t), row, -1)
 		}
 	}
 	h.adapter.Resize(h.bitLogits.Rows, dNormalised.Cols)

@@ -27,7 +27,7 @@ func (b *cpuBackend) Recite(ctx context.Context, recitals []backend.Recital) ([]
 	// A small model's keys and values should stay in the processor's cache. A large
 	// one's cannot, and it gains more from reading its weights for many at once.
 	usualLength := 64
-	if len(b.model.Data) >= smallModelWeights {
+	if b.model.Len() >= smallModelWeights {
 		usualLength = 256
 	}
 	limit := usualLength * min(recitalsPerBatch, (len(recitals)+int(b.workerCount)-1)/int(b.workerCount))
@@ -89,7 +89,7 @@ func (w *worker) biasesAt(position int, recitals []backend.Recital, running []in
 
 func (s *sequence) start(r backend.Recital, c gpt.Config) {
 	head := r.Space.Head
-	s.cache.Reset(c, r.Positions())
+	s.cache.Reset()
 	s.adapter.Resize(head.Rank, c.Width)
 	if head.Dim() == 0 {
 		return

@@ -25,7 +25,7 @@ func TestProjectionsHaveTheSameBitsEverywhere(t *testing.T) {
 	project := func(backbone subspace.Backbone) []float32 {
 		base, moved := gpt.NewWeights(smallConfig()), gpt.NewWeights(smallConfig())
 		fill(base.Data, seed.Stream(100))
-		backbone.Project(3, moved.Trunk(), base.Trunk(), fill(make([]float32, 1001), seed.Stream(101)))
+		backbone.Project(3, moved.Backbone(), base.Backbone(), fill(make([]float32, 1001), seed.Stream(101)))
 		return moved.Data
 	}
 	var sizes []float32

@@ -68,14 +68,14 @@ func (f *Fastfood) prepare(t kernel.Threads, tensors []gpt.Tensor, dim int) {
 	}
 	total, longest := 0, 0
 	for _, tensor := range tensors {
-		length := PowerOfTwo(len(tensor.Data))
+		length := PowerOfTwo(tensor.Len())
 		total, longest = total+length, max(longest, length)
 	}
 	f.work.Resize(1, longest)
 	var entries kernel.Selection
 	entries.Resize(total)
 	for k, tensor := range tensors {
-		length := PowerOfTwo(len(tensor.Data))
+		length := PowerOfTwo(tensor.Len())
 		f.plans, entries = append(f.plans, f.newPlan(t, k, dim, entries[:length])), entries[length:]
 	}
 }
@@ -121,10 +121,10 @@ func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []flo
 			kernel.Hadamard(y[i*size:][:size])
 		})
 		t.HadamardJoin(y, size)
-		t.For(len(base[k].Data), 1, func(lo, hi int) {
+		t.For(base[k].Len(), 1, func(lo, hi int) {
 			for ; lo < hi; lo += blockFloats {
 				run := dst[k].Data[lo:min(lo+blockFloats, hi)]
-				copy(run, base[k].Data[lo:])
+				base[k].Read(run, lo)
 				kernel.Axpy(run, y[lo:][:len(run)], 1.0/gaussianUnit)
 			}
 		})

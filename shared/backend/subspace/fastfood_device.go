@@ -22,7 +22,7 @@ func (*Fastfood) Gaussians() []float32 {
 // is Π modulo that length. gaussians is G in fixed point, and signs is scaled to
 // make up for that. The last two have the tensor's padded length.
 func (f *Fastfood) Tables(t kernel.Threads, k int, tensor gpt.Tensor, dim int) (signs []float32, indices []int32, gaussians []int16) {
-	length := PowerOfTwo(len(tensor.Data))
+	length := PowerOfTwo(tensor.Len())
 	p := f.newPlan(t, k, dim, make([]int32, length))
 	signs, indices, gaussians = make([]float32, p.period), p.entries, make([]int16, length)
 	kernel.Affine(signs[:len(p.signs)], p.signs, 1.0/gaussianUnit, 0)

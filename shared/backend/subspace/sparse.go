@@ -50,7 +50,7 @@ func (s Sparse) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float3
 	t.Each(len(base), func(_, i int) {
 		s.eachRun(i, base[i], len(theta), func(element, coordinate, n int, scale float32) {
 			run := dst[i].Data[element:][:n]
-			copy(run, base[i].Data[element:])
+			base[i].Read(run, element)
 			kernel.Axpy(run, theta[coordinate:][:n], scale)
 		})
 	})

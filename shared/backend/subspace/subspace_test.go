@@ -24,7 +24,7 @@ func TestSparseGivesEachWeightOneSignedCoordinate(t *testing.T) {
 		theta[i] = float32(i+1) / subspace.Sparse{}.Scale()
 	}
 	w := gpt.NewWeights(smallConfig())
-	subspace.Sparse{Seed: subspace.Seed{1}}.Project(2, w.Trunk(), gpt.NewWeights(w.Config).Trunk(), theta)
+	subspace.Sparse{Seed: subspace.Seed{1}}.Project(2, w.Backbone(), gpt.NewWeights(w.Config).Backbone(), theta)
 	seen := map[float32]bool{}
 	for _, x := range w.Data {
 		if size := math.Abs(float64(x)); size != math.Round(size) || size < 1 || size > dim {
@@ -46,8 +46,8 @@ func checkTranspose(t *testing.T, backbone subspace.Backbone, dim int) {
 	}
 	c := smallConfig()
 	change, grad := gpt.NewWeights(c), gpt.RandomWeights(c, 2)
-	backbone.Project(3, change.Trunk(), gpt.NewWeights(c).Trunk(), theta)
-	backbone.Transpose(3, back, grad.Trunk())
+	backbone.Project(3, change.Backbone(), gpt.NewWeights(c).Backbone(), theta)
+	backbone.Transpose(3, back, grad.Backbone())
 	left, right := float64(kernel.Dot(change.Data, grad.Data)), float64(kernel.Dot(theta, back))
 	if !(math.Abs(left-right) < 1e-4*math.Abs(left)) {
 		t.Errorf("dim %d: <Pθ, g> = %g but <θ, Pᵀg> = %g", dim, left, right)
@@ -86,7 +86,7 @@ func TestTheFormatsWorkedValues(t *testing.T) {
 	want := map[int][2]float64{0: {-0.00398438, -311.507}, 22: {-7.8125e-05, 1660.56}, 27: {-0.00546875, 40.5898}}
 	for i, backbone := range []subspace.Backbone{subspace.Sparse{}, &subspace.Fastfood{}} {
 		change := gpt.NewWeights(tiny.Model().Config)
-		backbone.Project(2, change.Trunk(), gpt.NewWeights(change.Config).Trunk(), theta)
+		backbone.Project(2, change.Backbone(), gpt.NewWeights(change.Config).Backbone(), theta)
 		for k, values := range want {
 			if data := change.Tensors[k].Data; !(math.Abs(float64(data[len(data)-1])/values[i]-1) < 1e-4) {
 				t.Errorf("%T: %s ends in %g, want %g", backbone, change.Tensors[k].Name, data[len(data)-1], values[i])

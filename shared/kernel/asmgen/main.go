@@ -32,6 +32,7 @@ func main() {
 		s.reductions()
 		s.activations()
 		s.butterfly()
+		s.half()
 	}
 	// These are limited by shuffles and memory, so AVX-512 uses the AVX2 forms.
 	transpose()

@@ -68,7 +68,11 @@ func (s isa) reduce(start float32, op func(...Op), body func(acc reg.VecVirtual,
 		acc[i] = s.load(constant(start))
 	}
 	s.each(func(part int, at place) { body(acc[part], at) })
+	s.returnFold(op, acc)
+}
 
+// returnFold joins the first block of lanes in acc with op, and returns the result.
+func (s isa) returnFold(op func(...Op), acc []reg.VecVirtual) {
 	other, folded, half := YMM(), YMM(), XMM()
 	if s.lanes == block {
 		VEXTRACTF64X4(U8(1), acc[0], other)

@@ -1,8 +1,8 @@
 // Command neon writes the arm64 assembly of package kernel, and its Go
 // declarations. Run it with "go generate ./shared/kernel".
 //
-// Each kernel does the same operations in the same order as its AVX2 form, so
-// the two round alike.
+// Each float32 kernel does the same operations in the same order as its AVX2 form,
+// so the two round alike.
 package main
 
 import (
@@ -32,6 +32,7 @@ func main() {
 	activations()
 	hadamard()
 	gather()
+	half()
 	writeConstants()
 	if err := errors.Join(os.WriteFile(*out+".s", asm.Bytes(), 0o644), os.WriteFile(*out+".go", stubs.Bytes(), 0o644)); err != nil {
 		fmt.Fprintln(os.Stderr, "neon:", err)
@@ -56,7 +57,7 @@ const (
 // A frame says where a function's parameters and result lie.
 type frame map[string]int
 
-var sizes = map[string]int{"int": 8, "*float32": 8, "[]float32": 24, "[]int32": 24, "float32": 4, "int32": 4, "bool": 1}
+var sizes = map[string]int{"int": 8, "*float32": 8, "[]float32": 24, "[]int32": 24, "[]uint16": 24, "float32": 4, "int32": 4, "bool": 1}
 
 // begin opens a function. Each parameter is written with its type, and the
 // result, if there is one, is a float32.

@@ -108,7 +108,7 @@ func leastLikely(model *gpt.Model, rng *rand.Rand, n int) (b []byte) {
 	}
 	for len(b) < n {
 		end := min(len(b)+64, len(b)+model.Context-1, n)
-		cache.Reset(model.Config, 65)
+		cache.Reset()
 		next(model.Start)
 		for token := rng.Int32N(256); len(b) < end; token = next(token) {
 			b = append(b, model.Tokenizer.Piece(token)...)

@@ -118,7 +118,7 @@ func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, 
 	keyless := cpu.New(&gpt.Model{Weights: tuned, Tokenizer: model.Tokenizer}, 1)
 	frame := func(projection subspace.Backbone, step int) (Frame, error) {
 		f := Frame{Step: step, Theta: thetas[step][:shownEntries]}
-		projection.Project(1, tuned.Trunk(), model.Trunk(), thetas[step])
+		projection.Project(1, tuned.Backbone(), model.Backbone(), thetas[step])
 		for i, weight := range tuned.Token.Data[:shownEntries] {
 			f.Change = append(f.Change, weight-model.Token.Data[i])
 		}

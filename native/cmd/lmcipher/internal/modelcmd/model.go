@@ -39,7 +39,7 @@ func LoadModel(ctx context.Context, name string) (*hub.Model, error) {
 		return nil, err
 	}
 	glog.V(1).Infof("loaded %s in %v: %d parameters, %s kernels on %d threads",
-		name, time.Since(start).Round(time.Millisecond), len(model.Data), kernel.Name(), kernel.AllThreads())
+		name, time.Since(start).Round(time.Millisecond), model.Len(), kernel.Name(), kernel.AllThreads())
 	return model, nil
 }
 
@@ -51,6 +51,6 @@ type ModelFlags struct {
 
 // Register adds --model, with the given default, and --backend to cmd.
 func (m *ModelFlags) Register(cmd *cobra.Command, model string) {
-	cmd.Flags().StringVar(&m.Model, "model", model, "the `MODEL`: tiny, gpt2, a Hugging Face id, or a folder")
+	cmd.Flags().StringVar(&m.Model, "model", model, "the `MODEL`: tiny, gpt2, smollm2, a Hugging Face id, or a folder")
 	m.Backend.Register(cmd)
 }

@@ -63,7 +63,7 @@ lets the requests under way finish.`,
 	flags.StringVar(&f.server.CertFile, "tls-cert", "", "serve HTTPS with the certificate chain in `FILE`")
 	flags.StringVar(&f.server.KeyFile, "tls-key", "", "the certificate's private key, in `FILE`")
 	flags.BoolVar(&f.server.BehindProxy, "behind-proxy", false, "declare that only a proxy can connect, and that it provides TLS")
-	flags.StringArrayVar(&f.models, "model", nil, "load `MODEL` at start, besides tiny: gpt2, a Hugging Face id, or a folder; may be repeated")
+	flags.StringArrayVar(&f.models, "model", nil, "load `MODEL` at start, besides tiny: gpt2, smollm2, a Hugging Face id, or a folder; may be repeated")
 	flags.IntVar(&f.maxMessage, "max-message", 256<<10, fmt.Sprintf("refuse a message longer than `BYTES`, or 1/%d of that on a model other than tiny", largeModelShare))
 	flags.IntVar(&f.jobs, "jobs", 2, "decrypt `N` requests at once")
 	flags.DurationVar(&f.server.Timeout, "timeout", time.Minute, "give up on a request after this `TIME`")

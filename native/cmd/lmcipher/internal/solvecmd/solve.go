@@ -67,7 +67,7 @@ the puzzle is solved, 3 if the answer is uncertain, and 1 if nothing reads.`,
 	f.Var(cmdline.Choice(&s.Alphabet, []string{"k1", "k2", "k3"}), "alphabet", "insist on a keyword alphabet")
 	f.BoolVar(&s.Homophonic, "homophonic", false, "a letter may have several symbols")
 	f.IntVar(&s.Top, "top", 1, "give the best `N` answers")
-	f.StringVar(&s.rescore, "rescore", "", "let the GPT `MODEL` choose among the best answers: gpt2, a Hugging Face id, or a folder")
+	f.StringVar(&s.rescore, "rescore", "", "let the GPT `MODEL` choose among the best answers: gpt2, smollm2, a Hugging Face id, or a folder")
 	f.BoolVar(&s.Exact, "exact", false, "find the most probable key under a letter model, with a proof")
 	f.IntVar(&s.Order, "order", 0, "the order `N` of that model, from 1 to 5 (default 3)")
 	f.StringVar(&s.program, "write-lp", "", "also write that problem to `FILE`, as an integer program")

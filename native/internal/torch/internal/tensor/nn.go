@@ -29,6 +29,15 @@ func (t Tensor) TanhGELU() Tensor { return t.gelu(1) }
 // ReLU returns max(t, 0).
 func (t Tensor) ReLU() Tensor { return result(func(out resultPointer) { libtch.AtgRelu(out, t.c) }) }
 
+// SiLU returns t·σ(t).
+func (t Tensor) SiLU() Tensor { return result(func(out resultPointer) { libtch.AtgSilu(out, t.c) }) }
+
+// RMSNormalise divides each row of a matrix by the root of its mean square plus epsilon.
+func (t Tensor) RMSNormalise(epsilon float32) Tensor {
+	square := t.Mul(t).Sum(1).Mul(Full(1/float64(t.Shape()[1]), 1)).Add(Full(float64(epsilon), 1))
+	return t.Mul(result(func(out resultPointer) { libtch.AtgRsqrt(out, square.c) }).Reshape(-1, 1))
+}
+
 // Softmax works along each row.
 func (t Tensor) Softmax() Tensor {
 	return result(func(out resultPointer) { libtch.AtgSoftmax(out, t.c, -1, kindFloat32) })

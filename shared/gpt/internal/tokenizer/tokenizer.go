@@ -1,4 +1,6 @@
-package gpt
+// Package tokenizer is the byte-level byte-pair encoding that GPT-2 introduced, read
+// from the files of a Hugging Face folder.
+package tokenizer
 
 import (
 	"container/heap"
@@ -6,7 +8,7 @@ import (
 	"fmt"
 )
 
-// A Tokenizer is GPT-2's byte-level byte-pair encoding. Decode(Encode(b)) is b
+// A Tokenizer turns bytes into tokens and back. Decode(Encode(b)) is b
 // for any bytes, and the text of a special token is encoded as ordinary text.
 type Tokenizer struct {
 	pieces [][]byte // by token; empty for an id that stands for no text
@@ -15,18 +17,19 @@ type Tokenizer struct {
 	merges map[pair]merge
 	// splitters cut a text into the words that no merge crosses.
 	splitters []splitter
+	// words, if set, has the tokens that stand for a whole word without any merging.
+	words map[string]int32
+	// source is what Files needs of the tokenizer.json that was read.
+	source fileOptions
 }
 
 type pair [2]int32
 
 type merge struct{ rank, token int32 }
 
-// ByteTokenizer returns the tokenizer whose tokens are the 256 byte values.
-func ByteTokenizer() *Tokenizer { return NumberTokenizer(256) }
-
-// NumberTokenizer goes with made-up weights of any vocabulary. It encodes a byte
-// at a time, and each id above 255 decodes as its number in angle brackets.
-func NumberTokenizer(vocab int) *Tokenizer {
+// Numbered goes with made-up weights of any vocabulary. It encodes a byte at a
+// time, and each id above 255 decodes as its number in angle brackets.
+func Numbered(vocab int) *Tokenizer {
 	t := &Tokenizer{}
 	for b := range t.single {
 		t.single[b] = int32(b)
@@ -52,24 +55,27 @@ func (t *Tokenizer) Decode(tokens []int32) []byte {
 
 // Encode returns at most len(text) tokens.
 func (t *Tokenizer) Encode(text []byte) []int32 {
-	return t.appendTokens(make([]int32, 0, len(text)), text, t.splitters)
+	return t.appendTokens(make([]int32, 0, len(text)), text, t.splitters, t.words)
 }
 
 // EncodePrompt is Encode with GPT-2's pre-tokenizer in place of the model's own.
 // A model's ID does not cover its pre-tokenizer, so this is the encoding for
 // text that a decrypter must turn into the same tokens again.
 func (t *Tokenizer) EncodePrompt(text []byte) []int32 {
-	return t.appendTokens(nil, text, gpt2Splitters)
+	return t.appendTokens(nil, text, gpt2Splitters, nil)
 }
 
 // appendTokens cuts text with each splitter in turn, and merges within the words that remain.
-func (t *Tokenizer) appendTokens(tokens []int32, text []byte, splitters []splitter) []int32 {
+func (t *Tokenizer) appendTokens(tokens []int32, text []byte, splitters []splitter, words map[string]int32) []int32 {
 	if len(splitters) > 0 && len(t.rules) > 0 {
 		for len(text) > 0 {
 			n := splitters[0](text)
-			tokens, text = t.appendTokens(tokens, text[:n], splitters[1:]), text[n:]
+			tokens, text = t.appendTokens(tokens, text[:n], splitters[1:], words), text[n:]
 		}
 		return tokens
+	}
+	if token, ok := words[string(text)]; ok {
+		return append(tokens, token)
 	}
 	start := len(tokens)
 	for _, b := range text {
@@ -140,8 +146,8 @@ func (c *candidates) Pop() any {
 	return last
 }
 
-// appendDefinition appends the tokenizer's part of a model's ID.
-func (t *Tokenizer) appendDefinition(b []byte) []byte {
+// AppendDefinition appends the tokenizer's part of a model's ID.
+func (t *Tokenizer) AppendDefinition(b []byte) []byte {
 	for _, piece := range t.pieces {
 		b = append(binary.BigEndian.AppendUint32(b, uint32(len(piece))), piece...)
 	}

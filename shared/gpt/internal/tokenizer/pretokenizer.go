@@ -1,10 +1,8 @@
-package gpt
+package tokenizer
 
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -22,35 +20,24 @@ type stage struct {
 	Stages           []stage `json:"pretokenizers"`
 	UseRegex         *bool   `json:"use_regex"`
 	IndividualDigits bool    `json:"individual_digits"`
+	Pattern          struct{ Regex, String string }
+	Behavior         string
+	Invert           bool
 }
 
-// parsePretokenizer returns the splitters that a tokenizer.json asks for, and
-// refuses a file that would have the tokenizers library split or merge otherwise.
-// The normalizer and add_prefix_space are not applied, as they change the text.
-func parsePretokenizer(data []byte) ([]splitter, error) {
-	var file struct {
-		Pretokenizer *stage `json:"pre_tokenizer"`
-		Model        struct {
-			Type         string
-			IgnoreMerges bool   `json:"ignore_merges"`
-			Prefix       string `json:"continuing_subword_prefix"`
-			Suffix       string `json:"end_of_word_suffix"`
+// parsePretokenizer returns the splitters that a pre_tokenizer asks for. It does
+// not apply add_prefix_space, which changes the text.
+func parsePretokenizer(data json.RawMessage) ([]splitter, error) {
+	var root *stage
+	if len(data) > 0 {
+		if err := json.Unmarshal(data, &root); err != nil {
+			return nil, err
 		}
 	}
-	if err := json.Unmarshal(data, &file); err != nil {
-		return nil, err
-	}
-	switch m := file.Model; {
-	case m.Type != "" && m.Type != "BPE":
-		return nil, fmt.Errorf("the model is %q, not a byte-pair tokenizer", m.Type)
-	case m.IgnoreMerges:
-		return nil, errors.New("ignore_merges is not supported")
-	case m.Prefix != "" || m.Suffix != "":
-		return nil, errors.New("continuing_subword_prefix and end_of_word_suffix are not supported")
-	case file.Pretokenizer == nil:
+	if root == nil {
 		return gpt2Splitters, nil
 	}
-	stages := file.Pretokenizer.flatten()
+	stages := root.flatten()
 	var splitters []splitter
 	for _, s := range stages {
 		switch s.Type {
@@ -60,13 +47,19 @@ func parsePretokenizer(data []byte) ([]splitter, error) {
 			}
 		case "Digits":
 			splitters = append(splitters, s.digitsLength)
+		case "Split":
+			split, err := s.patternSplitter()
+			if err != nil {
+				return nil, err
+			}
+			splitters = append(splitters, split)
 		default:
-			return nil, fmt.Errorf("the pre_tokenizer %q is not supported; ByteLevel and Digits are", s.Type)
+			return nil, unsupported("the pre_tokenizer %q is not supported; ByteLevel, Digits and Split are", s.Type)
 		}
 	}
 	// A stage after ByteLevel would see the stand-ins for bytes, not the text.
 	if i := slices.IndexFunc(stages, func(s stage) bool { return s.Type == "ByteLevel" }); i < 0 || i < len(stages)-1 {
-		return nil, errors.New("the pre_tokenizer must have one ByteLevel, at its end")
+		return nil, unsupported("the pre_tokenizer must have one ByteLevel, at its end")
 	}
 	return splitters, nil
 }
