@@ -2,12 +2,12 @@ package exact
 
 import "slices"
 
-// assign gives the free symbols different letters at the least cost in singles,
+// assign gives the free symbols different letters at the least cost in unary costs,
 // by the Hungarian method, and writes them to key. That cost moves to the base,
-// and the dual solution stays in the singles and the prices. It gives up,
+// and the dual solution stays in the unary costs and the prices. It gives up,
 // returning false, once the base reaches best.
 func (n *node) assign(best int64) bool {
-	// The old prices go back into the singles: a letter's is charged now, and refunded to whoever takes it.
+	// The old prices go back into the unary costs: a letter's is charged now, and refunded to whoever takes it.
 	var owner [maxLetters]int8
 	var level [maxLetters]int64 // each symbol's dual value
 	for letter, price := range n.prices {
@@ -18,14 +18,14 @@ func (n *node) assign(best int64) bool {
 	var buffer [maxLetters]uint8
 	unplaced := buffer[:0]
 	for _, v := range n.free {
-		single, cheapest := n.singles[v], 0
+		unary, cheapest := n.unary[v], 0
 		for i, letter := range n.domains[v] {
-			single[i] -= old[letter]
-			if single[i] < single[cheapest] {
+			unary[i] -= old[letter]
+			if unary[i] < unary[cheapest] {
 				cheapest = i
 			}
 		}
-		level[v], n.base = single[cheapest], min(n.base+single[cheapest], 2*never)
+		level[v], n.base = unary[cheapest], min(n.base+unary[cheapest], 2*infinite)
 		if letter := n.domains[v][cheapest]; owner[letter] < 0 {
 			owner[letter], n.key[v] = int8(v), letter
 		} else {
@@ -43,7 +43,7 @@ func (n *node) assign(best int64) bool {
 	}
 	for _, v := range n.free {
 		for i, letter := range n.domains[v] {
-			n.singles[v][i] += n.prices[letter] - level[v]
+			n.unary[v][i] += n.prices[letter] - level[v]
 		}
 	}
 	return true
@@ -60,7 +60,7 @@ func (n *node) augment(symbol uint8, owner *[maxLetters]int8, level *[maxLetters
 	var length int64
 	for v := symbol; ; v = uint8(owner[letter]) {
 		for i, l := range n.domains[v] {
-			d := length + n.singles[v][i] - level[v] + n.prices[l]
+			d := length + n.unary[v][i] - level[v] + n.prices[l]
 			if seen>>l&1 == 0 {
 				seen |= 1 << l
 				open = append(open, l)
@@ -77,7 +77,7 @@ func (n *node) augment(symbol uint8, owner *[maxLetters]int8, level *[maxLetters
 			}
 		}
 		if len(open) == 0 || n.base+distance[open[nearest]] >= best {
-			n.base = never
+			n.base = infinite
 			return
 		}
 		letter = open[nearest]

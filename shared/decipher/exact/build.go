@@ -29,7 +29,7 @@ func (b *builder) build(n, parent *node, keep *masks, depth int, stop func(int) 
 	if parent == nil {
 		n.waiting = len(b.grams)
 	} else {
-		b.inherit(n, parent, keep, parent.volume(keep) <= room, stop)
+		b.inherit(n, parent, keep, parent.cellCount(keep) <= room, stop)
 	}
 	if n.waiting > 0 {
 		b.admit(n, keep, int32(depth), full, stop)
@@ -47,7 +47,7 @@ func (b *builder) start(n *node, keep *masks) {
 		}
 		n.key[v] = n.domains[v][0]
 		if len(n.domains[v]) > 1 {
-			n.free, n.singles[v] = append(n.free, v), b.take(len(n.domains[v]))
+			n.free, n.unary[v] = append(n.free, v), b.take(len(n.domains[v]))
 		}
 	}
 }
@@ -61,23 +61,23 @@ func (b *builder) inherit(n, parent *node, keep *masks, roomy bool, stop func(in
 			places[v][letter] = uint8(i)
 		}
 		if len(n.domains[v]) == 1 {
-			n.base, n.prices[n.key[v]] = n.base+min(parent.singles[v][places[v][n.key[v]]], never), 0
+			n.base, n.prices[n.key[v]] = n.base+min(parent.unary[v][places[v][n.key[v]]], infinite), 0
 			continue
 		}
 		for i, letter := range n.domains[v] {
-			n.singles[v][i] = parent.singles[v][places[v][letter]]
+			n.unary[v][i] = parent.unary[v][places[v][letter]]
 		}
 	}
 	for i := range parent.tables {
 		t := &parent.tables[i]
-		if !roomy && keep.volume(&t.scope) > maxLetters {
+		if !roomy && keep.cellCount(&t.scope) > maxLetters {
 			continue // no term is negative, so leaving one out only weakens the bound
 		}
 		strides := parent.strides(&t.scope)
-		pour(b, n, &t.scope, t.cells, 1, func(axis int, letter uint8) int32 {
+		addCosts(b, n, &t.scope, t.cells, 1, func(axis int, letter uint8) int32 {
 			return int32(places[t.symbols[axis]][letter]) * strides[axis]
 		})
-		if stop(keep.volume(&t.scope)) {
+		if stop(keep.cellCount(&t.scope)) {
 			return
 		}
 	}
@@ -92,7 +92,7 @@ func (b *builder) admit(n *node, keep *masks, depth int32, full int, stop func(i
 	for i := range b.grams {
 		if b.admitted[i] >= depth {
 			b.admitted[i] = depth + 1
-			cells := keep.volume(&b.grams[i].scope)
+			cells := keep.cellCount(&b.grams[i].scope)
 			b.queue = append(b.queue, candidate{int32(i), int32(cells), b.grams[i].count})
 			wanted += cells
 		}
@@ -110,7 +110,7 @@ func (b *builder) admit(n *node, keep *masks, depth int32, full int, stop func(i
 			continue
 		}
 		b.admitted[c.gram], n.waiting, work = depth, n.waiting-1, work+cells/4
-		pour(b, n, &g.scope, b.costs[g.origin:], int64(g.count), func(axis int, letter uint8) int32 {
+		addCosts(b, n, &g.scope, b.costs[g.origin:], int64(g.count), func(axis int, letter uint8) int32 {
 			return int32(letter) * g.strides[axis]
 		})
 		if stop(cells) {
@@ -122,9 +122,9 @@ func (b *builder) admit(n *node, keep *masks, depth int32, full int, stop func(i
 // A candidate is a waiting gram, and the size of its table.
 type candidate struct{ gram, cells, count int32 }
 
-// pour adds weight times the costs in source to the node. offset says how far
+// addCosts adds weight times the costs in source to the node. offset says how far
 // into source a letter on an axis of its scope leads.
-func pour[T int32 | int64](b *builder, n *node, from *scope, source []T, weight int64, offset func(axis int, letter uint8) int32) {
+func addCosts[T int32 | int64](b *builder, n *node, from *scope, source []T, weight int64, offset func(axis int, letter uint8) int32) {
 	var left scope
 	for axis, v := range from.list() {
 		if len(n.domains[v]) > 1 {
@@ -136,10 +136,10 @@ func pour[T int32 | int64](b *builder, n *node, from *scope, source []T, weight 
 	var cells []int64
 	switch left.n {
 	case 0:
-		n.base = min(n.base+weight*int64(max(source[0], 0)), never)
+		n.base = min(n.base+weight*int64(max(source[0], 0)), infinite)
 		return
 	case 1:
-		cells = n.singles[left.symbols[0]]
+		cells = n.unary[left.symbols[0]]
 	default:
 		i := b.table(n, left)
 		left, cells = n.tables[i].scope, n.tables[i].cells
@@ -160,7 +160,7 @@ func gather[T int32 | int64](cells []int64, source []T, offsets [][]int32, weigh
 	if len(offsets) == 1 {
 		cells = cells[:len(offsets[0])]
 		for i, at := range offsets[0] {
-			cells[i] = min(cells[i]+weight*int64(source[at]), never)
+			cells[i] = min(cells[i]+weight*int64(source[at]), infinite)
 		}
 		return
 	}
@@ -185,7 +185,7 @@ func (b *builder) table(n *node, s scope) int {
 		rows, columns := n.domains[s.symbols[0]], n.domains[s.symbols[1]]
 		for i, letter := range rows {
 			if j, ok := slices.BinarySearch(columns, letter); ok {
-				t.cells[i*len(columns)+j] = never
+				t.cells[i*len(columns)+j] = infinite
 			}
 		}
 	} else {

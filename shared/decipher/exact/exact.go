@@ -2,7 +2,8 @@
 // letter n-gram model, and proves that no key is better. The problem is the
 // integer program of Ravi and Knight (2008), which WriteLP writes out. Solve
 // reaches the same optimum by a branch and bound that docs/decipherment.md
-// describes.
+// describes. The package also measures equivocation: how much doubt a cipher
+// leaves about its message and its key.
 package exact
 
 import (
@@ -16,9 +17,15 @@ const (
 	// MaxOrder is the highest order that Solve takes. Orders 4 and 5 suit
 	// puzzles that have word breaks and up to a few hundred letters.
 	MaxOrder = 5
+	// MaxLPOrder is the highest order that WriteLP takes, and MaxEquivocationOrder
+	// the highest for which equivocation and entropy are measured.
+	MaxLPOrder, MaxEquivocationOrder = 3, 3
+	// PaperSample is the number of messages from which Ravi and Knight estimate equivocation.
+	PaperSample = 100_000
 	// Break stands between the words of a cipher.
 	Break = -1
 
+	// maxLetters leaves room for the space in a 64-bit set of letters.
 	maxLetters = 62
 	// maxLength keeps the cost of any key below that of a ruled-out entry.
 	maxLength = 1 << 22

@@ -41,13 +41,13 @@ func (m noise) Next(context []uint8) []float64 {
 	return next
 }
 
-// remembering makes a model fast enough for brute force.
-type remembering struct {
+// cachedModel makes a model fast enough for brute force.
+type cachedModel struct {
 	Model
 	rows map[string][]float64
 }
 
-func (m remembering) Next(context []uint8) []float64 {
+func (m cachedModel) Next(context []uint8) []float64 {
 	if m.rows[string(context)] == nil {
 		m.rows[string(context)] = m.Model.Next(context)
 	}
@@ -103,7 +103,7 @@ func smallProblem(t *rapid.T) Problem {
 	p := Problem{Letters: 7 - r.IntN(1+r.IntN(7)), Order: 1 + r.IntN(MaxOrder)}
 	p.Symbols = p.Letters - r.IntN(1+r.IntN(p.Letters))
 	spaces := r.IntN(2)
-	p.Model = remembering{noise{p.Letters + spaces, []int{1, 2, 1000, 1000}[r.IntN(4)], r.Uint64()}, map[string][]float64{}}
+	p.Model = cachedModel{noise{p.Letters + spaces, []int{1, 2, 1000, 1000}[r.IntN(4)], r.Uint64()}, map[string][]float64{}}
 	for n := 1 + r.IntN(40); n > 0; n-- {
 		if p.Cipher = append(p.Cipher, r.Int32N(int32(p.Symbols))); n > 1 && r.IntN(5) < spaces {
 			p.Cipher = append(p.Cipher, Break)
@@ -121,13 +121,13 @@ func smallProblem(t *rapid.T) Problem {
 	return p
 }
 
-// blind returns a search with less help, so that the bounds must do the work:
+// withoutFirstKey returns a search with less help, so that the bounds must do the work:
 // it cannot climb, and may be so short of memory that grams wait and tables are dropped.
-func blind(ctx context.Context, t *rapid.T, p Problem) *search {
+func withoutFirstKey(ctx context.Context, t *rapid.T, p Problem) *search {
 	s := newSearch(ctx, p, nil)
 	s.limit = rapid.SampledFrom([]int{memoryLimit, memoryLimit, 30_000, 3000, 0}).Draw(t, "limit")
 	if rapid.Bool().Draw(t, "no climbing") {
-		s.climber.uses = [maxLetters][]use{}
+		clear(s.climber.index.Uses)
 	}
 	return s
 }
@@ -137,7 +137,7 @@ func TestEqualsBruteForce(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			p := smallProblem(t)
 			want := bruteForce(p, nil)
-			got, err := blind(context.Background(), t, p).run()
+			got, err := withoutFirstKey(context.Background(), t, p).run()
 			if math.IsInf(want, 1) {
 				if !errors.Is(err, ErrNoKey) {
 					t.Fatalf("there is no key, and got %+v, %v", got, err)
@@ -152,13 +152,13 @@ func TestEqualsBruteForce(t *testing.T) {
 	}
 }
 
-// A fuse is a context that ends after it has been asked a number of times.
-type fuse struct {
+// A expiringContext is a context that ends after it has been asked a number of times.
+type expiringContext struct {
 	context.Context
 	left int
 }
 
-func (f *fuse) Err() error {
+func (f *expiringContext) Err() error {
 	if f.left--; f.left < 0 {
 		return context.Canceled
 	}
@@ -171,7 +171,7 @@ func TestBoundsHoldWheneverItStops(t *testing.T) {
 		p := smallProblem(t)
 		want := bruteForce(p, nil)
 		for polls := 0; !math.IsInf(want, 1); polls += 1 + polls/4 {
-			s := blind(&fuse{Context: context.Background(), left: polls}, t, p)
+			s := withoutFirstKey(&expiringContext{Context: context.Background(), left: polls}, t, p)
 			s.poll = 0
 			got, err := s.run()
 			if err != nil || len(got.Key) != p.Symbols || !permits(p, got.Key) || !(math.Abs(got.Bits-plainBits(p, got.Key)) < 1e-9) ||
@@ -191,26 +191,26 @@ func TestBoundsHoldWheneverItStops(t *testing.T) {
 	}
 }
 
-// hopeless is a problem too hard to finish.
-func hopeless(letters, length int) Problem {
-	p := Problem{Symbols: letters, Letters: letters, Order: 3, Model: remembering{noise{letters, 1000, 1}, map[string][]float64{}}}
+// hardProblem is a problem too hard to finish.
+func hardProblem(letters, length int) Problem {
+	p := Problem{Symbols: letters, Letters: letters, Order: 3, Model: cachedModel{noise{letters, 1000, 1}, map[string][]float64{}}}
 	for r := rand.New(rand.NewPCG(1, 2)); len(p.Cipher) < length; {
 		p.Cipher = append(p.Cipher, r.Int32N(int32(letters)))
 	}
 	return p
 }
 
-// late has a deadline and never says that it has passed, like a context in wasm.
-type late struct {
+// pastDeadline has a deadline and never says that it has passed, like a context in wasm.
+type pastDeadline struct {
 	context.Context
 	at time.Time
 }
 
-func (l late) Deadline() (time.Time, bool) { return l.at, true }
+func (l pastDeadline) Deadline() (time.Time, bool) { return l.at, true }
 
 func TestStopsAtTheDeadlineAndReportsOnTheWay(t *testing.T) {
-	p := hopeless(maxLetters, 300)
-	ctx := &late{t.Context(), time.Now().Add(time.Hour)}
+	p := hardProblem(maxLetters, 300)
+	ctx := &pastDeadline{t.Context(), time.Now().Add(time.Hour)}
 	last := Result{Bits: math.Inf(1)}
 	got, err := Solve(ctx, p, func(r Result) {
 		if r.Bits > last.Bits || r.Bound < last.Bound || r.Bound > r.Bits || r.Optimal || !permits(p, r.Key) {

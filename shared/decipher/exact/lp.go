@@ -10,12 +10,8 @@ import (
 	"strings"
 )
 
-const (
-	// MaxLPOrder is the highest order that WriteLP takes.
-	MaxLPOrder = 3
-	// maxLinks is enough for 3-grams over 500 characters, which make a file of 1 GB.
-	maxLinks = 10_000_000
-)
+// maxLinks is the most variables for n-grams. It is enough for 3-grams over 500 characters, which make a file of 1 GB.
+const maxLinks = 10_000_000
 
 // Names are how the symbols and the letters are written. Either list may be
 // nil. A single ASCII letter or digit appears in the names of variables, and
@@ -139,7 +135,8 @@ func (l *program) write(s string) { _, _ = l.out.WriteString(s) }
 
 // put writes words, on lines short enough for every reader of the format.
 func (l *program) put(words ...string) {
-	if l.column > 180 {
+	const longestLine = 180 // bytes, before the last words are added
+	if l.column > longestLine {
 		l.newline()
 	}
 	for _, word := range words {

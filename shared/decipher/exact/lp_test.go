@@ -112,12 +112,12 @@ func TestNamesStayText(t *testing.T) {
 
 func TestProgramsThatCannotBeWritten(t *testing.T) {
 	var lp bytes.Buffer
-	if _, err := WriteLP(&lp, hopeless(26, 1000), Names{}); err == nil || !strings.Contains(err.Error(), "limit") || lp.Len() > 0 {
+	if _, err := WriteLP(&lp, hardProblem(26, 1000), Names{}); err == nil || !strings.Contains(err.Error(), "limit") || lp.Len() > 0 {
 		t.Errorf("too large: %v, and %d bytes written", err, lp.Len())
 	}
 	reader, writer := io.Pipe()
 	reader.Close()
-	if _, err := WriteLP(writer, hopeless(3, 5), Names{}); !errors.Is(err, io.ErrClosedPipe) {
+	if _, err := WriteLP(writer, hardProblem(3, 5), Names{}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("to a closed pipe: %v", err)
 	}
 }

@@ -17,7 +17,7 @@ type table struct {
 // A node is the keys that give each symbol a letter from its domain. For any
 // of them that could beat the best key so far, the cost is
 //
-//	base + its singles + its entries in tables + the prices of the letters it
+//	base + its unary costs + its entries in tables + the prices of the letters it
 //	leaves unused + the grams that are still waiting,
 //
 // and no term is negative. So base is a lower bound, and the work at a node is
@@ -29,10 +29,13 @@ type node struct {
 	domains [maxLetters][]uint8
 	letters [maxLetters][maxLetters]uint8 // behind domains
 
-	base    int64
-	singles [maxLetters][]int64
-	tables  []table
-	prices  [maxLetters]int64
+	base int64
+	// unary has the cost of each letter in the domain of each free symbol.
+	unary  [maxLetters][]int64
+	tables []table
+	// prices are the Hungarian method's dual values of the letters.
+	prices [maxLetters]int64
+	// waiting counts the n-grams that are in no table yet, for lack of memory.
 	waiting int
 }
 
@@ -59,8 +62,8 @@ func (m *masks) propagate(symbols []uint8) bool {
 	return true
 }
 
-// volume is the number of cells that a scope's table needs.
-func (m *masks) volume(s *scope) int {
+// cellCount is the number of cells that a scope's table needs.
+func (m *masks) cellCount(s *scope) int {
 	cells := 1
 	for _, v := range s.list() {
 		cells *= bits.OnesCount64(m[v])
@@ -68,10 +71,10 @@ func (m *masks) volume(s *scope) int {
 	return cells
 }
 
-// volume is the number of cells that the node's tables would need if cut down to keep.
-func (n *node) volume(keep *masks) (cells int) {
+// cellCount is the number of cells that the node's tables would need if cut down to keep.
+func (n *node) cellCount(keep *masks) (cells int) {
 	for i := range n.tables {
-		cells += keep.volume(&n.tables[i].scope)
+		cells += keep.cellCount(&n.tables[i].scope)
 	}
 	return cells
 }

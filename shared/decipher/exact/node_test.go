@@ -14,7 +14,7 @@ func (n *node) sum(key []uint8) (total int64, sound bool) {
 	place := func(v uint8) int { return slices.Index(n.domains[v], key[v]) }
 	var terms []int64
 	for _, v := range n.free {
-		terms = append(terms, n.singles[v][place(v)])
+		terms = append(terms, n.unary[v][place(v)])
 	}
 	for _, t := range n.tables {
 		at := 0
@@ -79,7 +79,7 @@ func TestNoStepLosesAKeyOrChangesItsCost(t *testing.T) {
 			if check("build", true); len(n.free) == 0 {
 				return
 			}
-			var o outlook
+			var o letterBounds
 			for sweep := range 1 + r.IntN(3) {
 				check("sweep", s.sweep(n, sweep%2 == 1))
 				check("assign", n.assign(s.best))

@@ -4,17 +4,20 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"lmcipher/shared/decipher/internal/grams"
 )
 
 // Costs are integers, so that moving them between tables loses nothing and a
 // bound is a proof. Rounding changes a cost by at most 0.5/perBit bits a symbol.
 const (
+	// perBit is the cost of one bit.
 	perBit = 1e7
 	// maxBits is charged for a letter that the model holds impossible.
 	maxBits = 128
-	// never marks what is ruled out. Sums may move it a little, so the test is
+	// infinite is the cost of what is ruled out. Sums may move it a little, so the test is
 	// always whether an entry reaches the gap to the best key.
-	never = int64(1) << 54
+	infinite = int64(1) << 54
 
 	// maxModelCells bounds the table of the model's costs, at 100 MB. It allows
 	// order 5 up to 29 letters, and order 4 for any alphabet.
@@ -122,17 +125,13 @@ func (o *objective) count(text []int32, from, n int, origin int32) {
 
 func (o *objective) newGram(symbols []int32) gram {
 	g := gram{origin: o.first[len(symbols)]}
-	stride := o.first[len(symbols)+1] - g.origin
-	for _, c := range symbols {
-		stride /= int32(o.Model.Size())
+	for c, stride := range grams.Strides(symbols, int32(o.Model.Size())) {
 		if c == Break {
 			g.origin += int32(o.Letters) * stride
-			continue
-		}
-		if !slices.Contains(g.list(), uint8(c)) {
+		} else {
+			g.strides[g.n] = stride
 			g.add(uint8(c))
 		}
-		g.strides[slices.Index(g.list(), uint8(c))] += stride
 	}
 	return g
 }

@@ -1,16 +1,16 @@
 package exact
 
-// An outlook has, for each letter in each symbol's domain, a lower bound on the
+// A letterBounds has, for each letter in each symbol's domain, a lower bound on the
 // keys that choose it.
-type outlook [maxLetters][maxLetters]int64
+type letterBounds [maxLetters][maxLetters]int64
 
-// prune fills the outlook with the base, the letter's single, and the cheapest
-// way for each neighbour to follow it. It removes from keep the letters that
+// prune sets each bound to the base, plus the letter's unary cost, plus the cheapest
+// entry that agrees with it in each table of two symbols. It removes from keep the letters that
 // cannot beat best, and reports whether any key is left.
-func (o *outlook) prune(n *node, keep *masks, best int64) bool {
+func (o *letterBounds) prune(n *node, keep *masks, best int64) bool {
 	for _, v := range n.free {
-		for i, single := range n.singles[v] {
-			o[v][i] = n.base + single
+		for i, unary := range n.unary[v] {
+			o[v][i] = n.base + unary
 		}
 	}
 	var buffer [maxLetters]int64
@@ -20,16 +20,16 @@ func (o *outlook) prune(n *node, keep *masks, best int64) bool {
 			continue
 		}
 		v, w := t.symbols[0], t.symbols[1]
-		columns := n.singles[w]
+		columns := n.unary[w]
 		leastInColumn := buffer[:len(columns)]
 		for j := range leastInColumn {
-			leastInColumn[j] = never
+			leastInColumn[j] = infinite
 		}
-		for i, r := range n.singles[v] {
+		for i, r := range n.unary[v] {
 			if o[v][i] >= best {
 				continue
 			}
-			least := never
+			least := infinite
 			for j, x := range t.cells[i*len(columns):][:len(columns)] {
 				least, leastInColumn[j] = min(least, x+columns[j]), min(leastInColumn[j], x+r)
 			}
@@ -52,7 +52,7 @@ func (o *outlook) prune(n *node, keep *masks, best int64) bool {
 	for _, v := range n.free {
 		for i, letter := range n.domains[v] {
 			if keep[v]>>letter&1 == 0 {
-				n.singles[v][i] = never
+				n.unary[v][i] = infinite
 			}
 		}
 	}
@@ -62,9 +62,9 @@ func (o *outlook) prune(n *node, keep *masks, best int64) bool {
 // narrow removes from keep the letters that cannot beat best once symbol v has
 // the letter at a place in its domain, and reports whether any key is left.
 func (n *node) narrow(keep *masks, v uint8, place int, best int64) bool {
-	var costs outlook
+	var costs letterBounds
 	for _, w := range n.free {
-		copy(costs[w][:], n.singles[w])
+		copy(costs[w][:], n.unary[w])
 	}
 	for i := range n.tables {
 		t := &n.tables[i]
@@ -89,7 +89,7 @@ func (n *node) narrow(keep *masks, v uint8, place int, best int64) bool {
 	var least [maxLetters]int64
 	bound := n.base
 	for _, w := range n.free {
-		least[w] = never
+		least[w] = infinite
 		for j, letter := range n.domains[w] {
 			if keep[w]>>letter&1 == 1 {
 				least[w] = min(least[w], costs[w][j])

@@ -16,10 +16,10 @@ const (
 	memoryLimit = 42_000_000
 	// Sweeping stops when a sweep closes less than one part in this many of the
 	// gap. The root's work serves the whole tree, so it goes on longer.
-	patience, rootPatience = 8, 25
+	minGainDivisor, rootMinGainDivisor = 8, 25
 	// A node is rebuilt once that would make its tables this many times smaller.
-	shrinkage = 3
-	// A search of more nodes than this also looks for keys at random.
+	rebuildFactor = 3
+	// A search of more nodes than this also climbs from random keys, at every fourth node.
 	longSearch = 500
 
 	// pollWork is about how many cells are handled between looks at the clock.
@@ -49,8 +49,8 @@ type search struct {
 	work, poll int
 	stopped    bool
 	progress   func(Result)
-	// told is the state of the last report.
-	told struct {
+	// reported is the state of the last report.
+	reported struct {
 		at          time.Time
 		best, lower int64
 	}
@@ -60,7 +60,7 @@ func newSearch(ctx context.Context, p Problem, progress func(Result)) *search {
 	o := newObjective(p)
 	s := &search{
 		builder: builder{objective: o, limit: memoryLimit, admitted: make([]int32, len(o.grams)), index: map[uint64]int{}},
-		climber: newClimber(o), best: never, poll: pollWork, ctx: ctx, progress: progress,
+		climber: newClimber(o), best: infinite, poll: pollWork, ctx: ctx, progress: progress,
 		random: rand.New(rand.NewPCG(1, 1)),
 	}
 	for _, c := range p.Cipher {
@@ -77,14 +77,14 @@ func (s *search) run() (Result, error) {
 	for v := range symbols {
 		symbols[v], keep[v] = uint8(v), s.allowed(v)
 	}
-	if !keep.propagate(symbols) || !s.guess(&keep) {
+	if !keep.propagate(symbols) || !s.matchFrequencies(&keep) {
 		return Result{}, ErrNoKey
 	}
 	if s.tabulate(s.stop) {
 		s.best = s.cost(s.key)
-		s.offer(s.key, true)
+		s.tryKey(s.key, true)
 		if s.obeys(s.Start) {
-			s.offer(s.Start, true)
+			s.tryKey(s.Start, true)
 		}
 		s.explore(0, &keep, true)
 	}
@@ -95,17 +95,17 @@ func (s *search) run() (Result, error) {
 	return r, nil
 }
 
-// guess sets the first key by matching frequencies, and reports whether there is any key.
-func (s *search) guess(keep *masks) bool {
+// matchFrequencies sets the first key by matching frequencies, and reports whether there is any key.
+func (s *search) matchFrequencies(keep *masks) bool {
 	next := s.Model.Next(nil)
 	n := new(node)
 	s.start(n, keep)
 	for _, v := range n.free {
 		for i, letter := range n.domains[v] {
-			n.singles[v][i] = s.counts[v] * int64(costOf(next[letter]))
+			n.unary[v][i] = s.counts[v] * int64(costOf(next[letter]))
 		}
 	}
-	found := n.assign(never)
+	found := n.assign(infinite)
 	s.key = slices.Clone(n.key[:s.Symbols])
 	return found
 }
@@ -122,8 +122,8 @@ func (s *search) obeys(key []uint8) bool {
 	return bits.OnesCount64(used) == s.Symbols
 }
 
-// offer keeps key, or where it climbs to, if that is the best so far.
-func (s *search) offer(key []uint8, climb bool) {
+// tryKey keeps key, or where it climbs to, if that is the best so far.
+func (s *search) tryKey(key []uint8, climb bool) {
 	var buffer [maxLetters]uint8
 	key = append(buffer[:0], key...)
 	if climb || s.cost(key) < s.best {
@@ -134,9 +134,9 @@ func (s *search) offer(key []uint8, climb bool) {
 	}
 }
 
-// kick climbs from a scrambled copy of the best key. Depth-first search can
+// perturb climbs from a scrambled copy of the best key. Depth-first search can
 // stay long under a wrong first choice, and might be stopped there.
-func (s *search) kick() {
+func (s *search) perturb() {
 	key := slices.Clone(s.key)
 	for range 1 + s.random.IntN(len(key)) {
 		v, w := s.random.IntN(len(key)), s.random.IntN(len(key))
@@ -144,7 +144,7 @@ func (s *search) kick() {
 			key[v], key[w] = key[w], key[v]
 		}
 	}
-	s.offer(key, true)
+	s.tryKey(key, true)
 }
 
 // explore finds the best key among those of the node above that keep leaves.
@@ -163,31 +163,31 @@ func (s *search) explore(depth int, keep *masks, root bool) {
 	defer func() { s.top = top }()
 	s.nodes++
 	if s.nodes > longSearch && s.nodes%4 == 0 {
-		s.kick()
+		s.perturb()
 	}
 	s.build(n, parent, keep, depth, s.stop)
 	if len(n.free) == 0 {
-		s.offer(n.key[:s.Symbols], false)
+		s.tryKey(n.key[:s.Symbols], false)
 		return
 	}
 
-	var outlook outlook
-	volume, slow := n.volume(keep), int64(patience)
+	var bounds letterBounds
+	size, slow := n.cellCount(keep), int64(minGainDivisor)
 	if root {
-		slow = rootPatience
+		slow = rootMinGainDivisor
 	}
 	for sweep := 0; ; sweep++ {
 		before := n.base
 		if !s.sweep(n, sweep%2 == 1) || !n.assign(s.best) {
 			return
 		}
-		s.offer(n.key[:s.Symbols], root)
-		s.raise(depth, n.base)
-		if n.base >= s.best || !outlook.prune(n, keep, s.best) {
+		s.tryKey(n.key[:s.Symbols], root)
+		s.raiseBound(depth, n.base)
+		if n.base >= s.best || !bounds.prune(n, keep, s.best) {
 			return
 		}
-		if n.volume(keep)*shrinkage < volume {
-			s.open[depth] = never
+		if n.cellCount(keep)*rebuildFactor < size {
+			s.open[depth] = infinite
 			s.explore(depth+1, keep, root)
 			return
 		}
@@ -195,7 +195,7 @@ func (s *search) explore(depth int, keep *masks, root bool) {
 			break
 		}
 	}
-	s.branch(depth, keep, &outlook)
+	s.branch(depth, keep, &bounds)
 }
 
 // sweep updates each outermost table once, and reports whether the node is still worth exploring.
@@ -215,7 +215,7 @@ func (s *search) sweep(n *node, backward bool) bool {
 }
 
 // branch tries each letter for one symbol, the most hopeful first.
-func (s *search) branch(depth int, keep *masks, o *outlook) {
+func (s *search) branch(depth int, keep *masks, o *letterBounds) {
 	n := s.path[depth]
 	v := s.commonest(n, keep)
 	var buffer [maxLetters]int
@@ -230,8 +230,8 @@ func (s *search) branch(depth int, keep *masks, o *outlook) {
 		if s.stopped || o[v][i] >= s.best {
 			return
 		}
-		s.raise(depth, o[v][i])
-		s.open[depth] = never
+		s.raiseBound(depth, o[v][i])
+		s.open[depth] = infinite
 		if k+1 < len(order) {
 			s.open[depth] = o[v][order[k+1]]
 		}
@@ -250,8 +250,8 @@ func (s *search) commonest(n *node, keep *masks) uint8 {
 	return slices.MaxFunc(n.free, func(v, w uint8) int { return cmp.Compare(weight(v), weight(w)) })
 }
 
-// raise takes note that no key left to the node at depth costs less than bound.
-func (s *search) raise(depth int, bound int64) {
+// raiseBound takes note that no key left to the node at depth costs less than bound.
+func (s *search) raiseBound(depth int, bound int64) {
 	for _, open := range s.open[:depth] {
 		bound = min(bound, open)
 	}
@@ -266,7 +266,7 @@ func (s *search) stop(work int) bool {
 	}
 	s.work, s.stopped = s.poll, clock.Err(s.ctx) != nil
 	now := time.Now()
-	if t := &s.told; s.progress != nil && s.best < never && now.Sub(t.at) >= reportEvery && (t.best != s.best || t.lower != s.lower) {
+	if t := &s.reported; s.progress != nil && s.best < infinite && now.Sub(t.at) >= reportEvery && (t.best != s.best || t.lower != s.lower) {
 		t.at, t.best, t.lower = now, s.best, s.lower
 		s.progress(s.result(float64(s.best) / perBit))
 	}

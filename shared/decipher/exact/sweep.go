@@ -14,13 +14,13 @@ type sweeper struct {
 	best int64
 }
 
-// update gathers all the cost that bears on a table, and deals it out again.
+// update gathers all the cost that bears on a table, and distributes it again.
 func (s sweeper) update(t *table) {
 	s.collect(t)
-	s.deal(t)
+	s.distribute(t)
 }
 
-// collect moves the costs of the singles, and of parts of parts, up into the table's parts.
+// collect moves the unary costs, and those of parts of parts, up into the table's parts.
 func (s sweeper) collect(t *table) {
 	switch t.n {
 	case 2:
@@ -36,11 +36,11 @@ func (s sweeper) collect(t *table) {
 // absorb moves into a table the costs of all below it.
 func (s sweeper) absorb(t *table) {
 	if t.n == 2 {
-		rows, columns := s.singles[t.symbols[0]], s.singles[t.symbols[1]]
+		rows, columns := s.unary[t.symbols[0]], s.unary[t.symbols[1]]
 		for i, r := range rows {
 			row := t.cells[i*len(columns):][:len(columns)]
 			for j, c := range columns {
-				row[j] = min(row[j]+r+c, never)
+				row[j] = min(row[j]+r+c, infinite)
 			}
 		}
 		clear(rows)
@@ -57,10 +57,10 @@ func (s sweeper) absorb(t *table) {
 	s.top = top
 }
 
-// deal passes cost from a table down to its parts, and on to the singles.
-func (s sweeper) deal(t *table) {
+// distribute passes cost from a table down to its parts, and on to the unary costs.
+func (s sweeper) distribute(t *table) {
 	if t.n == 2 {
-		s.dealPair(t)
+		s.distributePair(t)
 		return
 	}
 	top := s.top
@@ -75,11 +75,11 @@ func (s sweeper) deal(t *table) {
 			if m < gap {
 				part[i], least[p][i] = max(m, 0)/3, part[i]-max(m, 0)/3
 			} else {
-				part[i], least[p][i] = never, never
+				part[i], least[p][i] = infinite, infinite
 			}
 		}
 	}
-	spread(t.cells, least[0], least[1], least[2], firsts, never)
+	spread(t.cells, least[0], least[1], least[2], firsts, infinite)
 	if t.n > 3 {
 		for p, from := range t.split() {
 			part := &s.tables[t.parts[p]]
@@ -89,7 +89,7 @@ func (s sweeper) deal(t *table) {
 	}
 	s.top = top
 	for _, part := range t.parts {
-		s.deal(&s.tables[part])
+		s.distribute(&s.tables[part])
 	}
 }
 
@@ -128,7 +128,7 @@ func (s sweeper) transpose(cells []int64, to *scope, source []int64, from *scope
 func minima(cells []int64, parts, least [3][]int64, firsts int, gap int64) {
 	for _, list := range least {
 		for i := range list {
-			list[i] = never
+			list[i] = infinite
 		}
 	}
 	middles, lasts := len(parts[0])/firsts, len(parts[2])/firsts
@@ -147,7 +147,7 @@ func minima(cells []int64, parts, least [3][]int64, firsts int, gap int64) {
 //go:noinline
 func rowMinima(row, tail, ends, leastTail, leastEnds []int64, head int64) int64 {
 	tail, ends, leastTail, leastEnds = tail[:len(row)], ends[:len(row)], leastTail[:len(row)], leastEnds[:len(row)]
-	least := never
+	least := infinite
 	for z, x := range row {
 		x += head + tail[z] + ends[z]
 		least, leastTail[z], leastEnds[z] = min(least, x), min(leastTail[z], x), min(leastEnds[z], x)
@@ -171,36 +171,36 @@ func spread(cells, head, tail, ends []int64, firsts int, skip int64) {
 func addRow(row, tail, ends []int64, head int64) {
 	tail, ends = tail[:len(row)], ends[:len(row)]
 	for z, x := range row {
-		row[z] = min(x+head+tail[z]+ends[z], never)
+		row[z] = min(x+head+tail[z]+ends[z], infinite)
 	}
 }
 
-// dealPair takes in both singles and gives back all that it can, as MPLP++ does
+// distributePair takes in the unary costs of both symbols and gives back all that it can, as MPLP++ does
 // (Tourani and others, 2018): half of each row's minimum, then each column's,
 // then what is left of each row's.
-func (s sweeper) dealPair(t *table) {
-	rows, columns := s.singles[t.symbols[0]], s.singles[t.symbols[1]]
+func (s sweeper) distributePair(t *table) {
+	rows, columns := s.unary[t.symbols[0]], s.unary[t.symbols[1]]
 	gap := s.best - s.base
 	var buffer [maxLetters]int64
 	given := buffer[:len(columns)]
 	for j := range given {
-		given[j] = never
+		given[j] = infinite
 	}
 	for i, r := range rows {
 		row := t.cells[i*len(given):][:len(given)]
 		if r >= gap {
 			continue
 		}
-		least := never
+		least := infinite
 		for j, c := range columns[:len(row)] {
 			x := row[j] + r + c
 			if x >= gap {
-				x = never
+				x = infinite
 			}
 			row[j], least = x, min(least, x)
 		}
 		if least >= gap {
-			rows[i] = never
+			rows[i] = infinite
 			continue
 		}
 		half := max(least, 0) / 2
@@ -211,14 +211,14 @@ func (s sweeper) dealPair(t *table) {
 	for j, c := range given {
 		columns[j] = c
 		if c >= gap {
-			columns[j], given[j] = never, 0
+			columns[j], given[j] = infinite, 0
 		}
 	}
 	for i, r := range rows {
 		if r >= gap {
 			continue
 		}
-		row, least := t.cells[i*len(given):][:len(given)], never
+		row, least := t.cells[i*len(given):][:len(given)], infinite
 		for j, c := range given {
 			least = min(least, row[j]-c)
 		}
@@ -227,15 +227,15 @@ func (s sweeper) dealPair(t *table) {
 		}
 		rows[i] = least
 	}
-	s.settle(rows)
-	s.settle(columns)
+	s.moveToBase(rows)
+	s.moveToBase(columns)
 }
 
-// settle moves a single's minimum to the base.
-func (s sweeper) settle(single []int64) {
-	least := slices.Min(single)
-	for i := range single {
-		single[i] -= least
+// moveToBase moves the least of a symbol's unary costs to the base.
+func (s sweeper) moveToBase(unary []int64) {
+	least := slices.Min(unary)
+	for i := range unary {
+		unary[i] -= least
 	}
-	s.base = min(s.base+least, never)
+	s.base = min(s.base+least, infinite)
 }

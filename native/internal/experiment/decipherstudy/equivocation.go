@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"lmcipher/native/internal/experiment"
-	"lmcipher/shared/decipher/equivocation"
 	"lmcipher/shared/decipher/exact"
 )
 
@@ -48,7 +47,7 @@ type measurement struct {
 
 // modelTrials has what the theory predicts for one model, and the trials that test it.
 type modelTrials struct {
-	equivocation.Theory
+	exact.Theory
 	order int
 	// byLength has the study's lengths in turn. atUnicity has ciphers as long as
 	// the unicity distance, if the text has any.
@@ -58,8 +57,8 @@ type modelTrials struct {
 // Check reports options that are wrong whatever the model and the text are.
 func (e Equivocation) Check() error {
 	switch {
-	case len(e.Orders) == 0 || slices.Min(e.Orders) < 1 || slices.Max(e.Orders) > equivocation.MaxOrder:
-		return fmt.Errorf("an order must be from 1 to %d", equivocation.MaxOrder)
+	case len(e.Orders) == 0 || slices.Min(e.Orders) < 1 || slices.Max(e.Orders) > exact.MaxEquivocationOrder:
+		return fmt.Errorf("an order must be from 1 to %d", exact.MaxEquivocationOrder)
 	case e.Sample < 1 || e.Sample > maxSample:
 		return fmt.Errorf("the sample must be from 1 to %d messages", maxSample)
 	}
@@ -87,7 +86,7 @@ func (e Equivocation) Run(ctx context.Context, r experiment.Run) (report string,
 	for i, order := range e.Orders {
 		mt := &perModel[i]
 		mt.order, mt.Letters = order, s.Model.Alphabet.Len()
-		if mt.Entropy, err = equivocation.Entropy(ctx, s.Model.Letters(true), mt.Letters, order, s.sample()); err != nil {
+		if mt.Entropy, err = exact.Entropy(ctx, s.Model.Letters(true), mt.Letters, order, s.sample()); err != nil {
 			return "", err
 		}
 		if length := math.Round(mt.Unicity() / s.letterShare()); length <= maxPassage {
@@ -133,7 +132,7 @@ func (e Equivocation) trials(s *source, order int, group string, passages [][]ui
 			if err := cmp.Or(ctx.Err(), err); err != nil {
 				return nil, err
 			}
-			sampled, err := equivocation.Sample(ctx, p, best.Key, e.Sample)
+			sampled, err := p.SampleEquivocation(ctx, best.Key, e.Sample)
 			if err != nil {
 				return nil, err
 			}
@@ -143,8 +142,8 @@ func (e Equivocation) trials(s *source, order int, group string, passages [][]ui
 				Plaintext: s.Model.Alphabet.Decode(plain), Answer: s.Model.Alphabet.Decode(guess),
 			}
 			d.Letters, d.Wrong = s.compare(plain, guess)
-			all, err := equivocation.Sum(ctx, p)
-			if errors.Is(err, equivocation.ErrTooLong) {
+			all, err := p.SumEquivocation(ctx)
+			if errors.Is(err, exact.ErrTooLong) {
 				return d, nil
 			}
 			d.ExactMessageBits = &all.Message

@@ -10,7 +10,7 @@ import (
 
 	"lmcipher/native/internal/experiment"
 	"lmcipher/native/internal/experiment/figure"
-	"lmcipher/shared/decipher/equivocation"
+	"lmcipher/shared/decipher/exact"
 )
 
 // A lengthSummary sums up one model at one length.
@@ -40,7 +40,7 @@ type modelSummary struct {
 	Points    []lengthSummary `json:"points"`
 }
 
-func meanOf(measurements []measurement, theory equivocation.Theory) lengthSummary {
+func meanOf(measurements []measurement, theory exact.Theory) lengthSummary {
 	var letters, shares, message, key, exact, sampled []float64
 	for _, d := range measurements {
 		letters = append(letters, float64(d.Letters))
@@ -128,7 +128,7 @@ A length counts spaces, and the predictions count letters only.
 	}
 	summary := map[string]any{
 		"language": s.Model.Name, "trials": s.Trials, "sample": e.Sample,
-		"keyBits": rounded(equivocation.KeyBits(s.Model.Alphabet.Len())), "models": models,
+		"keyBits": rounded(exact.KeyBits(s.Model.Alphabet.Len())), "models": models,
 	}
 	return report, writeStudy(f, trials, summary, report, "equivocation.svg", equivocationChart(s, perModel, models))
 }

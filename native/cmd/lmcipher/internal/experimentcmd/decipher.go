@@ -10,7 +10,7 @@ import (
 	"lmcipher/native/cmd/lmcipher/internal/fileio"
 	"lmcipher/native/cmd/lmcipher/internal/solvecmd"
 	"lmcipher/native/internal/experiment/decipherstudy"
-	"lmcipher/shared/decipher/equivocation"
+	"lmcipher/shared/decipher/exact"
 )
 
 const (
@@ -109,6 +109,6 @@ over every key.` + studyHelp,
 	s.register(cmd, &e.Ciphers)
 	f := cmd.Flags()
 	f.IntSliceVar(&e.Orders, "order", []int{1, 2, 3}, "`ORDERS` of the letter model, from 1 to 3")
-	f.IntVar(&e.Sample, "sample", equivocation.PaperSample, "messages to sum over for each cipher")
+	f.IntVar(&e.Sample, "sample", exact.PaperSample, "messages to sum over for each cipher")
 	return cmd
 }

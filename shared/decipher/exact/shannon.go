@@ -1,4 +1,4 @@
-package equivocation
+package exact
 
 import (
 	"context"
@@ -6,18 +6,17 @@ import (
 	"math"
 	"slices"
 
-	"lmcipher/shared/decipher/exact"
 	"lmcipher/shared/decipher/internal/clock"
 )
 
 // Entropy returns a model's bits for each letter of text, given where its spaces
 // are: the text's probability is divided by that of all strings spaced like it,
 // since a cipher that keeps its spaces gives them away.
-func Entropy(ctx context.Context, m exact.Model, letters, order int, text []uint8) (float64, error) {
+func Entropy(ctx context.Context, m Model, letters, order int, text []uint8) (float64, error) {
 	if len(text) == 0 || int(slices.Min(text)) >= letters || int(slices.Max(text)) >= m.Size() {
 		return 0, errors.New("the text must have letters, and only those of the model")
 	}
-	t, err := newTable(m, letters, order)
+	t, err := newWindowTable(m, letters, order)
 	if err != nil {
 		return 0, err
 	}
@@ -74,7 +73,7 @@ func (t Theory) redundancy() float64 { return max(math.Log2(float64(t.Letters))-
 func (t Theory) Unicity() float64 { return KeyBits(t.Letters) / t.redundancy() }
 
 // At returns the equivocation that the theory predicts for a cipher of n letters.
-func (t Theory) At(n float64) Result {
+func (t Theory) At(n float64) Equivocation {
 	key := max(KeyBits(t.Letters)-n*t.redundancy(), 0)
-	return Result{Message: min(n*t.Entropy, key), Key: key}
+	return Equivocation{Message: min(n*t.Entropy, key), Key: key}
 }

@@ -1,26 +1,14 @@
-// Package equivocation measures how much doubt a cipher leaves about its
-// message and its key, as Shannon (1949) defined it and as Ravi and Knight
-// (2008) estimate it. Problems are those of package exact, of order 1 to 3,
-// without hints.
-package equivocation
+package exact
 
 import (
 	"errors"
 	"fmt"
 	"math"
-
-	"lmcipher/shared/decipher/exact"
 )
 
-const (
-	// MaxOrder is the highest order of model.
-	MaxOrder = 3
-	// PaperSample is the number of messages that Ravi and Knight sample.
-	PaperSample = 100_000
-)
-
-// A Result is the doubt that remains, in bits, to one who holds the cipher.
-type Result struct {
+// An Equivocation is the doubt that remains, in bits, to one who holds the cipher,
+// as Shannon (1949) defined it. It is measured for problems without hints.
+type Equivocation struct {
 	// Message is H(M|C), and Key is H(K|C), which adds the letters that the cipher does not use.
 	Message, Key float64
 	// Messages is the number of plaintexts that were summed over.
@@ -40,30 +28,30 @@ type tally struct {
 }
 
 // result takes the weight of each message to be 2^-bits.
-func (t tally) result(p exact.Problem) Result {
+func (t tally) result(p Problem) Equivocation {
 	h := max(t.bits/t.weight+math.Log2(t.weight), 0)
-	return Result{Message: h, Key: h + KeyBits(p.Letters-p.Symbols), Messages: t.messages}
+	return Equivocation{Message: h, Key: h + KeyBits(p.Letters-p.Symbols), Messages: t.messages}
 }
 
 // A window is the last few letters of a text, as six bits each. It holds a letter
 // plus one, so that zero can stand for what comes before the start.
 type window uint32
 
-// A table is a model laid out by window.
-type table struct {
+// A windowTable is a model laid out by window.
+type windowTable struct {
 	probability, bits []float64
 	mask, start       window
 	space             uint8
 	spaces            bool
 }
 
-func (t *table) push(w window, letter uint8) window { return (w<<6 | window(letter+1)) & t.mask }
+func (t *windowTable) push(w window, letter uint8) window { return (w<<6 | window(letter+1)) & t.mask }
 
-func newTable(m exact.Model, letters, order int) (*table, error) {
-	if order < 1 || order > MaxOrder {
-		return nil, fmt.Errorf("the order must be from 1 to %d, not %d", MaxOrder, order)
+func newWindowTable(m Model, letters, order int) (*windowTable, error) {
+	if order < 1 || order > MaxEquivocationOrder {
+		return nil, fmt.Errorf("the order must be from 1 to %d, not %d", MaxEquivocationOrder, order)
 	}
-	t := &table{mask: 1<<(6*order) - 1, space: uint8(letters), spaces: m.Size() > letters}
+	t := &windowTable{mask: 1<<(6*order) - 1, space: uint8(letters), spaces: m.Size() > letters}
 	t.probability, t.bits = make([]float64, t.mask+1), make([]float64, t.mask+1)
 	if t.spaces {
 		t.start = t.push(0, t.space)
@@ -82,23 +70,23 @@ func newTable(m exact.Model, letters, order int) (*table, error) {
 	return t, nil
 }
 
-// prepare returns a problem's table, and its cipher with the end symbol. The
+// prepareEquivocation returns a problem's table, and its cipher with the end symbol. The
 // space has the number Symbols, so that a key with the space appended deciphers it.
-func prepare(p exact.Problem) (*table, []uint8, error) {
+func prepareEquivocation(p Problem) (*windowTable, []uint8, error) {
 	if err := p.Check(); err != nil {
 		return nil, nil, err
 	}
 	if p.Allowed != nil {
 		return nil, nil, errors.New("equivocation takes no hints")
 	}
-	t, err := newTable(p.Model, p.Letters, p.Order)
+	t, err := newWindowTable(p.Model, p.Letters, p.Order)
 	if err != nil {
 		return nil, nil, err
 	}
 	var text []uint8
 	var seen uint64
 	for _, c := range p.Cipher {
-		if c == exact.Break {
+		if c == Break {
 			c = int32(p.Symbols)
 		}
 		text, seen = append(text, uint8(c)), seen|1<<c

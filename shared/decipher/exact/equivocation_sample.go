@@ -1,4 +1,4 @@
-package equivocation
+package exact
 
 import (
 	"context"
@@ -7,20 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"lmcipher/shared/decipher/exact"
 	"lmcipher/shared/decipher/internal/clock"
 )
 
-// Sample estimates the equivocation as the paper does: over the limit messages
+// SampleEquivocation estimates the equivocation as the paper does: over the limit messages
 // that are the fewest swaps of two letters away from that of the best key. Where
 // many distant messages are plausible, the estimate is far too low.
-func Sample(ctx context.Context, p exact.Problem, best []uint8, limit int) (Result, error) {
-	t, text, err := prepare(p)
+func (p Problem) SampleEquivocation(ctx context.Context, best []uint8, limit int) (Equivocation, error) {
+	t, text, err := prepareEquivocation(p)
 	if err != nil {
-		return Result{}, err
+		return Equivocation{}, err
 	}
 	if sorted := slices.Compact(slices.Sorted(slices.Values(best))); len(best) != p.Symbols || len(sorted) != p.Symbols || int(slices.Max(best)) >= p.Letters {
-		return Result{}, errors.New("the key must give each symbol a letter of its own")
+		return Equivocation{}, errors.New("the key must give each symbol a letter of its own")
 	}
 	key := append(slices.Clone(best), t.space)
 	queue, seen := []string{string(key)}, make(map[string]struct{}, min(max(limit, 1), PaperSample))
@@ -28,7 +27,7 @@ func Sample(ctx context.Context, p exact.Problem, best []uint8, limit int) (Resu
 	bits := []float64{t.score(text, key)}
 	for next := 0; next < len(queue) && len(queue) < limit; next++ {
 		if err := clock.Err(ctx); err != nil {
-			return Result{}, err
+			return Equivocation{}, err
 		}
 		from := queue[next]
 		for symbol := range p.Symbols {
@@ -54,7 +53,7 @@ func Sample(ctx context.Context, p exact.Problem, best []uint8, limit int) (Resu
 	return sum.result(p), nil
 }
 
-func (t *table) score(text, key []uint8) (bits float64) {
+func (t *windowTable) score(text, key []uint8) (bits float64) {
 	w := t.start
 	for _, symbol := range text {
 		w = t.push(w, key[symbol])

@@ -1,19 +1,14 @@
-package equivocation
+package exact
 
 import (
 	"context"
 	"errors"
-	"flag"
 	"math"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"lmcipher/shared/decipher/exact"
 )
-
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 // A skewed model has arbitrary probabilities that depend on all of the context.
 type skewed int
@@ -35,7 +30,7 @@ func (m skewed) Next(context []uint8) []float64 {
 	return next
 }
 
-func probability(p exact.Problem, text []uint8) float64 {
+func probability(p Problem, text []uint8) float64 {
 	product, from := 1.0, 0
 	if space := []uint8{uint8(p.Letters)}; p.Model.Size() > p.Letters {
 		text, from = slices.Concat(space, text, space), 1
@@ -47,11 +42,11 @@ func probability(p exact.Problem, text []uint8) float64 {
 }
 
 // spacedAlike calls each with every string that has the cipher's spaces.
-func spacedAlike(p exact.Problem, text []uint8, each func([]uint8)) {
+func spacedAlike(p Problem, text []uint8, each func([]uint8)) {
 	switch {
 	case len(text) == len(p.Cipher):
 		each(text)
-	case p.Cipher[len(text)] == exact.Break:
+	case p.Cipher[len(text)] == Break:
 		spacedAlike(p, append(text, uint8(p.Letters)), each)
 	default:
 		for letter := range uint8(p.Letters) {
@@ -60,7 +55,7 @@ func spacedAlike(p exact.Problem, text []uint8, each func([]uint8)) {
 	}
 }
 
-func fits(p exact.Problem, text []uint8) bool {
+func fits(p Problem, text []uint8) bool {
 	for i := range text {
 		for j := range i {
 			if (text[i] == text[j]) != (p.Cipher[i] == p.Cipher[j]) {
@@ -76,7 +71,7 @@ func near(a, b float64) bool { return math.Abs(a-b) < 1e-9 }
 func TestAgainstTheDefinitions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		letters, spaces := rapid.IntRange(2, 4).Draw(t, "letters"), rapid.IntRange(0, 1).Draw(t, "spaces")
-		p := exact.Problem{Letters: letters, Model: skewed(letters + spaces), Order: rapid.IntRange(1, MaxOrder).Draw(t, "order")}
+		p := Problem{Letters: letters, Model: skewed(letters + spaces), Order: rapid.IntRange(1, MaxEquivocationOrder).Draw(t, "order")}
 		text := append(rapid.SliceOfN(rapid.Uint8Max(uint8(letters+spaces-1)), 0, 4).Draw(t, "text"), 0)
 		text = append([]uint8{1}, text...)
 		key := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(text))), func(l uint8) bool { return int(l) == letters })
@@ -97,14 +92,14 @@ func TestAgainstTheDefinitions(t *testing.T) {
 		}
 		keysEach := []float64{1, 1, 2, 6}[letters-len(key)]
 
-		sum, err1 := Sum(context.Background(), p)
-		sample, err2 := Sample(context.Background(), p, key, PaperSample)
-		for _, got := range []Result{sum, sample} {
+		sum, err1 := p.SumEquivocation(context.Background())
+		sample, err2 := p.SampleEquivocation(context.Background(), key, PaperSample)
+		for _, got := range []Equivocation{sum, sample} {
 			if errors.Join(err1, err2) != nil || got.Messages != len(fitting) || !near(got.Message, message) || !near(got.Key, message+math.Log2(keysEach)) {
 				t.Fatalf("got %+v and %+v, %v, %v; want %v bits over %d", sum, sample, err1, err2, message, len(fitting))
 			}
 		}
-		count := len(slices.DeleteFunc(slices.Clone(p.Cipher), func(c int32) bool { return c == exact.Break }))
+		count := len(slices.DeleteFunc(slices.Clone(p.Cipher), func(c int32) bool { return c == Break }))
 		want := -math.Log2(probability(p, text)/all) / float64(count)
 		if got, err := Entropy(context.Background(), p.Model, letters, p.Order, text); err != nil || !near(got, want) {
 			t.Fatalf("entropy %v, %v; want %v", got, err, want)
@@ -113,7 +108,7 @@ func TestAgainstTheDefinitions(t *testing.T) {
 }
 
 func TestSampleTakesTheNearestMessages(t *testing.T) {
-	p := exact.Problem{Cipher: []int32{0, 1}, Symbols: 2, Letters: 4, Model: skewed(4), Order: 2}
+	p := Problem{Cipher: []int32{0, 1}, Symbols: 2, Letters: 4, Model: skewed(4), Order: 2}
 	var total, want float64
 	oneSwap := [][]uint8{{0, 1}, {1, 0}, {2, 1}, {3, 1}, {0, 2}, {0, 3}}
 	for _, text := range oneSwap {
@@ -122,7 +117,7 @@ func TestSampleTakesTheNearestMessages(t *testing.T) {
 	for _, text := range oneSwap {
 		want -= probability(p, text) / total * math.Log2(probability(p, text)/total)
 	}
-	if got, err := Sample(t.Context(), p, oneSwap[0], 6); err != nil || got.Messages != 6 || !near(got.Message, want) {
+	if got, err := p.SampleEquivocation(t.Context(), oneSwap[0], 6); err != nil || got.Messages != 6 || !near(got.Message, want) {
 		t.Errorf("got %+v, %v; want %v", got, err, want)
 	}
 }
@@ -136,19 +131,19 @@ func TestThePapersFigures(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
-	p := exact.Problem{Cipher: []int32{0, 1, 2, 3, 4, 5, 6}, Symbols: 7, Letters: 26, Model: skewed(27), Order: 2}
-	if _, err := Sum(t.Context(), p); !errors.Is(err, ErrTooLong) {
+func TestEquivocationRefusals(t *testing.T) {
+	p := Problem{Cipher: []int32{0, 1, 2, 3, 4, 5, 6}, Symbols: 7, Letters: 26, Model: skewed(27), Order: 2}
+	if _, err := p.SumEquivocation(t.Context()); !errors.Is(err, ErrTooLong) {
 		t.Errorf("seven symbols: %v", err)
 	}
-	if _, err := Sample(t.Context(), p, []uint8{0, 1, 2, 3, 4, 5, 5}, 10); err == nil {
+	if _, err := p.SampleEquivocation(t.Context(), []uint8{0, 1, 2, 3, 4, 5, 5}, 10); err == nil {
 		t.Error("a key that is not one-to-one was taken")
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	p.Cipher, p.Symbols = p.Cipher[:6], 6
-	_, err1 := Sum(ctx, p)
-	_, err2 := Sample(ctx, p, []uint8{0, 1, 2, 3, 4, 5}, 10)
+	_, err1 := p.SumEquivocation(ctx)
+	_, err2 := p.SampleEquivocation(ctx, []uint8{0, 1, 2, 3, 4, 5}, 10)
 	if !errors.Is(err1, context.Canceled) || !errors.Is(err2, context.Canceled) {
 		t.Errorf("cancelled: %v, %v", err1, err2)
 	}
