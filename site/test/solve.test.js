@@ -5,7 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
 import { chooseFile, downloadFrom, phone, root, settled, startSite } from "./harness.js";
-import { board, cat, done, encipher, inView, link, load, press, saved, short, solveNatively } from "./solve-page.js";
+import { board, cat, done, encipher, inView, link, load, press, saved, short, solveNatively, typeAnswer } from "./solve-page.js";
 
 const site = await startSite();
 after(() => site.close());
@@ -212,4 +212,20 @@ test("on a phone the examples menu shows its label, and Solve shows its outcome"
     await page.click("#options-toggle");
     await press(page, "#solve");
     assert.ok(await inView(page, "#solve-task .tag.good"));
+  }));
+
+test("stretches that the key does not cover are marked, and By hand does not give them away", () =>
+  site.visit("solve.html", async (page) => {
+    const first = "The baker opened her shop before sunrise, and the smell of warm bread drew every child in the village to the window.";
+    const second = "Nobody in the town could remember a colder winter than that one.";
+    const noise = "Kqzpw xmvbt rjhgd lncyf saoeu iwqkx zbmpv tjrdh.";
+    await load(page, `${encipher(first)}\n${encipher(second, "--alphabet", "caesar")}\n${noise}`, { language: "en" });
+    assert.match(await press(page, "#solve"), /^Uncertain[^]*line 3/i);
+    assert.equal(await page.textContent("#plaintext"), `${first}\n${second}\n${noise}`);
+    assert.equal(await page.textContent("#plaintext mark"), noise);
+    assert.equal((await page.locator("#board .unread .letter").allTextContents()).join(" "), noise);
+
+    await press(page, "[value=hand]");
+    assert.doesNotMatch((await board(page)).toLowerCase(), /nobody/);
+    assert.match(await typeAnswer(page, first), /the part in red does not read under this key/);
   }));

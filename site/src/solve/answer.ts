@@ -56,7 +56,12 @@ export function showAnswer(result: Result | undefined, shown: number, show: (ind
         { class: "mono" },
         differences(answer.plaintext.slice(0, longestShown), result.plaintext.slice(0, 2 * longestShown)),
       ),
-      h("span", { class: "note odds" }, answer.probability !== undefined && percent(answer.probability), h("small", {}, `score ${answer.score.toFixed(1)}`)),
+      h(
+        "span",
+        { class: "note odds" },
+        h("span", {}, answer.probability !== undefined && percent(answer.probability)),
+        h("small", {}, `score ${answer.score.toFixed(1)}`),
+      ),
     );
   fill(
     byId("alternatives", HTMLElement),

@@ -16,8 +16,7 @@ export async function readByHand(workspace: Workspace, signal: AbortSignal) {
     task.say("Paste a puzzle above, or try an example.");
     return;
   }
-  // A heading can be why the whole text cannot be read. Any other fault is reported by the second reading too.
-  await puzzle.read(signal).catch(() => signal.throwIfAborted());
+  await puzzle.read(signal);
   workspace.draw();
   const located = await puzzle.leaveOutHeadings(signal);
   workspace.draw();
@@ -25,7 +24,8 @@ export async function readByHand(workspace: Workspace, signal: AbortSignal) {
     describe(workspace),
     !located && ". Any heading is taken for cipher too, because the language's model could not be downloaded.",
     isByLines() && notice("advice", "By hand takes the whole text as one puzzle. Solver takes each line by itself."),
-    puzzle.tokenFault && notice("advice", puzzle.tokenFault, " Hint and Check will go by the solver's answer."),
+    puzzle.badToken &&
+      notice("advice", "The answer in the link is damaged, or belongs to another puzzle. Hint and Check will go by the solver's answer."),
   );
   if (isFull(workspace)) await reviewFullBoard(workspace, signal);
 }
@@ -91,7 +91,7 @@ async function reviewFullBoard(workspace: Workspace, signal: AbortSignal) {
 function showMarking(workspace: Workspace, reference: Reference, preface?: string) {
   const marking = mark(workspace.symbols, workspace.entered, reference);
   workspace.marking = marking;
-  workspace.draw();
+  workspace.select(undefined); // on a phone the picker would cover the marks
   const { kind, text } = verdict(marking, reference);
   workspace.task.say(notice(kind, preface, text));
 }

@@ -29,8 +29,7 @@ export async function runSolver(workspace: Workspace, signal: AbortSignal) {
     return;
   }
   const { puzzle, pins, picked } = workspace;
-  // The solver may find a reading that this quick one misses, and reports any real fault itself.
-  await puzzle.read(signal).catch(() => signal.throwIfAborted());
+  await puzzle.read(signal);
   workspace.draw();
 
   const first = solverQuery(workspace);

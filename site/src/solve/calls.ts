@@ -1,6 +1,6 @@
 // The calls of wasm/browser/solve.go, puzzle.go and make*.go.
 import type { Answer } from "../core/calls.gen";
-import { defineCall } from "../core/core";
+import { CoreError, defineCall } from "../core/core";
 
 export type * from "../core/calls.gen";
 
@@ -14,3 +14,10 @@ export const readWithoutHeadings = defineCall("readWithoutHeadings");
 export const makePuzzle = defineCall("makePuzzle");
 export const openToken = defineCall("openToken");
 export const letterShares = defineCall("letterShares");
+
+/** Gives undefined if the core refuses the call's input. Cancelling and a failed download still throw. */
+export const unlessRefused = <Result>(call: Promise<Result>) =>
+  call.catch((error: unknown) => {
+    if (error instanceof CoreError) return undefined;
+    throw error;
+  });

@@ -13,13 +13,12 @@ export const cellParts = (symbol: string, letter: Child) => [
 /** A symbol in capitals, as puzzles are printed, but a number with any leading zero. */
 export const printed = (name: string, text: string) => (name.length === text.length ? name : text);
 
-/** Removes what a solver's cells give away beyond their symbols' letters: restored word breaks, and stretches with a key of their own. */
+/** Removes what a solver's cells give away beyond their symbols' letters: restored word breaks, and deciphered stretches. */
 export const unsolved = (cells: Cell[]): Cell[] =>
-  cells
-    .filter(({ text }) => text !== "")
-    .map((cell) => (isUnderOwnKey(cell) ? { text: cell.text, plain: cell.text, mark: "unread" } : cell));
+  cells.filter(({ text }) => text !== "").map((cell) => (isOutsideKey(cell) ? { text: cell.text, plain: cell.text, mark: "unread" } : cell));
 
-const isUnderOwnKey = ({ symbol, mark }: Cell) => symbol === undefined && (mark === "own-key" || mark === "unsure");
+/** Reports whether a cell is cipher that the answer's key does not cover. */
+const isOutsideKey = ({ symbol, mark = "" }: Cell) => symbol === undefined && ["own-key", "unsure", "unread"].includes(mark);
 
 /** Groups cells into words. The caller draws those that are symbols. */
 export function words(cells: Cell[], draw: (symbol: string, text: string) => Node): HTMLElement[] {
@@ -34,7 +33,7 @@ export function words(cells: Cell[], draw: (symbol: string, text: string) => Nod
     if (symbol !== undefined) add(draw(symbol, printed(symbol, text)));
     else {
       for (const piece of plain.match(/\s+|\S+/g) ?? []) {
-        const above = isUnderOwnKey(cell) && piece === plain && /\p{L}/u.test(plain) ? text : "";
+        const above = isOutsideKey(cell) && piece === plain && plain !== text ? text : "";
         if (/\S/.test(piece)) add(h("span", { class: `cell mark ${mark}` }, cellParts(above, piece)));
         else word = undefined;
         if (/\n\s*\n/.test(piece)) all.push(h("span", { class: "paragraph" }));

@@ -1,7 +1,6 @@
 // Keeping the runner-up that the user picked, when the solver runs again.
-import { CoreError } from "../core/core";
 import { answersOf } from "./answer";
-import { type Key, type Layout, type SolveArgs, type Result, type Solution, solve } from "./calls";
+import { type Key, type Layout, type SolveArgs, type Result, type Solution, solve, unlessRefused } from "./calls";
 import { modelFile } from "./options";
 import type { Letters } from "./pins";
 
@@ -27,10 +26,7 @@ export async function findPick(solution: Solution, picked: Key, pins: Letters, q
   if (index >= 0) return index;
 
   const hints = [...(query.hints ?? []), ...asHints(layout, kept)];
-  const again = await solve({ ...query, hints, top: 1 }, { signal, data: modelFile() }).catch((error: unknown) => {
-    if (error instanceof CoreError) return undefined;
-    throw error;
-  });
+  const again = await unlessRefused(solve({ ...query, hints, top: 1 }, { signal, data: modelFile() }));
   if (again?.result.reading !== result.reading || !fits(again.result.key)) return undefined;
   // Its probability is left out, because that was measured under other hints than the rest of the list.
   const { plaintext, key, score, alphabet, keyword, shift, multiplier, rule } = again.result;

@@ -1,7 +1,6 @@
 // What is known of one puzzle under one set of options: its symbols, its true answer if any, and the solver's.
-import { CoreError, isDownloadFailure } from "../core/core";
-import { sentence } from "../ui/format";
-import { type Answer, type Layout, openToken, readPuzzle, readWithoutHeadings, type Solution, solve } from "./calls";
+import { isDownloadFailure } from "../core/core";
+import { type Answer, type Layout, openToken, readPuzzle, readWithoutHeadings, type Solution, solve, unlessRefused } from "./calls";
 import { exampleAnswer } from "./examples";
 import { unsolved } from "./grid";
 import { modelFile, query } from "./options";
@@ -17,8 +16,8 @@ export class Puzzle {
   given = new Map<string, string>();
   /** The setter's answer. It is known for an example, and for a puzzle that this site made. */
   truth: Omit<Answer, "score"> | undefined;
-  /** Why the answer that came in the link could not be used. */
-  tokenFault: string | undefined;
+  /** Whether the link held an answer that is damaged, or is another puzzle's. */
+  badToken = false;
   /** The solver's answers without the user's letters, once they have been needed. */
   unaided: Solution | undefined;
 
@@ -27,18 +26,21 @@ export class Puzzle {
 
   constructor(private readonly origin?: Origin) {}
 
-  /** Finds the symbols quickly, taking the whole text for cipher. */
+  /**
+   * Finds the symbols quickly, taking the whole text for cipher. If the core refuses that reading, nothing is
+   * thrown: a heading may be the cause, and leaveOutHeadings and the solver report any real fault.
+   */
   async read(signal: AbortSignal) {
     if (this.layout) return;
     const asked = query();
     const made = await this.openToken(signal);
-    const layout = await readPuzzle(asked, { signal, data: modelFile() });
+    const quick = await unlessRefused(readPuzzle(asked, { signal, data: modelFile() }));
     const truth = made ? { ...made.answer, plaintext: this.origin?.plaintext ?? made.answer.plaintext } : exampleAnswer(asked.text);
-    this.setLayout(layout);
-    this.layout = made?.layout ?? layout;
-    // Some options make other symbols of an example than those that its answer has.
-    if (this.layout.symbols.every(({ name }) => truth?.key[name])) this.truth = truth;
-    this.located = this.truth !== undefined;
+    if (quick) this.setLayout(quick);
+    this.layout = made?.layout ?? quick;
+    // Under some options an example has other symbols than its answer does.
+    if (this.layout?.symbols.every(({ name }) => truth?.key[name])) this.truth = truth;
+    this.located = this.truth !== undefined && quick !== undefined;
   }
 
   /**
@@ -56,9 +58,9 @@ export class Puzzle {
     return this.located;
   }
 
-  /** Takes the solver's way of cutting up the puzzle, unless the right way is known or the solver found no answer. */
-  adopt({ layout, result }: Solution) {
-    if (this.truth || (this.layout && result.verdict === "unreadable")) return;
+  /** Takes the solver's way of cutting up the puzzle, unless the right way is known. */
+  adopt({ layout }: Solution) {
+    if (this.truth) return;
     const outline = (l: Layout | undefined) => JSON.stringify([l?.reading, l?.letters, l?.symbols.map(({ name, count }) => [name, count])]);
     if (outline(layout) !== outline(this.layout)) this.layout = { ...layout, cells: unsolved(layout.cells) };
     this.located = true;
@@ -72,18 +74,14 @@ export class Puzzle {
   }
 
   private setLayout(layout: Layout) {
-    this.layout = layout;
+    if (!this.truth) this.layout = layout;
     this.given = new Map(layout.symbols.flatMap(({ name, given }) => (given === undefined ? [] : [[name, given]])));
   }
 
   private async openToken(signal: AbortSignal) {
     if (this.origin?.token === undefined) return undefined;
-    try {
-      return await openToken({ text: this.origin.text, token: this.origin.token }, { signal });
-    } catch (error) {
-      if (!(error instanceof CoreError)) throw error;
-      this.tokenFault = sentence(error);
-      return undefined;
-    }
+    const made = await unlessRefused(openToken({ text: this.origin.text, token: this.origin.token }, { signal }));
+    this.badToken = made === undefined;
+    return made;
   }
 }

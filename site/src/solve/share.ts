@@ -2,6 +2,7 @@
 import { reveal } from "../ui/banner";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { copyOnClick } from "../ui/files";
+import { findExample } from "./examples";
 import { type Shared, toLink } from "./link";
 import { ownLanguage } from "./options";
 
@@ -10,16 +11,15 @@ const linkBox = byId("link", HTMLInputElement);
 
 export const hideLink = () => (panel.hidden = true);
 
-function describe({ options: { hints, cribs, language }, token }: Shared) {
+function describe({ text, options: { hints, cribs, language }, token }: Shared) {
   const readable = [cribs && `the words in the answer (${cribs})`, hints && `the known letters (${hints})`].filter((part) => part);
   return [
     h(
       "p",
       { class: "note" },
       "It holds the puzzle and its options, and opens unsolved. ",
-      token
-        ? "It also holds the true answer for Hint and Check, scrambled so that it cannot be read at a glance, but not encrypted."
-        : "Hint and Check will go by the solver's answer, unless this is one of the examples.",
+      token && "It also holds the true answer for Hint and Check, scrambled so that it cannot be read at a glance, but not encrypted.",
+      !token && !findExample(text) && "Hint and Check will go by the solver's answer.",
       language === ownLanguage && " Your own language model is not in it.",
     ),
     readable.length > 0 &&
