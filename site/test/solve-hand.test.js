@@ -86,13 +86,25 @@ test("on a phone, that it is solved is said in view, and for just as long as it 
     { viewport: { ...phone, height: 560 } },
   ));
 
-test("a heading is not part of the puzzle", () =>
-  site.visit("solve.html", async (page) => {
-    const plain = "The coffee is in the blue tin, behind the flour and the sugar.";
-    await load(page, `Puzzle of the week\n\n${encipher(plain)}`);
-    assert.equal(await board(page), `Puzzle of the week ${plain.replace(/\w/g, "_")}`);
-    assert.match(await typeAnswer(page, plain), /^You have solved it|agrees/);
-  }));
+test("a heading is not part of the puzzle, once the model that tells so can be fetched", () =>
+  site.visit(
+    "solve.html",
+    async (page) => {
+      const plain = "The coffee is in the blue tin, behind the flour and the sugar.";
+      site.intercept = (name, response) => void (name.endsWith(".ngram.gz") && response.writeHead(503).end());
+      await load(page, `Puzzle of the week\n\n${encipher(plain)}`);
+      assert.match(await done(page), /heading is taken for cipher too/);
+      site.intercept = undefined;
+      await page.reload();
+      await done(page);
+      assert.equal(await board(page), `Puzzle of the week ${plain.replace(/\w/g, "_")}`);
+
+      await page.dblclick("#hint");
+      await done(page);
+      assert.equal(await page.evaluate(() => history.state.workspace.pins.states.at(-1).length), 2, "neither hint is lost");
+    },
+    { expectErrors: true },
+  ));
 
 test("Reload and Back keep all the work at once, and a replaced puzzle's link leaves the address bar", () =>
   site.visit(link("Uryyb jbeyq."), async (page) => {
