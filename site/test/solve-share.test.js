@@ -22,7 +22,7 @@ async function worksheet(page, button = "#worksheet-open") {
   const first = page.locator("#worksheet .board").first();
   const sheet = {
     symbols: await text(".symbol", first),
-    given: await text(".cell:not(.mark) .letter", first),
+    given: await text(".cell:not(.literal) .letter", first),
     answers: await text("#worksheet .answers"),
     warnings: await text("#worksheet-warnings"),
   };
@@ -135,7 +135,10 @@ test("options that came with a puzzle go with it, and the user's own stay", () =
     await page.click("#options-toggle");
     await page.fill("[name=top]", "2");
     await page.reload();
-    await page.fill("#puzzle", encipher("Mi abuela decia que la paciencia es una llave que abre casi todas las puertas del mundo."));
+    await page.fill(
+      "#puzzle",
+      encipher("Mi abuela decia que la paciencia es una llave que abre casi todas las puertas del mundo."),
+    );
     assert.match(await press(page, "#solve"), /^Solved\s+Spanish/);
     assert.equal(await page.innerText("#options-count"), "1 set");
   }));
@@ -149,7 +152,9 @@ test("a worksheet claims no more than the solver knows", () =>
       assert.ok(guess.answers.includes(`${symbol}=${key[symbol]}?`) && !guess.given.includes(key[symbol]), symbol);
     }
 
-    await load(page, "KQZPW XMVBT RJHGD LNCYF SAOEU IWQKX ZBMPV TJRDH GCLFN YOSUA EIKWZ QXPBV MTHJD RGNLF CYAUS", { language: "en" });
+    await load(page, "KQZPW XMVBT RJHGD LNCYF SAOEU IWQKX ZBMPV TJRDH GCLFN YOSUA EIKWZ QXPBV MTHJD RGNLF CYAUS", {
+      language: "en",
+    });
     assert.match(await press(page, "#solve"), /^Not solved/);
     const unsolved = await worksheet(page);
     assert.deepEqual([unsolved.answers, unsolved.given], ["", ""]);
@@ -157,11 +162,17 @@ test("a worksheet claims no more than the solver knows", () =>
   }));
 
 test("a link of the first release opens, and sharing says that cribs can be read", () =>
-  site.visit("solve.html#puzzle=ES+XLDGT+RBNTP+RJTBZ+BV+HCXJ%21&language=en&hints=R%3Db&cribs=bread&noSelf=on&v=1", async (page) => {
-    await done(page);
-    assert.equal(await page.inputValue("#puzzle"), short);
-    assert.equal(await board(page), "__ _____ b____ b____ __ ____!");
-    await page.click("#share");
-    assert.equal(await page.inputValue("#link"), page.url());
-    assert.match(await page.innerText("#link-note"), /Anyone can read the words in the answer \(bread\) and the known letters \(R=b\)/);
-  }));
+  site.visit(
+    "solve.html#puzzle=ES+XLDGT+RBNTP+RJTBZ+BV+HCXJ%21&language=en&hints=R%3Db&cribs=bread&noSelf=on&v=1",
+    async (page) => {
+      await done(page);
+      assert.equal(await page.inputValue("#puzzle"), short);
+      assert.equal(await board(page), "__ _____ b____ b____ __ ____!");
+      await page.click("#share");
+      assert.equal(await page.inputValue("#link"), page.url());
+      assert.match(
+        await page.innerText("#link-note"),
+        /Anyone can read the words in the answer \(bread\) and the known letters \(R=b\)/,
+      );
+    },
+  ));

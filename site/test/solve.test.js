@@ -216,7 +216,8 @@ test("on a phone the examples menu shows its label, and Solve shows its outcome"
 
 test("stretches that the key does not cover are marked, and By hand does not give them away", () =>
   site.visit("solve.html", async (page) => {
-    const first = "The baker opened her shop before sunrise, and the smell of warm bread drew every child in the village to the window.";
+    const first =
+      "The baker opened her shop before sunrise, and the smell of warm bread drew every child in the village to the window.";
     const second = "Nobody in the town could remember a colder winter than that one.";
     const noise = "Kqzpw xmvbt rjhgd lncyf saoeu iwqkx zbmpv tjrdh.";
     await load(page, `${encipher(first)}\n${encipher(second, "--alphabet", "caesar")}\n${noise}`, { language: "en" });

@@ -20,13 +20,13 @@ func init() {
 	register("letterShares", letterShares)
 }
 
-// mostCells is as much of a puzzle as a page draws.
-const mostCells = 2500
+// maxCells is how many cells of a puzzle the page draws. Each is a button, and more make typing slow.
+const maxCells = 2500
 
 // A layout is a puzzle cut up for drawing.
 type layout struct {
 	Cells []puzzle.Cell `json:"cells"`
-	// Cut says that Cells is only the start.
+	// Cut is true if Cells holds only the first maxCells of the puzzle.
 	Cut bool `json:"cut"`
 	// Symbols are those of the whole puzzle, the commonest first.
 	Symbols []symbol `json:"symbols"`
@@ -35,9 +35,10 @@ type layout struct {
 	Letters string `json:"letters"`
 }
 
+// A symbol is one of the puzzle's symbols, with how often it occurs.
 type symbol struct {
 	Name string `json:"name"`
-	// Text is the symbol as the puzzle writes it, which is how a hint must: 07 for 7.
+	// Text is the symbol as the puzzle writes it, such as 07 for 7. A hint must write it that way too.
 	Text  string `json:"text"`
 	Count int    `json:"count"`
 	// Given is the letter that the hints settle, if they do.
@@ -45,7 +46,7 @@ type symbol struct {
 }
 
 func newLayout(cells []puzzle.Cell, reading string, alphabet *ngram.Alphabet) layout {
-	l := layout{Cells: cells[:min(len(cells), mostCells)], Cut: len(cells) > mostCells, Reading: reading, Letters: alphabet.String()}
+	l := layout{Cells: cells[:min(len(cells), maxCells)], Cut: len(cells) > maxCells, Reading: reading, Letters: alphabet.String()}
 	places := map[string]int{}
 	for _, cell := range cells {
 		if cell.Symbol == "" {
@@ -121,13 +122,14 @@ func likeliest(text string, alphabet *ngram.Alphabet, homophonic bool) *puzzle.R
 	return nil
 }
 
-// spanish is the only alphabet of the site's languages that is not English's.
-const spanish = "abcdefghijklmnñopqrstuvwxyz"
+// spanishLetters is the only alphabet of the site's languages that is not English's.
+const spanishLetters = "abcdefghijklmnñopqrstuvwxyz"
 
+// alphabet returns the letters of a language. It downloads no model for English, nor for a text whose ñ shows it to be Spanish.
 func (c *call) alphabet(language, text string) (*ngram.Alphabet, error) {
 	switch {
 	case language == "" && strings.ContainsAny(text, "ñÑ"):
-		return ngram.NewAlphabet(spanish)
+		return ngram.NewAlphabet(spanishLetters)
 	case language == "" || language == "en":
 		return ngram.NewAlphabet(ngram.Latin)
 	}

@@ -14,12 +14,12 @@ import (
 
 func init() { registerWithProgress("solve", solve) }
 
-// ownLanguage names the model whose file came with the call.
-const ownLanguage = "file"
+// ownModelName names the model whose file came with the call.
+const ownModelName = "file"
 
-// model returns a language's model, or the user's own.
+// model returns a language's model, or the user's own. An empty language is English.
 func (c *call) model(language string) (*ngram.Model, error) {
-	if language == ownLanguage {
+	if language == ownModelName {
 		return ngram.Load(c.data)
 	}
 	return c.language(cmp.Or(language, "en"))
@@ -54,21 +54,24 @@ type solution struct {
 	Untried []string `json:"untried,omitempty"`
 }
 
-// A stopwatch is a context whose deadline leaves out the wait for models. It is
-// read, not waited on, since no timer fires while wasm is busy.
-type stopwatch struct {
+// A timeLimit is a context whose start can be moved, so that downloads do not count against it.
+// The solver polls its Deadline. Done never closes, since no timer fires while wasm is busy.
+type timeLimit struct {
 	context.Context
 	start time.Time
 	limit time.Duration
 }
 
-func (s *stopwatch) Deadline() (time.Time, bool) { return s.start.Add(s.limit), s.limit > 0 }
+func (s *timeLimit) Deadline() (time.Time, bool) { return s.start.Add(s.limit), s.limit > 0 }
 
-// A programFile holds an integer program, which at order 3 takes 2 MB a letter.
+// maxProgramBytes keeps an integer program from using up the worker's memory. At order 3 one takes 2 MB a letter.
+const maxProgramBytes = 64_000_000
+
+// A programFile collects an integer program in memory.
 type programFile struct{ text []byte }
 
 func (f *programFile) Write(p []byte) (int, error) {
-	if len(f.text)+len(p) > 64e6 {
+	if len(f.text)+len(p) > maxProgramBytes {
 		return 0, errors.New("the integer program is over this page's limit of 64 MB; choose a lower order, or use the command line")
 	}
 	f.text = append(f.text, p...)
@@ -76,12 +79,12 @@ func (f *programFile) Write(p []byte) (int, error) {
 }
 
 func solve(c *call, a solveArgs, report func(decipher.Progress)) (s solution, err error) {
-	watch := &stopwatch{context.Background(), time.Now(), time.Duration(a.Timeout * float64(time.Second))}
+	clock := &timeLimit{context.Background(), time.Now(), time.Duration(a.Timeout * float64(time.Second))}
 	used := map[string]*ngram.Model{}
 	library := func(_ context.Context, language string) (*ngram.Model, error) {
 		asked := time.Now()
 		model, err := c.model(language)
-		if watch.start = watch.start.Add(time.Since(asked)); err != nil {
+		if clock.start = clock.start.Add(time.Since(asked)); err != nil {
 			if !slices.Contains(s.Untried, language) {
 				s.Untried = append(s.Untried, language)
 			}
@@ -101,13 +104,13 @@ func solve(c *call, a solveArgs, report func(decipher.Progress)) (s solution, er
 	if a.Program {
 		options.Program = &program
 	}
-	if s.Result, err = decipher.Solve(watch, []byte(a.Text), library, options); err != nil {
+	if s.Result, err = decipher.Solve(clock, []byte(a.Text), library, options); err != nil {
 		if note := (decipher.Note{}); errors.As(err, &note) && note.Option == "homophonic" {
 			err = fmt.Errorf("%w; try “A letter may have several symbols”, under Options", err)
 		}
 		return s, err
 	}
-	s.Seconds, s.data = time.Since(watch.start).Seconds(), program.text
+	s.Seconds, s.data = time.Since(clock.start).Seconds(), program.text
 	s.Layout = newLayout(s.Result.Cells, s.Result.Reading, used[s.Result.Language].Alphabet)
 	s.Result.Cells = nil
 	return s, nil

@@ -2,9 +2,14 @@
 import { byId, type Child, fill, h } from "../ui/dom";
 import type { Answer, Result } from "./calls";
 
-const longestShown = 20_000;
-const longestAlternative = 300;
+/** How many characters of an answer are shown. More would make each redraw slow. */
+const maxShownLength = 20_000;
+/** How many characters of an answer fit in its row of the list. */
+const maxAlternativeLength = 300;
+/** How many characters before its first difference a shortened answer starts. */
+const leadIn = 40;
 
+/** Returns all of a result's answers, best first. */
 export const answersOf = (result: Result): Answer[] => [result, ...(result.alternatives ?? [])];
 
 /** Returns an answer's text, in which the stretches that the solver could not read are marked. */
@@ -25,8 +30,8 @@ function differences(text: string, best: string): Child {
   const letters = best.match(/\p{L}/gu) ?? [];
   let next = 0;
   const pieces = Array.from(text, (c) => ({ c, differs: /\p{L}/u.test(c) && c !== letters[next++] }));
-  const start = pieces.length > longestAlternative ? Math.max(pieces.findIndex((piece) => piece.differs) - 40, 0) : 0;
-  const shown = pieces.slice(start, start + longestAlternative);
+  const start = pieces.length > maxAlternativeLength ? Math.max(pieces.findIndex((piece) => piece.differs) - leadIn, 0) : 0;
+  const shown = pieces.slice(start, start + maxAlternativeLength);
   return [
     start > 0 && "…",
     shown.map(({ c, differs }) => (differs ? h("mark", {}, c) : c)),
@@ -36,25 +41,31 @@ function differences(text: string, best: string): Child {
 
 export const percent = (p = 0) => (p < 0.005 ? "<1%" : p > 0.995 ? ">99%" : `${Math.round(100 * p)}%`);
 
+/** The result whose answers are listed. The list is rebuilt only for a new one, so that it keeps the focus. */
 let listed: Result | undefined;
 
-export function showAnswer(result: Result | undefined, shown: number, show: (index: number) => void) {
+/** Shows the answer with the index `shown`, and lists them all. `pick` is called when the user chooses another. */
+export function showAnswer(result: Result | undefined, shown: number, pick: (index: number) => void) {
   byId("answer", HTMLElement).hidden = !result;
   if (!result) return;
   const answers = answersOf(result);
   const text = answers[shown]?.plaintext ?? "";
-  fill(byId("plaintext", HTMLElement), markUnread(text.slice(0, longestShown), result), text.length > longestShown && "… (copy it for the rest)");
+  fill(
+    byId("plaintext", HTMLElement),
+    markUnread(text.slice(0, maxShownLength), result),
+    text.length > maxShownLength && "… (copy it for the rest)",
+  );
   if (result === listed) return;
   listed = result;
   const row = (answer: Answer, i: number) =>
     h(
       "label",
       {},
-      h("input", { type: "radio", name: "alternative", checked: i === shown, onchange: () => show(i) }),
+      h("input", { type: "radio", name: "alternative", checked: i === shown, onchange: () => pick(i) }),
       h(
         "span",
         { class: "mono" },
-        differences(answer.plaintext.slice(0, longestShown), result.plaintext.slice(0, 2 * longestShown)),
+        differences(answer.plaintext.slice(0, maxShownLength), result.plaintext.slice(0, 2 * maxShownLength)),
       ),
       h(
         "span",

@@ -1,9 +1,10 @@
 // The grid that the user clicks and types in. It is one stop for Tab, and the arrow keys move within it.
 import { byId, fill, h } from "../ui/dom";
 import type { Cell } from "./calls";
-import { cellParts, words } from "./grid";
+import { symbolOverLetter, drawWords } from "./grid";
 
-export interface Look {
+/** How a symbol's cells are drawn. */
+export interface CellStyle {
   letter: string | undefined;
   mark?: "pinned" | "given" | "unsure" | "wrong";
 }
@@ -30,10 +31,10 @@ export class Board {
     this.host.addEventListener("keydown", (event) => this.press(event));
   }
 
-  show(cells: Cell[], look: (symbol: string) => Look, selected: string | undefined) {
+  show(cells: Cell[], styleOf: (symbol: string) => CellStyle, selected: string | undefined) {
     if (cells !== this.cells) this.build(cells);
     for (const { button, symbol, text } of this.buttons) {
-      const { letter, mark } = look(symbol);
+      const { letter, mark } = styleOf(symbol);
       if (button.lastChild) button.lastChild.textContent = letter ?? "";
       button.className = `cell ${mark ?? ""} ${symbol === selected ? "selected" : ""}`;
       button.ariaLabel = `${text}: ${letter ?? "blank"}${mark ? `, ${mark}` : ""}`;
@@ -71,12 +72,12 @@ export class Board {
       const button = h(
         "button",
         { type: "button", tabindex: -1, "data-symbol": symbol, onclick: () => this.move(index) },
-        cellParts(text, ""),
+        symbolOverLetter(text, ""),
       );
       this.buttons.push({ button, symbol, text, before: gaps[index] ?? "" });
       return button;
     };
-    fill(this.host, words(cells, draw));
+    fill(this.host, drawWords(cells, draw));
     if (this.at >= this.buttons.length) this.at = 0;
     this.buttons[this.at]?.button.setAttribute("tabindex", "0");
     if (focused) this.focus();
@@ -93,10 +94,11 @@ export class Board {
     to.button.scrollIntoView({ block: "nearest" });
   }
 
-  /** Returns the nearest cell of the row above or below. */
+  /** Returns the index of the nearest cell in the row below (1) or above (-1), or the current one if there is none. */
   private neighbour(direction: 1 | -1): number {
     const boxes = this.buttons.map(({ button }) => button.getBoundingClientRect());
     const { x, y } = boxes[this.at] ?? { x: 0, y: 0 };
+    // Vertical distance counts 1,000 times as much, so the row is chosen before the column.
     const distances = boxes.map((box) =>
       (box.y - y) * direction > box.height / 2 ? 1000 * Math.abs(box.y - y) + Math.abs(box.x - x) : Infinity,
     );
@@ -135,7 +137,9 @@ export class Board {
       Delete: () => this.events.type(symbol, undefined),
       Enter: () => this.events.confirm(symbol),
     };
-    const action = /^.$/u.test(event.key) ? () => this.typeCharacter(event.key.toLowerCase(), symbol, before) : actions[event.key];
+    const action = /^.$/u.test(event.key)
+      ? () => this.typeCharacter(event.key.toLowerCase(), symbol, before)
+      : actions[event.key];
     if (!action) return;
     event.preventDefault();
     action();

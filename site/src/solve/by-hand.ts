@@ -25,7 +25,10 @@ export async function readByHand(workspace: Workspace, signal: AbortSignal) {
     !located && ". Any heading is taken for cipher too, because the language's model could not be downloaded.",
     isByLines() && notice("advice", "By hand takes the whole text as one puzzle. Solver takes each line by itself."),
     puzzle.badToken &&
-      notice("advice", "The answer in the link is damaged, or belongs to another puzzle. Hint and Check will go by the solver's answer."),
+      notice(
+        "advice",
+        "The answer in the link is damaged, or belongs to another puzzle. Hint and Check will go by the solver's answer.",
+      ),
   );
   if (isFull(workspace)) await reviewFullBoard(workspace, signal);
 }
@@ -73,7 +76,9 @@ async function findReference(workspace: Workspace, signal: AbortSignal): Promise
   const { result, untried } = await puzzle.solveUnaided(signal);
   workspace.draw();
   if (result.verdict === "unreadable")
-    throw new Error(`the solver finds no readable answer, so it cannot give hints or check letters. ${untriedWarning(untried)}`.trim());
+    throw new Error(
+      `the solver finds no readable answer, so it cannot give hints or check letters. ${untriedWarning(untried)}`.trim(),
+    );
   return solverReference(result);
 }
 
@@ -97,7 +102,10 @@ function showMarking(workspace: Workspace, reference: Reference, preface?: strin
 }
 
 /** Puts a marking into words. Only the true answer, or one that the solver is sure of in every letter, can confirm a solution. */
-function verdict({ blank, wrong, disputed, match }: Marking, { unsure, guesses, partial }: Reference): { kind: "good" | ""; text: string } {
+function verdict(
+  { blank, wrong, disputed, match }: Marking,
+  { unsure, guesses, partial }: Reference,
+): { kind: "good" | ""; text: string } {
   const known = guesses.length === 0;
   const toGo = `with ${count(blank.length, "symbol")} to go.`;
   if (wrong.length > 0) {
@@ -119,5 +127,8 @@ function verdict({ blank, wrong, disputed, match }: Marking, { unsure, guesses, 
     const agreement = "This agrees with the solver's best guess, but it is not sure of that";
     return { kind: "", text: blank.length > 0 ? `${agreement}, ${toGo}` : `${agreement}.` };
   }
-  return { kind: "good", text: blank.length > 0 ? `The solver agrees so far, ${toGo}` : "You have solved it. The solver finds the same answer." };
+  return {
+    kind: "good",
+    text: blank.length > 0 ? `The solver agrees so far, ${toGo}` : "You have solved it. The solver finds the same answer.",
+  };
 }

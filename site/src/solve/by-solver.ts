@@ -1,9 +1,9 @@
 // The modes Solver and Exact: running the solver with the user's pins, and showing its progress.
 import { byId, h } from "../ui/dom";
 import { languageName } from "../ui/format";
-import { drawBounds, type Report } from "./bounds";
+import { drawBounds, type BoundsSample } from "./bounds";
 import { type Key, type Layout, type Progress, type SolveArgs, solve } from "./calls";
-import { compareWith } from "./frequencies";
+import { chartLanguage } from "./frequencies";
 import { solveLines } from "./lines";
 import { drawNetwork } from "./network";
 import { isByLines, modelFile, query } from "./options";
@@ -33,20 +33,21 @@ export async function runSolver(workspace: Workspace, signal: AbortSignal) {
   workspace.draw();
 
   const first = solverQuery(workspace);
-  let { solution, reports } = await search(workspace, first, signal);
+  let { solution, samples } = await search(workspace, first, signal);
   // A pin on a symbol that only the solver's reading has could not be passed on until now.
   const complete = solverQuery(workspace);
-  if (complete.hints?.some((hint) => !first.hints?.includes(hint))) ({ solution, reports } = await search(workspace, complete, signal));
+  if (complete.hints?.some((hint) => !first.hints?.includes(hint)))
+    ({ solution, samples } = await search(workspace, complete, signal));
 
   const index = picked && !complete.exact ? await findPick(solution, picked, pins.letters, complete, signal) : 0;
   workspace.setSolution(solution, index ?? 0);
   const { score, bound, key, searchSeconds = 0 } = solution.result;
   if (bound !== undefined) {
-    reports.push({ seconds: Math.max(searchSeconds, reports.at(-1)?.seconds ?? 0), score, bound });
-    drawProof(solution.layout, key, reports);
+    samples.push({ seconds: Math.max(searchSeconds, samples.at(-1)?.seconds ?? 0), score, bound });
+    drawProof(solution.layout, key, samples);
   }
   summarise(workspace, index === undefined);
-  compareWith(workspace.language);
+  chartLanguage(workspace.language);
 }
 
 /** Says how far the answer on show can be trusted. */
@@ -54,13 +55,14 @@ export function summarise({ solution, result, answerIndex, wrongInAnswer, task }
   if (!solution || !result) return;
   task.say(
     summary(solution, result, { picked: answerIndex > 0, wrong: wrongInAnswer }),
-    pickLost && h("p", { class: "notice advice" }, "The answer that you picked does not fit these pins, so this is the solver's best."),
+    pickLost &&
+      h("p", { class: "notice advice" }, "The answer that you picked does not fit these pins, so this is the solver's best."),
   );
 }
 
-/** Runs the solver once. The reports are the scores and bounds of an exact search over time. */
+/** Runs the solver once. The samples are the scores and bounds of an exact search over time. */
 async function search({ task, puzzle }: Workspace, query: SolveArgs, signal: AbortSignal) {
-  const reports: Report[] = [];
+  const samples: BoundsSample[] = [];
   let start: number | undefined;
   const onProgress = ({ stage, language, key, score = 0, bound = 0 }: Progress) => {
     if (stage !== "proving") {
@@ -68,18 +70,18 @@ async function search({ task, puzzle }: Workspace, query: SolveArgs, signal: Abo
       return;
     }
     start ??= performance.now();
-    reports.push({ seconds: (performance.now() - start) / 1000, score, bound });
-    const [first = { score, bound }] = reports;
+    samples.push({ seconds: (performance.now() - start) / 1000, score, bound });
+    const [first = { score, bound }] = samples;
     task.progress(1 - (bound - score) / (first.bound - first.score || 1), `Proving: ${(bound - score).toFixed(1)} bits to go`);
-    if (puzzle.layout) drawProof(puzzle.layout, key, reports);
+    if (puzzle.layout) drawProof(puzzle.layout, key, samples);
   };
   const solution = await solve(query, { signal, data: modelFile(), onProgress });
   puzzle.adopt(solution);
-  return { solution, reports };
+  return { solution, samples };
 }
 
-function drawProof(layout: Layout, key: Key | undefined, reports: Report[]) {
+function drawProof(layout: Layout, key: Key | undefined, samples: BoundsSample[]) {
   byId("proof", HTMLElement).hidden = false;
   drawNetwork(layout, key);
-  drawBounds(reports);
+  drawBounds(samples);
 }

@@ -10,7 +10,8 @@ export const examples = [
   {
     name: "Without its spaces",
     text: "PDWRH EDPPK XHRYW GPMHP DFNPH PIJKH BWKXR JRFAF JLFRA FXKJR FPHOW JNRPH YHPXK KHBWJ FRPHS WGFKP DWGHK IPPHS WHRWY WBWRL WXKI",
-    plaintext: "The night train left without its driver, and nobody on board noticed until it arrived on time for the first time in eleven years.",
+    plaintext:
+      "The night train left without its driver, and nobody on board noticed until it arrived on time for the first time in eleven years.",
   },
   {
     name: "With a keyword",

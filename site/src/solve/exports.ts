@@ -31,10 +31,9 @@ async function openWorksheet(workspace: Workspace, signal: AbortSignal) {
   const fixed = shown ? workspace.entered : puzzle.given;
   const unsure = unsureSymbols(result).filter((symbol) => !fixed.has(symbol));
   const doubtful = unsure.length > 0 || result.verdict !== "solved";
-  const caveat =
-    doubtful
-      ? "This is the solver's guess, and may be wrong. A question mark follows each letter that it is not sure of."
-      : "This is the solver's answer; the setter's is not known.";
+  const caveat = doubtful
+    ? "This is the solver's guess, and may be wrong. A question mark follows each letter that it is not sure of."
+    : "This is the solver's answer; the setter's is not known.";
   const warnings = doubtful ? ["The solver is not sure of its answer. Read the answer page before you print."] : [];
   showWorksheet([{ layout, answer: result, unsure, caveat }], warnings);
 }

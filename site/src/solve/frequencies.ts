@@ -3,13 +3,17 @@ import { byId, fill, h, onClick } from "../ui/dom";
 import { languageName } from "../ui/format";
 import { Task } from "../ui/task";
 import { type Layout, letterShares } from "./calls";
-import { printed, widthClass } from "./grid";
+import { symbolLabel, widthClass } from "./grid";
 import { modelFile } from "./options";
 
 const task = new Task(byId("compare-task", HTMLElement));
-const button = onClick("compare", () => compareWith(language));
+const button = onClick("compare", () => chartLanguage(offered));
 
-let language = "en";
+/** More bars than this would be too thin to read. The commonest symbols come first. */
+const maxBars = 100;
+
+/** The language that the Compare button offers, and the one whose chart was last drawn. */
+let offered = "en";
 let charted = "";
 
 const nameOf = (code: string) => (code in MANIFEST.languages ? languageName(code) : "your language");
@@ -17,13 +21,13 @@ const bar = (value: string | number, fraction: number) =>
   h("span", { class: "column" }, value, h("i", { style: `height: ${fraction * 4}rem` }));
 
 /** Charts a language's letters, which downloads its model if need be. */
-export function compareWith(code: string) {
+export function chartLanguage(code: string) {
   if (code === charted && code in MANIFEST.languages) return;
   void task.run("Counting letters", async (signal) => {
     const shares = Object.entries(await letterShares(code, { signal, data: modelFile() })).sort((a, b) => b[1] - a[1]);
-    const most = shares[0]?.[1] ?? 1;
+    const tallest = shares[0]?.[1] ?? 1;
     const draw = ([letter, share]: [string, number]) =>
-      h("span", { class: "bar is-plain" }, bar(Math.round(100 * share), share / most), h("b", {}, letter));
+      h("span", { class: "bar is-plain" }, bar(Math.round(100 * share), share / tallest), h("b", {}, letter));
     fill(byId("letter-bars", HTMLElement), shares.map(draw));
     fill(byId("language-caption", HTMLElement), `Letters in ${nameOf(code)}, in percent`);
     charted = code;
@@ -32,7 +36,7 @@ export function compareWith(code: string) {
 }
 
 function offerLanguage(code: string) {
-  language = code;
+  offered = code;
   button.textContent = `Compare with ${nameOf(code)}`;
   button.hidden = code === charted;
   byId("language-chart", HTMLElement).hidden = code !== charted;
@@ -49,8 +53,8 @@ interface View {
 export function showFrequencies({ layout, language, selected, letterOf, select }: View) {
   byId("frequencies", HTMLElement).hidden = !layout;
   offerLanguage(language);
-  const symbols = layout?.symbols.slice(0, 100) ?? [];
-  const most = symbols[0]?.count ?? 1;
+  const symbols = layout?.symbols.slice(0, maxBars) ?? [];
+  const tallest = symbols[0]?.count ?? 1;
   const draw = ({ name, text, count }: Layout["symbols"][number], i: number) =>
     h(
       "button",
@@ -61,8 +65,8 @@ export function showFrequencies({ layout, language, selected, letterOf, select }
         "aria-label": `${name} occurs ${count === 1 ? "once" : `${count} times`}`,
         onclick: () => select(name),
       },
-      bar(count < 1000 ? count : `${Math.round(count / 1000)}k`, count / most),
-      h("b", { class: widthClass(text) }, printed(name, text)),
+      bar(count < 1000 ? count : `${Math.round(count / 1000)}k`, count / tallest),
+      h("b", { class: widthClass(text) }, symbolLabel(name, text)),
       h("span", { class: "is-plain" }, letterOf(name) ?? "·"),
     );
   fill(byId("symbol-bars", HTMLElement), symbols.map(draw));

@@ -5,23 +5,25 @@ import type { Cell } from "./calls";
 /** A symbol of several characters, as in Morse, needs a margin to stand apart from its neighbours. */
 export const widthClass = (symbol: string) => (symbol.length > 2 ? "long" : "");
 
-export const cellParts = (symbol: string, letter: Child) => [
+export const symbolOverLetter = (symbol: string, letter: Child) => [
   h("span", { class: `symbol ${widthClass(symbol)}` }, symbol),
   h("span", { class: "letter" }, letter),
 ];
 
-/** A symbol in capitals, as puzzles are printed, but a number with any leading zero. */
-export const printed = (name: string, text: string) => (name.length === text.length ? name : text);
+/** Returns what to print for a symbol: its name, which is in capitals, unless the puzzle writes it with a leading zero. */
+export const symbolLabel = (name: string, text: string) => (name.length === text.length ? name : text);
 
 /** Removes what a solver's cells give away beyond their symbols' letters: restored word breaks, and deciphered stretches. */
 export const unsolved = (cells: Cell[]): Cell[] =>
-  cells.filter(({ text }) => text !== "").map((cell) => (isOutsideKey(cell) ? { text: cell.text, plain: cell.text, mark: "unread" } : cell));
+  cells
+    .filter(({ text }) => text !== "")
+    .map((cell) => (isOutsideKey(cell) ? { text: cell.text, plain: cell.text, mark: "unread" } : cell));
 
 /** Reports whether a cell is cipher that the answer's key does not cover. */
 const isOutsideKey = ({ symbol, mark = "" }: Cell) => symbol === undefined && ["own-key", "unsure", "unread"].includes(mark);
 
-/** Groups cells into words. The caller draws those that are symbols. */
-export function words(cells: Cell[], draw: (symbol: string, text: string) => Node): HTMLElement[] {
+/** Returns an element for each word. `draw` makes the cells that are symbols; all other text is shown as it is. */
+export function drawWords(cells: Cell[], draw: (symbol: string, text: string) => Node): HTMLElement[] {
   const all: HTMLElement[] = [];
   let word: HTMLElement | undefined;
   const add = (node: Node) => {
@@ -30,11 +32,11 @@ export function words(cells: Cell[], draw: (symbol: string, text: string) => Nod
   };
   for (const cell of cells) {
     const { symbol, text, plain, mark = "" } = cell;
-    if (symbol !== undefined) add(draw(symbol, printed(symbol, text)));
+    if (symbol !== undefined) add(draw(symbol, symbolLabel(symbol, text)));
     else {
       for (const piece of plain.match(/\s+|\S+/g) ?? []) {
         const above = isOutsideKey(cell) && piece === plain && plain !== text ? text : "";
-        if (/\S/.test(piece)) add(h("span", { class: `cell mark ${mark}` }, cellParts(above, piece)));
+        if (/\S/.test(piece)) add(h("span", { class: `cell literal ${mark}` }, symbolOverLetter(above, piece)));
         else word = undefined;
         if (/\n\s*\n/.test(piece)) all.push(h("span", { class: "paragraph" }));
       }

@@ -1,7 +1,7 @@
 // A puzzle in a link. It goes in the fragment, which a browser sends to no server.
 import type { Values } from "./form";
 
-/** Longer links are cut by some mail and chat programs. */
+/** In characters. Longer links are cut by some mail and chat programs. */
 const maxLinkLength = 8000;
 
 export interface Shared {

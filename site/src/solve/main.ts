@@ -16,7 +16,7 @@ import { exportTask, startExports } from "./exports";
 import { recalled, remember, type Work } from "./history";
 import { fromLink } from "./link";
 import { restoreMaker, saveMaker, startMaker } from "./maker";
-import { changedOptions, puzzleBox, puzzleLimit, setOptions, startOptions } from "./options";
+import { changedOptions, puzzleBox, maxPuzzleBytes, setOptions, startOptions } from "./options";
 import { Puzzle } from "./puzzle";
 import { hideLink, startSharing } from "./share";
 import { dropStaleOptions, ifUnchanged, isCorrection, type Origin } from "./source";
@@ -83,7 +83,7 @@ function openLocation(): boolean {
 
 function openFile(file: File) {
   void fileTask.queue("Reading the file", async (signal) => {
-    puzzleBox.value = await readText(null, { data: await readFile(file, puzzleLimit), signal, core: fileCore });
+    puzzleBox.value = await readText(null, { data: await readFile(file, maxPuzzleBytes), signal, core: fileCore });
     textEdited();
   });
 }

@@ -6,7 +6,7 @@ import { sentence, size } from "../ui/format";
 import { Task } from "../ui/task";
 import { type Exercise, makePuzzle } from "./calls";
 import { Fields, type Values } from "./form";
-import { languageOptions, puzzleLimit } from "./options";
+import { languageOptions, maxPuzzleBytes } from "./options";
 import type { Origin } from "./source";
 import { showWorksheet } from "./worksheet";
 
@@ -15,6 +15,7 @@ export interface SavedMaker {
   seed: string;
 }
 
+/** More lines than this are probably a wrapped text, and would make a worksheet of dozens of pages. */
 const maxPuzzles = 50;
 
 const section = byId("maker", HTMLElement);
@@ -49,11 +50,20 @@ function formChanged() {
 /** Makes the puzzles that the form asks for. A line that cannot be enciphered is left out, and named in a warning. */
 async function makeAll(signal: AbortSignal): Promise<{ exercises: [Exercise, ...Exercise[]]; warnings: string[] }> {
   const { text = "", plainLanguage = "", cipherAlphabet = "", keyword = "", groups, perLine } = fields.values();
-  if (new Blob([text]).size > puzzleLimit) throw new Error(`the text is over this page's limit of ${size(puzzleLimit)}`);
-  const lines = (perLine ? text.split("\n") : [text]).map((text, i) => ({ text, number: i + 1 })).filter(({ text }) => text.trim());
-  if (lines.length > maxPuzzles) throw new Error(`${lines.length} lines are too many: at most ${maxPuzzles} puzzles can be made at once`);
+  if (new Blob([text]).size > maxPuzzleBytes) throw new Error(`the text is over this page's limit of ${size(maxPuzzleBytes)}`);
+  const lines = (perLine ? text.split("\n") : [text])
+    .map((text, i) => ({ text, number: i + 1 }))
+    .filter(({ text }) => text.trim());
+  if (lines.length > maxPuzzles)
+    throw new Error(`${lines.length} lines are too many: at most ${maxPuzzles} puzzles can be made at once`);
 
-  const recipe = { language: plainLanguage, alphabet: cipherAlphabet, keyword: keywordBox.disabled ? "" : keyword, groups: groups === "on", seed };
+  const recipe = {
+    language: plainLanguage,
+    alphabet: cipherAlphabet,
+    keyword: keywordBox.disabled ? "" : keyword,
+    groups: groups === "on",
+    seed,
+  };
   const exercises: Exercise[] = [];
   const faults: { line: string; error: Error }[] = [];
   for (const { text, number } of lines) {
@@ -66,7 +76,10 @@ async function makeAll(signal: AbortSignal): Promise<{ exercises: [Exercise, ...
   }
   const [first, ...rest] = exercises;
   if (!first) throw faults[0]?.error ?? new Error("type the text to encipher first");
-  return { exercises: [first, ...rest], warnings: faults.map(({ line, error }) => sentence(`${line} was left out: ${error.message}`)) };
+  return {
+    exercises: [first, ...rest],
+    warnings: faults.map(({ line, error }) => sentence(`${line} was left out: ${error.message}`)),
+  };
 }
 
 const excerpt = (text: string) => `“${text.trim().replace(/^(.{30}).+/u, "$1…")}”`;
@@ -84,7 +97,11 @@ export function startMaker(open: (origin: Origin) => void, changed: () => void) 
       {},
       `Puzzle ${i + 1}`,
       h("span", { class: "mono is-cipher" }, exercise.answer.ciphertext),
-      h("button", { type: "button", class: "button small", "aria-label": `Open puzzle ${i + 1}`, onclick: () => goTo(exercise) }, "Open"),
+      h(
+        "button",
+        { type: "button", class: "button small", "aria-label": `Open puzzle ${i + 1}`, onclick: () => goTo(exercise) },
+        "Open",
+      ),
     );
   /** Makes and lists the puzzles. `use` then does its part, and may return something to tell the user. */
   const make = (use: (made: Awaited<ReturnType<typeof makeAll>>) => string | undefined) =>

@@ -58,7 +58,12 @@ export interface Hint {
  * Picks the letter to reveal: that of the chosen symbol if it needs one, or of a mistake, or of the first blank,
  * sure ones first. A guess never replaces a letter of the user's, nor takes one from another symbol.
  */
-export function nextHint(symbols: string[], letters: Letters, reference: Reference, chosen: string | undefined): Hint | undefined {
+export function nextHint(
+  symbols: string[],
+  letters: Letters,
+  reference: Reference,
+  chosen: string | undefined,
+): Hint | undefined {
   const { blank, wrong, match } = mark(symbols, letters, reference);
   const used = new Set(letters.values());
   const hints = [...wrong, ...blank].flatMap((symbol): Hint[] => {

@@ -6,10 +6,12 @@ import { languageName, size } from "../ui/format";
 import type { SolveArgs } from "./calls";
 import { Fields, type Values } from "./form";
 
-export const puzzleLimit = 200_000;
-const modelLimit = 64_000_000;
-/** What the core calls the model that comes with a call. */
-export const ownLanguage = "file";
+/** The page reads the puzzle again after each keystroke, so it takes less than the command line does. */
+export const maxPuzzleBytes = 200_000;
+/** A model is copied to the worker with every call that uses it. */
+const maxModelBytes = 64_000_000;
+/** The name of the language whose model is the user's own file. */
+export const ownModelName = "file";
 
 export const puzzleBox = byId("puzzle", HTMLTextAreaElement);
 const form = byId("options", HTMLFormElement);
@@ -46,24 +48,25 @@ function showForm(open: boolean) {
 
 export const isByLines = () => fields.values().lines === "on";
 export const isHomophonic = () => fields.values().homophonic === "on";
-export const namedLanguage = () => languageBox.value;
+export const chosenLanguage = () => languageBox.value;
 /** The bytes that go with a call, if the language is the user's own. */
-export const modelFile = () => (languageBox.value === ownLanguage ? ownModel : undefined);
+export const modelFile = () => (languageBox.value === ownModelName ? ownModel : undefined);
 
+/** Returns the puzzle and its options as the core takes them. It throws if an option is invalid or the text too long. */
 export function query(): SolveArgs {
   const invalid = fields.all.find((field) => !field.validity.valid);
   if (invalid) {
     showForm(true);
     throw new Error(`${invalid.labels?.[0]?.firstChild?.textContent?.trim() ?? invalid.name}: ${invalid.validationMessage}`);
   }
-  if (new Blob([puzzleBox.value]).size > puzzleLimit)
-    throw new Error(`the puzzle is over this page's limit of ${size(puzzleLimit)}; the command line takes more`);
+  if (new Blob([puzzleBox.value]).size > maxPuzzleBytes)
+    throw new Error(`the puzzle is over this page's limit of ${size(maxPuzzleBytes)}; the command line takes more`);
   const { language, alphabet, hints = "", cribs = "", noSelf, homophonic, top, timeout } = fields.values();
   return {
     text: puzzleBox.value,
     language,
     alphabet,
-    // The core parts "Q=e,W=t" itself; only it can tell a comma that is a symbol.
+    // "Q=e,W=t" is left for the core to split, since only it knows whether a comma is one of the symbols.
     hints: hints.split(/,\s+/).filter((hint) => hint),
     cribs: cribs.split(",").filter((crib) => crib.trim()),
     noSelf: noSelf === "on",
@@ -79,10 +82,10 @@ export function startOptions(changed: () => void, refuse: (error: unknown) => vo
     changed();
   };
   const useModel = async (file: File) => {
-    ownModel = await readFile(file, modelLimit);
-    languageBox.querySelector(`[value="${ownLanguage}"]`)?.remove();
-    languageBox.append(h("option", { value: ownLanguage }, file.name));
-    languageBox.value = ownLanguage;
+    ownModel = await readFile(file, maxModelBytes);
+    languageBox.querySelector(`[value="${ownModelName}"]`)?.remove();
+    languageBox.append(h("option", { value: ownModelName }, file.name));
+    languageBox.value = ownModelName;
     update();
   };
   languageBox.append(...languageOptions());

@@ -12,7 +12,13 @@ export const asHints = (layout: Layout | undefined, letters: Letters): string[] 
  * Returns the index among the solution's answers of the picked key, as the pins amend it. If the solver did not
  * list it this time, it is solved for and added to the list. The index is undefined if the key no longer fits.
  */
-export async function findPick(solution: Solution, picked: Key, pins: Letters, query: SolveArgs, signal: AbortSignal): Promise<number | undefined> {
+export async function findPick(
+  solution: Solution,
+  picked: Key,
+  pins: Letters,
+  query: SolveArgs,
+  signal: AbortSignal,
+): Promise<number | undefined> {
   const { result, layout } = solution;
   const taken = new Set(query.homophonic ? [] : pins.values());
   const kept = new Map(

@@ -7,6 +7,7 @@ export interface Choice {
   /** The letter that it shows now, and whether the user put it there. */
   current: string | undefined;
   pinned: boolean;
+  /** The letters that are in use. They are dimmed, but can still be chosen. */
   taken: ReadonlySet<string | undefined>;
   pick: (letter: string | undefined) => void;
   close: () => void;

@@ -1,3 +1,4 @@
+/** The letter given to each symbol. */
 export type Letters = ReadonlyMap<string, string>;
 
 /** The undo history in a form that can be stored: every state of the letters, and the index of the current one. */

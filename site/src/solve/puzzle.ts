@@ -1,6 +1,15 @@
 // What is known of one puzzle under one set of options: its symbols, its true answer if any, and the solver's.
 import { isDownloadFailure } from "../core/core";
-import { type Answer, type Layout, openToken, readPuzzle, readWithoutHeadings, type Solution, solve, unlessRefused } from "./calls";
+import {
+  type Answer,
+  type Layout,
+  openToken,
+  readPuzzle,
+  readWithoutHeadings,
+  type Solution,
+  solve,
+  unlessRefused,
+} from "./calls";
 import { exampleAnswer } from "./examples";
 import { unsolved } from "./grid";
 import { modelFile, query } from "./options";
@@ -35,7 +44,9 @@ export class Puzzle {
     const asked = query();
     const made = await this.openToken(signal);
     const quick = await unlessRefused(readPuzzle(asked, { signal, data: modelFile() }));
-    const truth = made ? { ...made.answer, plaintext: this.origin?.plaintext ?? made.answer.plaintext } : exampleAnswer(asked.text);
+    const truth = made
+      ? { ...made.answer, plaintext: this.origin?.plaintext ?? made.answer.plaintext }
+      : exampleAnswer(asked.text);
     if (quick) this.setLayout(quick);
     this.layout = made?.layout ?? quick;
     // Under some options an example has other symbols than its answer does.
@@ -61,14 +72,16 @@ export class Puzzle {
   /** Takes the solver's way of cutting up the puzzle, unless the right way is known. */
   adopt({ layout }: Solution) {
     if (this.truth) return;
-    const outline = (l: Layout | undefined) => JSON.stringify([l?.reading, l?.letters, l?.symbols.map(({ name, count }) => [name, count])]);
+    const outline = (l: Layout | undefined) =>
+      JSON.stringify([l?.reading, l?.letters, l?.symbols.map(({ name, count }) => [name, count])]);
     if (outline(layout) !== outline(this.layout)) this.layout = { ...layout, cells: unsolved(layout.cells) };
     this.located = true;
   }
 
   async solveUnaided(signal: AbortSignal): Promise<Solution> {
     const missedLanguages = this.unaided?.untried && this.unaided.result.verdict !== "solved";
-    if (!this.unaided || missedLanguages) this.unaided = await solve({ ...query(), top: answersToCompare }, { signal, data: modelFile() });
+    if (!this.unaided || missedLanguages)
+      this.unaided = await solve({ ...query(), top: answersToCompare }, { signal, data: modelFile() });
     this.adopt(this.unaided);
     return this.unaided;
   }

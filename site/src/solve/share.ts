@@ -4,7 +4,7 @@ import { byId, fill, h, onClick } from "../ui/dom";
 import { copyOnClick } from "../ui/files";
 import { findExample } from "./examples";
 import { type Shared, toLink } from "./link";
-import { ownLanguage } from "./options";
+import { ownModelName } from "./options";
 
 const panel = byId("shared", HTMLElement);
 const linkBox = byId("link", HTMLInputElement);
@@ -12,18 +12,25 @@ const linkBox = byId("link", HTMLInputElement);
 export const hideLink = () => (panel.hidden = true);
 
 function describe({ text, options: { hints, cribs, language }, token }: Shared) {
-  const readable = [cribs && `the words in the answer (${cribs})`, hints && `the known letters (${hints})`].filter((part) => part);
+  const readable = [cribs && `the words in the answer (${cribs})`, hints && `the known letters (${hints})`].filter(
+    (part) => part,
+  );
   return [
     h(
       "p",
       { class: "note" },
       "It holds the puzzle and its options, and opens unsolved. ",
-      token && "It also holds the true answer for Hint and Check, scrambled so that it cannot be read at a glance, but not encrypted.",
+      token &&
+        "It also holds the true answer for Hint and Check, scrambled so that it cannot be read at a glance, but not encrypted.",
       !token && !findExample(text) && "Hint and Check will go by the solver's answer.",
-      language === ownLanguage && " Your own language model is not in it.",
+      language === ownModelName && " Your own language model is not in it.",
     ),
     readable.length > 0 &&
-      h("p", { class: "notice" }, `Anyone can read ${readable.join(" and ")} in the link. To keep that back, clear it under Options and share again.`),
+      h(
+        "p",
+        { class: "notice" },
+        `Anyone can read ${readable.join(" and ")} in the link. To keep that back, clear it under Options and share again.`,
+      ),
   ];
 }
 

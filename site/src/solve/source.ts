@@ -26,7 +26,9 @@ export const ifUnchanged = (origin: Origin | undefined) => (origin?.text.trim() 
  */
 export function dropStaleOptions(origin: Origin | undefined): Origin | undefined {
   if (!origin || isCorrection(origin.text, puzzleBox.value)) return origin;
-  const own: Values = Object.fromEntries(Object.entries(changedOptions()).filter(([name, value]) => origin.options[name]?.trim() !== value));
+  const own: Values = Object.fromEntries(
+    Object.entries(changedOptions()).filter(([name, value]) => origin.options[name]?.trim() !== value),
+  );
   if (Object.keys(origin.options).length > 0) setOptions(own);
   return { ...origin, options: {} };
 }

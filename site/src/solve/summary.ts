@@ -26,7 +26,8 @@ export function untriedWarning(codes: string[] = []): string {
   return `${names} could not be downloaded, and so ${codes.length === 1 ? "was" : "were"} not tried. Check the connection, and try again.`;
 }
 
-export const untriedNotice = (codes: string[] = []) => codes.length > 0 && h("p", { class: "notice advice" }, untriedWarning(codes));
+export const untriedNotice = (codes: string[] = []) =>
+  codes.length > 0 && h("p", { class: "notice advice" }, untriedWarning(codes));
 
 /** What the page knows of the answer on show, beyond what the solver said of it. */
 export interface Extras {
@@ -37,7 +38,8 @@ export interface Extras {
 }
 
 function compareWithTruth({ verdict }: Result, wrong: string[]): Child {
-  if (wrong.length > 0) return advice(`The true answer is known, and this differs from it on ${count(wrong.length, "symbol")}, struck out below.`);
+  if (wrong.length > 0)
+    return advice(`The true answer is known, and this differs from it on ${count(wrong.length, "symbol")}, struck out below.`);
   return verdict !== "solved" && advice("This is the true answer, though the solver alone could not be sure of it.");
 }
 

@@ -1,7 +1,7 @@
 // Draws the workspace from its state.
 import { byId, fill } from "../ui/dom";
 import { answersOf, showAnswer } from "./answer";
-import type { Look } from "./board";
+import type { CellStyle } from "./board";
 import { showFrequencies } from "./frequencies";
 import { showPicker } from "./picker";
 import type { Workspace } from "./workspace";
@@ -22,7 +22,7 @@ function onShow({ solution, answerIndex, previous, task, lines, mode }: Workspac
 }
 
 /** Returns a function that gives each symbol's letter and mark. */
-function looks(workspace: Workspace): (symbol: string) => Look {
+function cellStyles(workspace: Workspace): (symbol: string) => CellStyle {
   const { mode, puzzle, pins, marking } = workspace;
   const shown = onShow(workspace);
   const key = shown && answersOf(shown.solution.result)[shown.answerIndex]?.key;
@@ -61,21 +61,21 @@ export function draw(workspace: Workspace) {
   const byHand = workspace.mode === "hand";
   const layout = workspace.lines ? undefined : workspace.puzzle.layout;
   const shown = onShow(workspace);
-  const look = looks(workspace);
+  const styleOf = cellStyles(workspace);
   drawButtons(workspace);
   byId("workspace", HTMLElement).classList.toggle("stale", shown?.stale ?? false);
 
   show("board-frame", layout !== undefined);
   // The word breaks that the solver restored belong to its best answer alone.
   const cells = (shown?.answerIndex === 0 ? shown.solution.layout : layout)?.cells ?? [];
-  board.show(cells, look, selected ?? workspace.lastHint?.symbol);
+  board.show(cells, styleOf, selected ?? workspace.lastHint?.symbol);
   fill(byId("board-help", HTMLElement), layout?.cut && "This is the start of the puzzle. ", byHand ? help.hand : help.solver);
   showPicker(
     layout && selected !== undefined
       ? {
           symbol: selected,
           letters: layout.letters,
-          current: look(selected).letter,
+          current: styleOf(selected).letter,
           pinned: pins.letters.has(selected),
           taken: new Set(workspace.entered.values()),
           pick: (letter) => {
@@ -88,5 +88,11 @@ export function draw(workspace: Workspace) {
       : undefined,
   );
   showAnswer(shown?.solution.result, shown?.answerIndex ?? 0, (index) => workspace.pick(index));
-  showFrequencies({ layout, language, selected, letterOf: (symbol) => look(symbol).letter, select: (symbol) => board.seek(symbol) });
+  showFrequencies({
+    layout,
+    language,
+    selected,
+    letterOf: (symbol) => styleOf(symbol).letter,
+    select: (symbol) => board.seek(symbol),
+  });
 }

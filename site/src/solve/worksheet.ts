@@ -1,7 +1,7 @@
 // A printable page of puzzles, and one of their answers.
 import { byId, fill, h, onClick } from "../ui/dom";
 import type { Answer, Layout } from "./calls";
-import { cellParts, unsolved, words } from "./grid";
+import { symbolOverLetter, unsolved, drawWords } from "./grid";
 
 export interface WorksheetPuzzle {
   layout: Layout;
@@ -30,7 +30,7 @@ function question({ layout, answer, unsure = [] }: WorksheetPuzzle, i: number) {
     h(
       "div",
       { class: "board" },
-      words(unsolved(layout.cells), (symbol, text) => h("span", { class: "cell" }, cellParts(text, letter(symbol)))),
+      drawWords(unsolved(layout.cells), (symbol, text) => h("span", { class: "cell" }, symbolOverLetter(text, letter(symbol)))),
     ),
     h(
       "div",

@@ -8,7 +8,7 @@ import { orderBox, runSolver, summarise } from "./by-solver";
 import type { Key, Result, Solution } from "./calls";
 import type { LineOutcome } from "./lines";
 import type { Marking } from "./marking";
-import { isHomophonic, namedLanguage } from "./options";
+import { isHomophonic, chosenLanguage } from "./options";
 import { ledBy } from "./pick";
 import { type Letters, Pins, type SavedPins } from "./pins";
 import { Puzzle } from "./puzzle";
@@ -88,7 +88,7 @@ export class Workspace {
   }
 
   get language() {
-    return namedLanguage() || (this.solution ?? this.puzzle.unaided)?.result.language || "en";
+    return chosenLanguage() || (this.solution ?? this.puzzle.unaided)?.result.language || "en";
   }
 
   save(): SavedWorkspace {
@@ -153,7 +153,8 @@ export class Workspace {
     const { given, layout } = this.puzzle;
     if (letter !== undefined && (given.get(symbol) === letter || !layout?.letters.includes(letter))) return;
     const conflict = [...given].find(([s, l]) => s === symbol || (l === letter && !isHomophonic()));
-    if (conflict) this.task.say(h("p", { class: "notice" }, `${conflict[0]} is ${conflict[1]}, by the known letters under Options.`));
+    if (conflict)
+      this.task.say(h("p", { class: "notice" }, `${conflict[0]} is ${conflict[1]}, by the known letters under Options.`));
     else this.pins.set(symbol, letter, isHomophonic());
   }
 
