@@ -50,3 +50,12 @@ func TestTheSeedAndTheTextChooseTheKey(t *testing.T) {
 		t.Error("another seed or text gave the same key")
 	}
 }
+
+// People keep links, so this token must always open. It was computed with Python's hashlib.
+func TestAStoredTokenOpens(t *testing.T) {
+	const token = "hxrdF9T-oP5mzeQ_bFzyraJjbz-bWQ7_a3pF5IfXA252XBOwezleORw8IvnDzBJ7urILywzTBdR2z0xQ7ceKRXiIXPdbHKM3Knu1bOlXv2ATumfvv9lL7klH"
+	opened, _ := ask[exercise](t, new(testHost), "openToken", tokenArgs{"Zvaq gur tnc.", token}, nil)
+	if opened.Answer.Plaintext != "Mind the gap." || opened.Answer.Rule != "Caesar, shift 13" {
+		t.Errorf("got %+v", opened.Answer)
+	}
+}
