@@ -32,13 +32,16 @@ func giveName(file *os.File, dir string) (string, error) {
 
 func procPath(file *os.File) string { return fmt.Sprint("/proc/self/fd/", file.Fd()) }
 
-// copyAccessList gives file the access control list of the one at path, if it has
-// one. The mode of such a file shows the list's mask as the group's rights, so the
-// mode alone could give the group more than it had.
+// copyAccessList gives file the access control list of the one at path, or none
+// if that has none. The mode of a file with a list shows its mask as the group's
+// rights, so the mode alone could let in the group, or those whom the folder's
+// default list names.
 func copyAccessList(file *os.File, path string) {
 	const name, maxAttributeBytes = "system.posix_acl_access", 64 << 10
 	list := make([]byte, maxAttributeBytes)
 	if n, err := unix.Getxattr(path, name, list); err == nil {
 		_ = unix.Fsetxattr(int(file.Fd()), name, list[:n], 0)
+	} else {
+		_ = unix.Fremovexattr(int(file.Fd()), name)
 	}
 }
