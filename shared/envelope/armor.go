@@ -14,6 +14,10 @@ import (
 const (
 	armorBegin = "-----BEGIN LMCIPHER MESSAGE-----"
 	armorEnd   = "-----END LMCIPHER MESSAGE-----"
+	// markerHyphens stand on each side of those lines' words.
+	markerHyphens = 5
+	// markupAdvice follows the errors that HTML or quoted-printable in a block leads to.
+	markupAdvice = "; if this is the source of a mail or a page, copy the text as it is shown"
 	// lineBytes make a line of 64 characters.
 	lineBytes = 48
 	// maxFillerRun is the most filler characters in a row inside a block. It
@@ -71,6 +75,10 @@ func isFiller(c rune) bool {
 	return unicode.In(c, unicode.Z, unicode.Cf)
 }
 
+// isDash reports whether c is a hyphen, or one of the dashes that chats, blogs and
+// word processors put in place of several.
+func isDash(c rune) bool { return c == '-' || c > unicode.MaxASCII && unicode.Is(unicode.Pd, c) }
+
 // withoutFiller returns s as the search for a block sees it.
 func withoutFiller(s string) string {
 	return strings.Map(func(c rune) rune {
@@ -115,7 +123,7 @@ func newArmorReader(src io.Reader) (io.Reader, error) {
 	case found == endOfInput:
 		return nil, invalid("it does not start as lmcipher's files do, and has no line %s", armorBegin)
 	case found == beginLine:
-		return nil, damaged("no ciphertext follows its BEGIN line")
+		return nil, damaged("no ciphertext follows its BEGIN line" + markupAdvice)
 	case found == binaryStart:
 		return nil, invalid("it is a binary ciphertext with something before it; only armor can have text around it")
 	}
@@ -125,7 +133,7 @@ func newArmorReader(src io.Reader) (io.Reader, error) {
 func (a armorReader) Read(p []byte) (int, error) {
 	n, err := a.decoder.Read(p)
 	if errors.As(err, new(base64.CorruptInputError)) {
-		err = damaged("its armor is not valid base64")
+		err = damaged("its armor is not valid base64" + markupAdvice)
 	}
 	return n, err
 }
@@ -135,7 +143,7 @@ func (a armorReader) Read(p []byte) (int, error) {
 func (a *armorScanner) search(where string) (landmark, error) {
 	begin, binary := []byte(withoutFiller(armorBegin)), []byte(withoutFiller(magic))
 	block := []byte(string(begin) + magicBase64)
-	found, recent := endOfInput, make([]byte, 0, 4<<10)
+	found, recent, converted := endOfInput, make([]byte, 0, 4<<10), false
 	for read := 0; read <= maxSurroundingBytes; {
 		c, size, err := a.src.ReadRune()
 		if errors.Is(err, io.EOF) {
@@ -146,8 +154,12 @@ func (a *armorScanner) search(where string) (landmark, error) {
 		if read += size; isFiller(c) {
 			continue
 		}
-		if len(recent) > cap(recent)-utf8.UTFMax {
+		if len(recent) > cap(recent)-utf8.UTFMax-markerHyphens {
 			recent = append(recent[:0], recent[len(recent)-len(block):]...)
+		}
+		// A run of dashes that are not all hyphens counts as the line's five hyphens.
+		if converted = isDash(c) && (converted || c != '-'); converted {
+			recent, c = append(bytes.TrimRight(recent, "-"), armorBegin[:markerHyphens-1]...), '-'
 		}
 		switch recent = utf8.AppendRune(recent, c); {
 		case endsWith(recent, block):
@@ -181,8 +193,8 @@ func (a *armorScanner) Read(p []byte) (n int, err error) {
 		switch c, err := a.next(); {
 		case err != nil:
 			a.err = err
-		case c == '-':
-			a.err = a.end()
+		case isDash(c):
+			a.err = a.end(c)
 		default:
 			p[n] = byte(min(c, 0xff)) // the decoder refuses all that is not base64
 			n++
@@ -194,14 +206,12 @@ func (a *armorScanner) Read(p []byte) (n int, err error) {
 	return 0, a.err
 }
 
-// end reads all that follows the first hyphen of the END line, and returns io.EOF if it is in order.
-func (a *armorScanner) end() error {
-	for _, want := range withoutFiller(armorEnd)[1:] {
-		if c, err := a.next(); err != nil {
-			return err
-		} else if c != want {
-			return damaged("its armor has no proper END line")
-		}
+// end reads all that follows the first dash of the END line, and returns io.EOF if it is in order.
+func (a *armorScanner) end(dash rune) error {
+	if proper, err := a.endLine(dash); err != nil {
+		return err
+	} else if !proper {
+		return damaged("its armor has no proper END line")
 	}
 	switch found, err := a.search("after its END line"); {
 	case err != nil:
@@ -210,4 +220,26 @@ func (a *armorScanner) end() error {
 		return errSeveralMessages
 	}
 	return io.EOF
+}
+
+// endLine reads the rest of the END line that starts with c, and reports whether it is one.
+func (a *armorScanner) endLine(c rune) (proper bool, err error) {
+	for n := 1; n <= markerHyphens && isDash(c); n++ {
+		proper = proper || c != '-' || n == markerHyphens
+		c, err = a.next()
+	}
+	if !proper {
+		return false, err
+	}
+	for _, want := range withoutFiller(strings.Trim(armorEnd, "-")) {
+		if err != nil || c != want {
+			return false, err
+		}
+		c, err = a.next()
+	}
+	// Any dash but a hyphen may stand for all that remain.
+	for n := 1; n < markerHyphens && c == '-'; n++ {
+		c, err = a.next()
+	}
+	return isDash(c), err
 }

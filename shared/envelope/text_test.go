@@ -26,6 +26,9 @@ func TestArmorIsFoundInMail(t *testing.T) {
 		"no line breaks":         strings.ReplaceAll(mail, "\n", ""),
 		"wrapped in a marker":    strings.ReplaceAll(mail, "LMCIPHER ", "LMCIPHER\n> "),
 		"invisible marks":        strings.ReplaceAll(mail, "A", "A\u200b"),
+		"dashes of a chat":       strings.ReplaceAll(mail, "--", "—"),
+		"dashes of a blog":       strings.ReplaceAll(mail, "-----", "—–"),
+		"unbreakable hyphens":    strings.ReplaceAll(mail, "-", "\u2011"),
 		"hyphens before":         "--------" + block + "--------",
 		"markers mentioned":      "Copy from -----BEGIN LMCIPHER MESSAGE----- to -----END LMCIPHER MESSAGE-----\n" + block + "Is -----BEGIN LMCIPHER MESSAGE----- in it?",
 		"long thread":            strings.Repeat("é word\n", 1<<15) + block + strings.Repeat("\n", 1<<17),
@@ -42,10 +45,22 @@ func TestArmorIsFoundInMail(t *testing.T) {
 	}
 }
 
+func TestMarkupInArmorGetsAdvice(t *testing.T) {
+	block := armor(t, seal(t, key, "short"))
+	for name, source := range map[string]string{
+		"HTML":             strings.ReplaceAll(block, "\n", "<br>"),
+		"quoted-printable": strings.Replace(block, "iUxN", "iUxN=\n", 1),
+	} {
+		if _, err := open(key, strings.NewReader(source)); err == nil || !strings.Contains(err.Error(), "copy the text as it is shown") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func TestTwoMessagesAreRefused(t *testing.T) {
 	binary := string(seal(t, key, "short"))
 	block := armor(t, []byte(binary))
-	for i, input := range []string{block + block, "One:\n" + block + "Two:\n" + quote(block, "> "), binary + binary, block + binary, binary + block} {
+	for i, input := range []string{block + block, "One:\n" + block + "Two:\n" + quote(block, "> "), binary + binary, block + binary, binary + block, block + strings.ReplaceAll(block, "--", "—")} {
 		got, err := open(key, strings.NewReader(input))
 		if got != "" || !errors.Is(err, envelope.ErrDamaged) || !strings.Contains(err.Error(), "more than one message") {
 			t.Errorf("input %d: got %q, %v", i, got, err)
