@@ -12,9 +12,14 @@ import (
 
 // ReadCorpus returns the text of each file, plain or .gz, if together they hold
 // at most limit bytes. It measures them all before it keeps any, so a refusal
-// costs no memory, except for what came from a pipe.
+// costs little memory.
 func ReadCorpus(paths []string, limit int64) ([]string, error) {
 	files := make([]corpusFile, len(paths))
+	defer func() {
+		for _, f := range files {
+			f.piped.discard()
+		}
+	}()
 	left := limit
 	for i, path := range paths {
 		files[i].path = path
@@ -45,20 +50,7 @@ type corpusFile struct {
 	// size is in bytes, after decompression.
 	size int64
 	// piped is all that was read from a pipe, which cannot be read twice.
-	piped blocks
-}
-
-// blocks is a buffer that grows without copying what it holds.
-type blocks [][]byte
-
-func (b *blocks) Write(p []byte) (int, error) {
-	const blockBytes = 1 << 20
-	if last := len(*b) - 1; last < 0 || len((*b)[last])+len(p) > cap((*b)[last]) {
-		*b = append(*b, make([]byte, 0, max(blockBytes, len(p))))
-	}
-	last := &(*b)[len(*b)-1]
-	*last = append(*last, p...)
-	return len(p), nil
+	piped *spool
 }
 
 func (f *corpusFile) compressed() bool { return strings.HasSuffix(f.path, ".gz") }
@@ -66,8 +58,9 @@ func (f *corpusFile) compressed() bool { return strings.HasSuffix(f.path, ".gz")
 // measure sets the size, and reads no more than most bytes to do so.
 func (f *corpusFile) measure(most int64) (err error) {
 	switch info := StatInput(f.path); {
-	case info == nil || f.path == "-" || !info.Mode().IsRegular(): // if it is missing, opening it says so
-		f.size, err = f.copyTo(&f.piped, most)
+	case info == nil || !info.Mode().IsRegular() || f.path == "-" && info.Size() == 0: // if it is missing, opening it says so
+		f.piped = new(spool)
+		f.size, err = f.copyTo(f.piped, most)
 	case f.compressed() || info.Size() == 0: // files under /proc claim to be empty
 		f.size, err = f.copyTo(io.Discard, most)
 	default:
@@ -77,9 +70,8 @@ func (f *corpusFile) measure(most int64) (err error) {
 }
 
 func (f *corpusFile) contents() ([]byte, error) {
-	if piped := f.piped; piped != nil {
-		f.piped = nil
-		return bytes.Join(piped, nil), nil
+	if f.piped != nil {
+		return f.piped.bytes(f.size)
 	}
 	data := bytes.NewBuffer(make([]byte, 0, f.size+bytes.MinRead))
 	_, err := f.copyTo(data, f.size)
