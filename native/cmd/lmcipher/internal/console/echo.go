@@ -15,22 +15,21 @@ func echoIsOff(terminal *os.File) bool {
 	return err == nil && state.Lflag&unix.ECHO == 0
 }
 
-// readUnechoed reads a line without showing it, and returns io.EOF for Ctrl-D.
-// term.ReadPassword does the same, but never returns for Ctrl-D.
-func readUnechoed(terminal *os.File) (string, error) {
+// stopEcho hides what is typed until the terminal's state is restored.
+func stopEcho(terminal *os.File) error {
 	fd := int(terminal.Fd())
-	before, err := unix.IoctlGetTermios(fd, getTermios)
+	state, err := unix.IoctlGetTermios(fd, getTermios)
 	if err != nil {
-		return "", err
+		return err
 	}
-	quiet := *before
-	quiet.Lflag = quiet.Lflag&^unix.ECHO | unix.ICANON | unix.ISIG
-	quiet.Iflag |= unix.ICRNL
-	if err := unix.IoctlSetTermios(fd, setTermios, &quiet); err != nil {
-		return "", err
-	}
-	defer func() { _ = unix.IoctlSetTermios(fd, setTermios, before) }()
+	state.Lflag = state.Lflag&^unix.ECHO | unix.ICANON | unix.ISIG
+	state.Iflag |= unix.ICRNL
+	return unix.IoctlSetTermios(fd, setTermios, state)
+}
 
+// readSecretLine follows stopEcho. At Ctrl-D it returns what was typed and io.EOF,
+// whereas term.ReadPassword would never return.
+func readSecretLine(terminal *os.File) (string, error) {
 	// One read gives one line, or what was typed before Ctrl-D.
 	typed := make([]byte, terminalLine)
 	n, err := terminal.Read(typed)
@@ -39,7 +38,7 @@ func readUnechoed(terminal *os.File) (string, error) {
 	}
 	typed, whole := bytes.CutSuffix(typed[:n], []byte("\n"))
 	if !whole {
-		return "", io.EOF
+		err = io.EOF
 	}
 	var line []byte
 	for _, c := range typed {
@@ -49,5 +48,5 @@ func readUnechoed(terminal *os.File) (string, error) {
 			line = append(line, c)
 		}
 	}
-	return string(line), nil
+	return string(line), err
 }

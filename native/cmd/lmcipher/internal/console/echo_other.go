@@ -10,7 +10,10 @@ import (
 
 func echoIsOff(*os.File) bool { return false }
 
-func readUnechoed(terminal *os.File) (string, error) {
+// stopEcho has nothing to do, since term.ReadPassword does it.
+func stopEcho(*os.File) error { return nil }
+
+func readSecretLine(terminal *os.File) (string, error) {
 	line, err := term.ReadPassword(int(terminal.Fd()))
 	return string(line), err
 }

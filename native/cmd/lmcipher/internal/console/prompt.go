@@ -45,23 +45,63 @@ func AskPassphrase(prompt string) (string, error) {
 	}
 	defer out.Close()
 
-	fd := int(in.Fd())
-	state, err := term.GetState(fd)
+	restore, err := promptUnechoed(in, out, prompt)
 	if err != nil {
 		return "", err
 	}
-	defer forbidSuspend()()
-	endLine := func() { _, _ = fmt.Fprintln(out) }
-	defer screen.hold(func() { _ = term.Restore(fd, state); endLine() })()
-	_, _ = fmt.Fprint(out, prompt)
-	answer, err := readUnechoed(in)
-	endLine()
+	defer restore()
+	answer, err := readSecretLine(in)
 	if errors.Is(err, io.EOF) {
 		return "", errors.New("no passphrase was given")
 	} else if err != nil {
 		return "", fmt.Errorf("reading the passphrase: %w", err)
 	}
 	return answer, nil
+}
+
+// AskKeyFile reads what is typed or pasted on a terminal, without showing it. It
+// reads up to Ctrl-D, since any lines that it left would go to the shell.
+func AskKeyFile(terminal *os.File) (string, error) {
+	restore, err := promptUnechoed(terminal, os.Stderr, "Key (not shown; end with "+endOfInputKey()+"): ")
+	if err != nil {
+		return "", err
+	}
+	defer restore()
+	var lines []string
+	for err == nil {
+		var line string
+		line, err = readSecretLine(terminal)
+		lines = append(lines, line)
+	}
+	if !errors.Is(err, io.EOF) {
+		return "", err
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// promptUnechoed shows a prompt, and hides what is typed until restore is called or a signal comes.
+func promptUnechoed(terminal *os.File, out io.Writer, prompt string) (restore func(), err error) {
+	fd := int(terminal.Fd())
+	state, err := term.GetState(fd)
+	if err != nil {
+		return nil, err
+	}
+	undo := func() { _ = term.Restore(fd, state); _, _ = fmt.Fprintln(out) }
+	allowSuspend, release := forbidSuspend(), screen.hold(undo)
+	restore = func() { undo(); release(); allowSuspend() }
+	if err := stopEcho(terminal); err != nil {
+		restore()
+		return nil, err
+	}
+	_, _ = fmt.Fprint(out, prompt)
+	return restore, nil
+}
+
+func endOfInputKey() string {
+	if runtime.GOOS == "windows" {
+		return "Ctrl-Z and Enter"
+	}
+	return "Ctrl-D"
 }
 
 // terminalLine is the length in bytes at which Linux silently cuts a typed line.
@@ -78,7 +118,7 @@ type typedText struct {
 
 func (t *typedText) Read(p []byte) (int, error) {
 	if t.text == nil {
-		Notice("reading from the terminal; end with Ctrl-D")
+		Notice("reading from the terminal; end with " + endOfInputKey())
 		t.text = new(bytes.Buffer)
 		if _, err := t.text.ReadFrom(t.file); err != nil {
 			return 0, err

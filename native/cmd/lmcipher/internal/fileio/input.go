@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"lmcipher/native/cmd/lmcipher/internal/console"
 )
@@ -82,6 +83,16 @@ func (in *Input) Read(p []byte) (int, error) {
 		console.AwaitPendingSignal()
 	}
 	return n, err
+}
+
+// HideTyping keeps a key that is typed or pasted off the screen, if the input is a terminal.
+func (in *Input) HideTyping() error {
+	if !console.IsTerminal(in.file) {
+		return nil
+	}
+	typed, err := console.AskKeyFile(in.file)
+	in.Reader = strings.NewReader(typed)
+	return err
 }
 
 // Close closes the file.

@@ -87,6 +87,9 @@ func readKeyFile(path string) (envelope.Keys, error) {
 		return nil, fmt.Errorf("key file: %w", err)
 	}
 	defer in.Close()
+	if err := in.HideTyping(); err != nil {
+		return nil, keyFileError(path, err)
+	}
 	keys, err := envelope.ReadKeys(in)
 	return keys, keyFileError(path, err)
 }
