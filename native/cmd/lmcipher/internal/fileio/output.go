@@ -93,7 +93,7 @@ func (f *ForceFlag) OpenOutput(path, keyFile string, inputs ...string) (Output, 
 	case isOutput(keyFile):
 		return nil, cmp.Or(emptiedByShell(keyFile), fmt.Errorf("%s holds a key that is in use, and will not be written over", name))
 	case slices.ContainsFunc(inputs, isOutput):
-		return nil, fmt.Errorf("%s is also the input, and will not be written over", name)
+		return nil, errAlsoInput(name)
 	}
 	for _, standard := range []*os.File{os.Stdout, os.Stderr} {
 		if info, _ := standard.Stat(); os.SameFile(existing, info) {
@@ -110,6 +110,19 @@ func (f *ForceFlag) OpenOutput(path, keyFile string, inputs ...string) (Output, 
 	}
 	file, err := os.OpenFile(path, flags, 0)
 	return stream{file}, err
+}
+
+// CheckNotInput returns an error if writing the file at path would destroy one of the inputs.
+func CheckNotInput(path string, inputs []string) error {
+	existing, _ := os.Stat(path)
+	if slices.ContainsFunc(inputs, func(input string) bool { return os.SameFile(existing, StatInput(input)) }) {
+		return errAlsoInput(path)
+	}
+	return nil
+}
+
+func errAlsoInput(name string) error {
+	return fmt.Errorf("%s is also the input, and will not be written over", name)
 }
 
 func (f *ForceFlag) createFile(path string) (Output, error) {

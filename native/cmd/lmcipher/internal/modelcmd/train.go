@@ -15,6 +15,7 @@ import (
 	"lmcipher/native/cmd/lmcipher/internal/fileio"
 	"lmcipher/native/internal/safefile"
 	"lmcipher/native/internal/train"
+	"lmcipher/shared/gpt"
 	"lmcipher/shared/text"
 )
 
@@ -61,7 +62,7 @@ of the built-in model, tiny.`,
 
 func runTrain(ctx context.Context, recipe train.Options, files []string, heldOut, output string, force fileio.ForceFlag) error {
 	// All that can be wrong with the arguments is found before the long part.
-	save, err := folderWriter(output, force)
+	save, err := folderWriter(output, force, append([]string{heldOut}, files...))
 	if err != nil {
 		return err
 	}
@@ -110,12 +111,20 @@ func runTrain(ctx context.Context, recipe train.Options, files []string, heldOut
 }
 
 // folderWriter returns the function that saves a model's files at path, unless it is sure to fail.
-func folderWriter(path string, force fileio.ForceFlag) (func(string, map[string][]byte) error, error) {
+func folderWriter(path string, force fileio.ForceFlag, inputs []string) (func(string, map[string][]byte) error, error) {
 	switch info, err := os.Stat(path); {
 	case err != nil:
 		return safefile.WriteFolder, safefile.CheckFolder(path)
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s already exists, and is not a folder", path)
+	}
+	if _, err := os.Stat(filepath.Join(path, gpt.TokenizerFile)); err == nil {
+		return nil, fmt.Errorf("%s holds another model's %s, which would be read with the new model; remove it, or name another folder", path, gpt.TokenizerFile)
+	}
+	for _, name := range []string{gpt.ConfigFile, gpt.WeightsFile, gpt.VocabFile, gpt.MergesFile} {
+		if err := fileio.CheckNotInput(filepath.Join(path, name), inputs); err != nil {
+			return nil, err
+		}
 	}
 	if err := force.MayReplace(path); err != nil {
 		return nil, err
