@@ -15,6 +15,7 @@ import (
 	"lmcipher/shared/backend"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
 	"lmcipher/shared/models/tiny"
 	"lmcipher/shared/selm"
 )
@@ -33,6 +34,14 @@ func (d spoiledDevice) Fit(ctx context.Context, tasks []backend.Task, o backend.
 		d.spoil(tasks[i], r.Theta)
 	}
 	return results, err
+}
+
+// FitBias spoils the logits that the search is given.
+func (d spoiledDevice) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) ([]backend.Result, error) {
+	return d.Backend.FitBias(ctx, tasks, func(i int, logits kernel.Mat, threads kernel.Threads) backend.Result {
+		d.spoil(tasks[i], logits.Data[:logits.Rows*logits.Stride])
+		return search(i, logits, threads)
+	})
 }
 
 // openSpoiled opens a spoiledDevice through a Provider, as the real devices are opened.
@@ -79,6 +88,24 @@ func TestEveryVariantIsConfirmed(t *testing.T) {
 		if err := encrypt(t, openSpoiled(t, func(_ backend.Task, theta []float32) { slices.Reverse(theta) }), o, 16); !errors.Is(err, errWrongResult) {
 			t.Errorf("%v, tuning %v: got %v", o.Variant, o.Tune, err)
 		}
+	}
+}
+
+func TestABiasFromWrongLogitsIsFound(t *testing.T) {
+	o := selm.Options{Variant: envelope.Compact}
+	if err := encrypt(t, openSpoiled(t, func(backend.Task, []float32) {}), o, 200); err != nil {
+		t.Errorf("on a sound device: %v", err)
+	}
+	// This device finds the third chunk's tokens far likelier than they are.
+	b := openSpoiled(t, func(task backend.Task, logits []float32) {
+		for i, token := range task.Texts[0].Tokens {
+			if task.Offset == 128 {
+				logits[i*tiny.Model().Vocab+int(token)] += 10
+			}
+		}
+	})
+	if err := encrypt(t, b, o, 200); !errors.Is(err, errWrongResult) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -75,7 +75,7 @@ func TestTheIDDoesNotDependOnWhatIsCached(t *testing.T) {
 	mustLoad(t, c, "me/model")
 	mustOpen := func(id [32]byte) {
 		t.Helper()
-		if model, err := c.LoadFor(t.Context(), "me/model", id); err != nil || model.ID() != id {
+		if model, err := c.LoadFor(t.Context(), "me/model", id[:8]); err != nil || model.ID() != id {
 			t.Errorf("a ciphertext for %x would not open: %v", id[:4], err)
 		}
 	}

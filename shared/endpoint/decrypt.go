@@ -57,11 +57,11 @@ func (h *handler) checkCiphertext(ciphertext []byte) (key envelope.Key, model Mo
 	if i < 0 {
 		return key, model, refusalFor(envelope.ErrKey)
 	}
-	model, ok := h.models[src.Header.ModelID]
-	if !ok {
+	j := slices.IndexFunc(h.models, func(m Model) bool { return src.Header.IsFor(m.ID()) })
+	if j < 0 {
 		return key, model, refusalFor(fmt.Errorf("%w: the ciphertext needs model %x %q, which is not loaded", selm.ErrModel, src.Header.ModelID[:8], src.Header.ModelName))
 	}
-	return h.keys[i], model, checkGroups(src, model.MaxMessage)
+	return h.keys[i], h.models[j], checkGroups(src, h.models[j].MaxMessage)
 }
 
 // minMeanChunkBytes limits the number of chunks: a message may have as many as the

@@ -67,7 +67,7 @@ type handler struct {
 	on      bool
 	keys    []envelope.Key
 	token   token
-	models  map[[32]byte]Model
+	models  []Model
 	maxBody int64
 	// These are semaphores. A request holds a slot in requests from before its body
 	// is read, and one in jobs only while the model runs, so that a slow client
@@ -103,11 +103,11 @@ func New(c Config) (http.Handler, error) {
 		return nil, err
 	}
 	h := &handler{
-		on: c.On(), keys: slices.Clone(c.Keys), token: hashToken(c.Token), models: map[[32]byte]Model{}, observe: c.Observe,
+		on: c.On(), keys: slices.Clone(c.Keys), token: hashToken(c.Token), observe: c.Observe,
 		requests: make(chan struct{}, cmp.Or(c.Requests, 64)), jobs: make(chan struct{}, cmp.Or(c.Jobs, 2)),
 	}
 	for _, m := range c.Models {
-		h.models[m.ID()], h.maxBody = m, max(h.maxBody, maxBody(m.MaxMessage))
+		h.models, h.maxBody = append(h.models, m), max(h.maxBody, maxBody(m.MaxMessage))
 	}
 	return h, nil
 }

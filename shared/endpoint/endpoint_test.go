@@ -108,6 +108,7 @@ func TestVectors(t *testing.T) {
 	for _, v := range all {
 		t.Run(v.Name, func(t *testing.T) {
 			c := testConfig()
+			c.Models[0].MaxMessage = 4 << 10 // the body's limit then holds the longest vector
 			keys, err := ParseKeys(v.Key)
 			if err != nil {
 				t.Fatal(err)
@@ -282,7 +283,7 @@ func forge(t *testing.T, p envelope.Params, n int, random *rand.ChaCha8) io.Read
 		for _, chunk := range p.Chunks(length) {
 			theta := make([]byte, (p.Dim(chunk)*p.Bits+7)/8)
 			_, _ = random.Read(theta)
-			records = append(records, envelope.Record{Theta: theta})
+			records = append(records, envelope.Record{Length: chunk, Theta: theta})
 		}
 		err, more = w.WriteGroup(bytes.Repeat([]byte{0xfe}, length), records), length == p.GroupBytes()
 	}
@@ -307,6 +308,17 @@ func TestAuthenticNoiseIsRefused(t *testing.T) {
 	}
 	pastContext := envelope.Params{Bits: 1, Gain: 1, ChunkBytes: 1024, GroupChunks: 1, DimFixed: 64}
 	expect(t, h, post(forge(t, pastContext, 1000, random)), "400 format")
+}
+
+// Under the variant compact a chunk can take two bytes, so a small body can claim a long message.
+func TestASmallCompactCiphertextBuysNoMoreWork(t *testing.T) {
+	c := testConfig()
+	h, limit, random := mustNew(t, c), c.Models[0].MaxMessage, rand.NewChaCha8([32]byte{})
+	p := envelope.Params{Variant: envelope.Compact, ChunkTokens: 128, GroupChunks: 1024}
+	expect(t, h, post(forge(t, p, 100, random)), "400 digest")
+	expect(t, h, post(forge(t, p, limit+1, random)), "413 size")
+	p.ChunkTokens = 1
+	expect(t, h, post(forge(t, p, limit, random)), "413 size")
 }
 
 func TestLargestDimensionTakesLittleMemory(t *testing.T) {

@@ -1,6 +1,7 @@
 package envelope
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 )
@@ -21,8 +22,9 @@ func (t Tune) String() string {
 	return "head"
 }
 
-// Params is the public description of a ciphertext. With the message's length
-// it fixes the ciphertext's.
+// Params is the public description of a ciphertext. In format 1 they fix its
+// size, given the message's length. Format 2 has none of Bits, ChunkBytes,
+// DimFixed, DimPerByte and Gain, and format 1 has no ChunkTokens.
 type Params struct {
 	Variant Variant
 	Tune    Tune
@@ -30,10 +32,14 @@ type Params struct {
 	Bits int
 	// ChunkBytes of the message share one θ, and GroupChunks chunks one tag.
 	ChunkBytes, GroupChunks int
+	// ChunkTokens share one θ in format 2. A group has GroupChunks chunks if
+	// each of its bytes is a token, and otherwise fewer.
+	ChunkTokens int
 	// A chunk of n bytes has DimFixed + n·DimPerByte coordinates.
 	DimFixed, DimPerByte int
 	// Gain scales the change to the output layer.
-	Gain    int
+	Gain int
+	// ModelID ends in zeros if the format stores only its start; see IsFor.
 	ModelID [32]byte
 	// ModelName is a hint for people, and may be empty. Nothing is opened by it.
 	ModelName string
@@ -54,25 +60,11 @@ var modelName = regexp.MustCompile(`^(\w[\w./@-]*)?$`)
 
 // Check reports parameters that the format does not allow.
 func (p Params) Check() error {
-	format := p.Variant.format()
-	if format.version == 0 {
+	variant := p.Variant.format()
+	if variant.version == 0 {
 		return fmt.Errorf("%v is not one that this version knows", p.Variant)
 	}
-	for _, field := range []struct {
-		name    string
-		value   int
-		allowed span
-	}{
-		{"tuning mode", int(p.Tune), format.tune},
-		{"number of bits per coordinate", p.Bits, format.bits},
-		{"chunk length", p.ChunkBytes, format.chunkBytes},
-		{"gain", p.Gain, format.gain},
-		{"number of chunks in a group", p.GroupChunks, span{1, maxGroupChunks}},
-		{"fixed dimension", p.DimFixed, span{MinDim, MaxDim}},
-		{"dimension per byte", p.DimPerByte, span{0, 1<<16 - 1}},
-		{"dimension of a chunk", p.Dim(p.ChunkBytes), span{MinDim, MaxDim}},
-		{"dimension of a group", p.Dim(p.ChunkBytes) * p.GroupChunks, span{MinDim, maxGroupDim}},
-	} {
+	for _, field := range append([]field{{"tuning mode", int(p.Tune), variant.tune}}, formats[variant.version].fields(p)...) {
 		if !field.allowed.holds(field.value) {
 			return fmt.Errorf("the %s is %d, outside %d to %d", field.name, field.value, field.allowed.least, field.allowed.most)
 		}
@@ -87,7 +79,24 @@ func (p Params) Check() error {
 func (p Params) Dim(n int) int { return p.DimFixed + n*p.DimPerByte }
 
 // GroupBytes returns the message bytes in every group but the last, which has fewer.
-func (p Params) GroupBytes() int { return p.ChunkBytes * p.GroupChunks }
+func (p Params) GroupBytes() int { return p.chunkLength() * p.GroupChunks }
+
+// chunkLength is that of a full chunk, in the format's unit.
+func (p Params) chunkLength() int { return max(p.ChunkBytes, p.ChunkTokens) }
+
+// Chunks returns the lengths of the chunks of a group of n bytes, or in format 2 of n tokens.
+func (p Params) Chunks(n int) (lengths []int) {
+	for ; n > 0; n -= p.chunkLength() {
+		lengths = append(lengths, min(n, p.chunkLength()))
+	}
+	return lengths
+}
+
+// StoredModelID returns as much of ModelID as the format stores, which is at least 8 bytes.
+func (p Params) StoredModelID() []byte { return p.ModelID[:formats[p.Variant.Version()].modelIDSize] }
+
+// IsFor reports whether the ciphertext was made with the model that has this ID.
+func (p Params) IsFor(modelID [32]byte) bool { return bytes.HasPrefix(modelID[:], p.StoredModelID()) }
 
 // MostGroupChunks returns the largest GroupChunks that the other parameters allow.
 func (p Params) MostGroupChunks() int {

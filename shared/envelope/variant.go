@@ -5,13 +5,16 @@ import "fmt"
 // A Variant is a way of finding and storing θ.
 type Variant uint8
 
-// Sealed is quantised θ under ChaCha20-Poly1305. The others are the SELM
-// paper's, which store θ as float32 in the clear. They are not safe.
+// Sealed is quantised θ under ChaCha20-Poly1305. Compact is sealed likewise, but
+// its θ only corrects the model, so its size tells how predictable the message
+// is. The others are the SELM paper's, which store θ as float32 in the clear.
+// They are not safe.
 const (
 	Sealed Variant = iota
 	Original
 	L2
 	Dist
+	Compact
 )
 
 // A span is the least and the greatest value that a field may have.
@@ -23,26 +26,27 @@ func (s span) holds(value int) bool { return value >= s.least && value <= s.most
 type variantFormat struct {
 	name    string
 	version int
-	// inClear leaves θ unencrypted. It is still authenticated.
-	inClear                      bool
-	tune, bits, chunkBytes, gain span
+	// inClear leaves θ unencrypted. It is still authenticated. Only format 1 can do so.
+	inClear                 bool
+	tune, bits, chunk, gain span
 }
 
 var variantFormats = [...]variantFormat{
 	Sealed: {
 		name: "sealed", version: 1,
-		tune: span{int(TuneHead), int(TuneAll)}, bits: span{1, 8}, chunkBytes: span{1, 1 << 10}, gain: span{1, 1<<16 - 1},
+		tune: span{int(TuneHead), int(TuneAll)}, bits: span{1, 8}, chunk: span{1, 1 << 10}, gain: span{1, 1<<16 - 1},
 	},
 	Original: paperFormat("original"),
 	L2:       paperFormat("l2"),
 	Dist:     paperFormat("dist"),
+	Compact:  {name: "compact", version: 2, tune: span{int(TuneHead), int(TuneHead)}, chunk: span{1, 1 << 12}},
 }
 
 // paperFormat leaves θ in the clear, since what it gives away is what these variants are there to study.
 func paperFormat(name string) variantFormat {
 	return variantFormat{
 		name: name, version: 1, inClear: true,
-		tune: span{int(TuneAll), int(TuneAll)}, bits: span{32, 32}, chunkBytes: span{1, 1 << 14},
+		tune: span{int(TuneAll), int(TuneAll)}, bits: span{32, 32}, chunk: span{1, 1 << 14},
 	}
 }
 

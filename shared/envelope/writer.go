@@ -5,14 +5,18 @@ import (
 	"io"
 )
 
+var errLayout = errors.New("envelope: the group does not fit the parameters")
+
 // A Writer writes a ciphertext, a group at a time.
 type Writer struct {
 	*fileKeys
-	params Params
-	dst    io.Writer
+	params  Params
+	dst     io.Writer
+	encoder groupEncoder
 	// header goes out with the first group, so that an early failure writes nothing.
 	header []byte
-	group  uint64
+	// groups counts those that have been written.
+	groups uint64
 	ended  bool
 }
 
@@ -23,7 +27,9 @@ func NewWriter(dst io.Writer, secret Secret, p Params, random io.Reader) (*Write
 		return nil, err
 	}
 	h := Header{Version: p.Variant.Version(), Params: p, Argon2: secret.cost()}
-	if _, err := io.ReadFull(random, h.Salt[:]); err != nil {
+	format := formats[h.Version]
+	h.Salt = make([]byte, format.saltSize)
+	if _, err := io.ReadFull(random, h.Salt); err != nil {
 		return nil, err
 	}
 	keys, err := deriveKeys(secret, h)
@@ -31,24 +37,17 @@ func NewWriter(dst io.Writer, secret Secret, p Params, random io.Reader) (*Write
 		return nil, err
 	}
 	header := h.marshal()
-	return &Writer{fileKeys: keys, params: p, dst: dst, header: append(header, mac(keys.header, header)...)}, nil
+	header = append(header, keys.macOf(header)...)
+	return &Writer{fileKeys: keys, params: p, dst: dst, encoder: format.newEncoder(keys, p, len(header)), header: header}, nil
 }
 
 // WriteGroup seals the records of the next text. A text shorter than
 // GroupBytes, which may be empty, ends the ciphertext; one must.
 func (w *Writer) WriteGroup(text []byte, records []Record) error {
-	body := w.digestOf(w.group, text)
-	for _, r := range records {
-		body = append(append(body, r.Attempt), r.Theta...)
+	if w.ended || len(text) > w.params.GroupBytes() {
+		return errLayout
 	}
-	f := frame{w.params, w.group, len(text)}
-	if w.ended || len(text) > f.GroupBytes() || len(body)+w.stream.Overhead() != f.size() {
-		return errors.New("envelope: the group does not fit the parameters")
-	}
-	out := append(w.header, w.seal(f, body)...)
-	w.ended = f.last()
-	w.header = nil
-	w.group++
-	_, err := w.dst.Write(out)
+	err := w.encoder.writeGroup(w.dst, w.header, &Group{Length: len(text), Records: records, number: w.groups, digest: w.digestOf(w.groups, text)})
+	w.header, w.groups, w.ended = nil, w.groups+1, err != nil || len(text) < w.params.GroupBytes()
 	return err
 }

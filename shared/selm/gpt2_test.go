@@ -24,7 +24,7 @@ func TestGPT2(t *testing.T) {
 			name := fmt.Sprintf("gpt2-%v-%v", o.Variant, o.Tune)
 			o.ModelName = hub.GPT2
 			ciphertext := reproducibly(t, name, b, testKey, sentence[:66], o)
-			record(t, vectors.Vector{Name: name, Comment: "a good ciphertext on GPT-2", Model: hub.GPT2, Expect: "success", Ciphertext: ciphertext}, sentence[:66])
+			record(t, "v1", vectors.Vector{Name: name, Comment: "a good ciphertext on GPT-2", Model: hub.GPT2, Expect: "success", Ciphertext: ciphertext}, sentence[:66])
 		}
 		return
 	}
@@ -32,4 +32,23 @@ func TestGPT2(t *testing.T) {
 	t.Run("all", func(t *testing.T) {
 		roundTrips(t, b, Options{Tune: envelope.TuneAll}, []int{40}, max(*trips/200, 1), 50)
 	})
+}
+
+func TestCompactOnLargeModels(t *testing.T) {
+	for _, name := range []string{hub.GPT2, hub.SmolLM2} {
+		t.Run(name, func(t *testing.T) {
+			model, err := hub.FromEnvironment().Load(t.Context(), name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			b := cpu.New(model.Model, kernel.AllThreads())
+			if !*addVectors {
+				compactRoundTrips(t, b, []int{129, 1, 460}, *trips/30)
+				return
+			}
+			text := sentence + "\x04\xff" // SmolLM2 has no token of its own for these two
+			ciphertext := reproducibly(t, name+"-compact", b, testKey, text, Options{Variant: envelope.Compact, ModelName: name, Set: map[string]float64{"chunk": 16}})
+			record(t, "v2", vectors.Vector{Name: name + "-compact", Comment: "chunks of tokens, not bytes", Model: name, Expect: "success", Ciphertext: ciphertext}, text)
+		})
+	}
 }

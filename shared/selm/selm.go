@@ -1,6 +1,8 @@
 // Package selm encrypts by making a language model memorise the message
 // (Stevens and Su, 2023). The default is the sealed form that docs/security.md
-// argues for. The paper's own variants are here for research, and are not safe.
+// argues for. The variant compact gives a far smaller ciphertext, whose size tells
+// how predictable the message is. The paper's own variants are here for
+// research, and are not safe.
 //
 // Call Encrypt and Decrypt with a back end, such as cpu.New(tiny.Model(), …),
 // and a secret from package envelope. Both stream, in memory that does not grow
@@ -15,6 +17,7 @@ import (
 	"lmcipher/shared/backend"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
+	"lmcipher/shared/selm/internal/compact"
 	"lmcipher/shared/selm/internal/construction"
 	"lmcipher/shared/selm/internal/paper"
 	"lmcipher/shared/selm/internal/sealed"
@@ -26,6 +29,7 @@ var constructions = map[envelope.Variant]construction.Construction{
 	envelope.Original: paper.Original,
 	envelope.L2:       paper.L2,
 	envelope.Dist:     paper.Dist,
+	envelope.Compact:  compact.Construction{},
 }
 
 const (
@@ -45,7 +49,7 @@ var (
 // Options are the choices of Encrypt. The zero value is the default.
 type Options struct {
 	Variant envelope.Variant
-	// Tune matters only to the sealed variant; the others tune all layers.
+	// Tune matters only to the sealed variant; the paper's tune all layers.
 	Tune envelope.Tune
 	// Dim, if not zero, is the number of coordinates for each chunk, in place of
 	// one that suits any content. A Dim fitted to a message tells how

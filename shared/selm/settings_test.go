@@ -19,7 +19,7 @@ func TestEverySettingTakesEffect(t *testing.T) {
 		if e, ok := encoder.(construction.FixedSize); ok {
 			return fmt.Sprint(e.Layout, e.Optimiser, e.Attempts, e.Task([32]byte{}, []int32{0}, 1).Hinge)
 		}
-		return fmt.Sprint(encoder)
+		return fmt.Sprintf("%v", encoder)
 	}
 	for _, variant := range envelope.Variants() {
 		for _, s := range constructions[variant].Traits().Settings {

@@ -20,7 +20,7 @@ func TestNoFlipOrCutReachesTheModel(t *testing.T) {
 		t.Fatal(err)
 	}
 	reached := errors.New("the model was opened")
-	for _, name := range []string{"text", "tight-original"} {
+	for _, name := range []string{"text", "tight-original", "compact-groups"} {
 		v := all[slices.IndexFunc(all, func(v vectors.Vector) bool { return v.Name == name })]
 		secret, err := v.Secret()
 		if err != nil {

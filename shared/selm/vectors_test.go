@@ -22,8 +22,8 @@ import (
 var addVectors = flag.Bool("add-vectors", false, "write the test vectors that do not exist yet")
 
 // record adds a vector. One that exists is never rewritten: it stands for files that users have.
-func record(t *testing.T, v vectors.Vector, released string) {
-	const dir = "../vectors/v1/"
+func record(t *testing.T, folder string, v vectors.Vector, released string) {
+	dir := "../vectors/" + folder + "/"
 	var index []vectors.Vector
 	data, err := os.ReadFile(dir + "index.json")
 	if err := errors.Join(err, json.Unmarshal(data, &index)); err != nil {
@@ -42,6 +42,13 @@ func record(t *testing.T, v vectors.Vector, released string) {
 		t.Fatal(err)
 	}
 }
+
+// set returns a copy of data with other bytes from an offset on.
+func set(data []byte, at int, value ...byte) []byte {
+	return slices.Replace(slices.Clone(data), at, at+len(value), value...)
+}
+
+func flip(data []byte, at int) []byte { return set(data, at, data[at]^1) }
 
 func keyLine(k envelope.Key) string { return strings.Split(string(k.File()), "\n")[1] }
 
@@ -72,7 +79,7 @@ func TestAddVectors(t *testing.T) {
 	}
 	b, usual := onTiny(), Options{ModelName: "tiny"}
 	add := func(name, comment, expect, released string, ciphertext []byte) {
-		record(t, vectors.Vector{Name: name, Comment: comment, Model: "tiny", Expect: expect, Ciphertext: ciphertext}, released)
+		record(t, "v1", vectors.Vector{Name: name, Comment: comment, Model: "tiny", Expect: expect, Ciphertext: ciphertext}, released)
 	}
 	good := func(name, comment string, b backend.Backend, text string, o Options) []byte {
 		o.ModelName = "tiny"
@@ -123,10 +130,6 @@ func TestAddVectors(t *testing.T) {
 	add("armor-bad-character", "a character that is not base64", "damaged", "", []byte(armor[:300]+"!"+armor[301:]))
 
 	phrase := reproducibly(t, "passphrase", b, envelope.Passphrase("caf\u00e9 au lait"), sentence, usual)
-	set := func(data []byte, at int, value ...byte) []byte {
-		return slices.Replace(slices.Clone(data), at, at+len(value), value...)
-	}
-	flip := func(data []byte, at int) []byte { return set(data, at, data[at]^1) }
 	for _, v := range []vectors.Vector{
 		{Name: "passphrase", Comment: "a passphrase, given here in decomposed form", Passphrase: "cafe\u0301 au lait", Expect: "success", Ciphertext: phrase},
 		{Name: "wrong-passphrase", Comment: "another passphrase", Passphrase: "cafe au lait", Expect: "key", Ciphertext: phrase},
@@ -134,13 +137,13 @@ func TestAddVectors(t *testing.T) {
 		{Name: "wrong-key", Comment: "another key", Key: keyLine(envelope.Key{9}), Expect: "key", Ciphertext: one},
 	} {
 		v.Model = "tiny"
-		record(t, v, map[bool]string{true: sentence}[v.Expect == "success"])
+		record(t, "v1", v, map[bool]string{true: sentence}[v.Expect == "success"])
 	}
 
 	const header = 95 + len("tiny") + 32
 	const group = 4 + 16 + 2*161 + 16
 	add("bad-magic", "a changed first line", "format", "", flip(one, 1))
-	add("future-version", "version 2", "format", "", set(one, 8, 2))
+	add("future-version", "version 2, with format 1's fields", "format", "", set(one, 8, 2))
 	add("unknown-variant", "variant 200", "format", "", set(one, 9, 200))
 	add("zero-chunk", "chunks of no bytes", "format", "", set(one, 12, 0, 0))
 	add("huge-dim", "four billion coordinates", "format", "", set(one, 16, 0xff, 0xff, 0xff, 0xff))

@@ -13,14 +13,14 @@ import (
 	"lmcipher/shared/envelope"
 )
 
-//go:embed v1
+//go:embed v1 v2
 var files embed.FS
 
 // A Vector is a ciphertext, good or with one fault, and what must come of it.
 type Vector struct {
 	Name    string `json:"name"`
 	Comment string `json:"comment"`
-	// Model is the model to decrypt with: "tiny" or "gpt2".
+	// Model is the model to decrypt with: "tiny", "gpt2" or "smollm2".
 	Model string `json:"model"`
 	// Key is the contents of a key file, unless there is a Passphrase.
 	Key        string `json:"key,omitempty"`
@@ -34,21 +34,23 @@ type Vector struct {
 }
 
 // For returns the vectors that use the named model.
-func For(model string) ([]Vector, error) {
-	index, err := files.ReadFile("v1/index.json")
-	if err != nil {
-		return nil, err
-	}
-	var all, chosen []Vector
-	if err := json.Unmarshal(index, &all); err != nil {
-		return nil, err
-	}
-	for _, v := range all {
-		if v.Ciphertext, err = files.ReadFile("v1/" + v.Name + ".lmc"); err != nil {
+func For(model string) (chosen []Vector, err error) {
+	for _, folder := range []string{"v1/", "v2/"} {
+		index, err := files.ReadFile(folder + "index.json")
+		if err != nil {
 			return nil, err
 		}
-		if v.Model == model {
-			chosen = append(chosen, v)
+		var all []Vector
+		if err := json.Unmarshal(index, &all); err != nil {
+			return nil, err
+		}
+		for _, v := range all {
+			if v.Ciphertext, err = files.ReadFile(folder + v.Name + ".lmc"); err != nil {
+				return nil, err
+			}
+			if v.Model == model {
+				chosen = append(chosen, v)
+			}
 		}
 	}
 	return chosen, nil

@@ -74,7 +74,7 @@ test("files pass between the command line and the page, byte for byte", () =>
 
 test("the format's vectors", () =>
   site.visit("encrypt.html", async (page) => {
-    const vectors = path.join(root, "shared/vectors/v1");
+    const vectors = path.join(root, "shared/vectors");
     const errors = {
       format: /^Not a valid ciphertext/,
       key: /^Wrong key/,
@@ -82,12 +82,14 @@ test("the format's vectors", () =>
       digest: /digest/,
       model: /^Wrong model/,
     };
-    const index = JSON.parse(fs.readFileSync(path.join(vectors, "index.json")));
+    const index = ["v1", "v2"].flatMap((folder) =>
+      JSON.parse(fs.readFileSync(path.join(vectors, folder, "index.json"))).map((vector) => ({ ...vector, folder })),
+    );
     assert.ok(index.length > 40);
     for (const vector of index) {
       await page.check(`[name=secret][value=${vector.passphrase ? "passphrase" : "key"}]`);
       await page.fill(vector.passphrase ? "#passphrase" : "#key", vector.passphrase ?? vector.key);
-      const { data, error } = await decryptFile(page, vector.name, fs.readFileSync(path.join(vectors, `${vector.name}.lmc`)));
+      const { data, error } = await decryptFile(page, vector.name, fs.readFileSync(path.join(vectors, vector.folder, `${vector.name}.lmc`)));
       if (vector.model !== "tiny") assert.match(error, /only the model tiny/, vector.name);
       else if (vector.expect !== "success") assert.match(error, errors[vector.expect], vector.name);
       else assert.equal(error ?? createHash("sha256").update(data).digest("hex"), vector.released_sha256, vector.name);

@@ -124,10 +124,10 @@ func decrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, erro
 	if err != nil {
 		return cipherResult{}, err
 	}
-	start, total := time.Now(), src.Estimate(int64(len(c.data)))
+	start := time.Now()
 	var out bytes.Buffer
 	err = selm.Decrypt(context.Background(), &out, src, key, selm.Using(tinyBackend()), func(n int64) {
-		report(cipherProgress{Bytes: n, Total: total})
+		report(cipherProgress{Bytes: n, Total: max(src.Estimate(int64(len(c.data))), n)})
 	})
 	if errors.Is(err, selm.ErrModel) {
 		err = fmt.Errorf("%w: this page has only the model tiny; decrypt this file with the command line", selm.ErrModel)

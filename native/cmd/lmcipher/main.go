@@ -142,7 +142,7 @@ func versionCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			info, _ := debug.ReadBuildInfo()
-			_, err := fmt.Printf("lmcipher %s (format %d, %s, %s kernels)\n", info.Main.Version, envelope.Sealed.Version(), info.GoVersion, kernel.Name())
+			_, err := fmt.Printf("lmcipher %s (formats %d and %d, %s, %s kernels)\n", info.Main.Version, envelope.Sealed.Version(), envelope.Compact.Version(), info.GoVersion, kernel.Name())
 			return err
 		},
 	}

@@ -113,6 +113,7 @@ var exchanges = []exchange{
 	{"sealed-head", selm.Options{Set: map[string]float64{"group": 2}}, 290},
 	{"sealed-head-traced", selm.Options{Trace: func(selm.Step) {}}, 20}, // a device then stops after every step
 	{"sealed-all", selm.Options{Tune: envelope.TuneAll, Set: map[string]float64{"chunk": 24}}, 60},
+	{"compact", selm.Options{Variant: envelope.Compact, Set: map[string]float64{"chunk": 24, "group": 3}}, 110},
 	{"original", selm.Options{Variant: envelope.Original, Set: map[string]float64{"check-every": 1}}, 16},
 	{"l2", selm.Options{Variant: envelope.L2, Set: map[string]float64{"check-every": 1, "warmup": 8}}, 8},
 	{"dist", selm.Options{Variant: envelope.Dist, Set: map[string]float64{"check-every": 1, "warmup": 20}}, 8},

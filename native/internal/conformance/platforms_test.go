@@ -65,7 +65,8 @@ func TestPlatformDecryptsTheOthers(t *testing.T) {
 				continue
 			}
 			theirs, theirParams := read(t, strings.TrimSuffix(own, runtime.GOARCH)+platform)
-			if len(theirs) != len(ours) || theirParams != ourParams {
+			// In format 2 the size depends on how the search went, and so on rounding.
+			if len(theirs) != len(ours) && ourParams.Variant.Version() == 1 || theirParams != ourParams {
 				t.Errorf("%s wrote %d bytes with %+v, not %d with %+v", platform, len(theirs), theirParams, len(ours), ourParams)
 			}
 			var opened bytes.Buffer

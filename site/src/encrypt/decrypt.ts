@@ -78,7 +78,7 @@ async function decryptSource(signal: AbortSignal) {
   messagePanel.hidden = guessPanel.hidden = false;
   task.say(
     `Recited and checked ${size(result.data.length)} in ${seconds(result.seconds)}.`,
-    result.variant !== "sealed" &&
+    !["sealed", "compact"].includes(result.variant) &&
       h("p", { class: "notice" }, `This was made with the research variant “${result.variant}”, which is not safe.`),
   );
   revealIfWatched(resultArea);

@@ -7,8 +7,8 @@ import { gzipSync } from "node:zlib";
 import { root, startWorker, testToken } from "./harness.js";
 import { bytes, maxBody, maxMessage, newKey, refusal, until } from "./tools.js";
 
-const vectorFile = (name) => readFileSync(join(root, "../../shared/vectors/v1", name));
-const vectors = JSON.parse(vectorFile("index.json"));
+const vectorFile = (name) => readFileSync(join(root, "../../shared/vectors", name));
+const vectors = ["v1", "v2"].flatMap((folder) => JSON.parse(vectorFile(`${folder}/index.json`)).map((v) => ({ ...v, folder })));
 const [current, previous, stranger] = ["current", "previous", "stranger"].map(newKey);
 const note = Buffer.from("Meet me by the old oak at noon.\n");
 const sealed = current.encrypt(note);
@@ -30,7 +30,7 @@ test("the format's vectors pass", async (t) => {
     const keyed = await startWorker({ key });
     t.after(() => keyed.close());
     for (const v of vectors.filter((v) => (v.key ?? vectors[0].key) === key)) {
-      const response = await keyed.decrypt(vectorFile(`${v.name}.lmc`));
+      const response = await keyed.decrypt(vectorFile(`${v.folder}/${v.name}.lmc`));
       if (v.passphrase && v.expect !== "format") {
         assert.equal(await refusal(response), "422 passphrase", v.name);
       } else if (v.model !== "tiny" || v.expect === "model") {

@@ -10,6 +10,7 @@ import (
 	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
 )
 
 // ErrNoFit is a chunk that no attempt could memorise.
@@ -32,6 +33,8 @@ type Construction interface {
 	CheckModel(envelope.Params, *gpt.Model) error
 	// Theta returns a record's coordinates.
 	Theta(envelope.Params, envelope.Record) []float32
+	// Recital returns the work of decoding a chunk, or its start if that takes several.
+	Recital(envelope.Params, *gpt.Model, Chunk) backend.Recital
 	// Recite returns the text of each chunk.
 	Recite(context.Context, backend.Backend, envelope.Params, []Chunk) ([][]byte, error)
 }
@@ -88,4 +91,11 @@ type Chunk struct {
 	Seed subspace.Seed
 	// MaxBytes ends the decoding, once it has given that many bytes or more.
 	MaxBytes int
+}
+
+// ReciteTogether is Construction.Recite where one recital decodes a whole chunk.
+func ReciteTogether(ctx context.Context, c Construction, b backend.Backend, p envelope.Params, chunks []Chunk) ([][]byte, error) {
+	recitals := make([]backend.Recital, len(chunks))
+	kernel.AllThreads().Each(len(chunks), func(_, i int) { recitals[i] = c.Recital(p, b.Model(), chunks[i]) })
+	return b.Recite(ctx, recitals)
 }

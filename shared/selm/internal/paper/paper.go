@@ -148,11 +148,18 @@ func (Construction) Theta(p envelope.Params, r envelope.Record) []float32 {
 	return theta
 }
 
+// Recital implements construction.Construction. It has the first window's prompt.
+func (c Construction) Recital(p envelope.Params, model *gpt.Model, chunk construction.Chunk) backend.Recital {
+	r := backend.Recital{Space: space(p, chunk.Seed, chunk.Length), Theta: c.Theta(p, chunk.Record), Length: min(chunk.Length, chunk.MaxBytes)}
+	r.Prompt, r.MaxTokens = (&prompts{model: model}).next()
+	return r
+}
+
 // Recite implements construction.Construction. It decodes one window at a time.
 func (c Construction) Recite(ctx context.Context, b backend.Backend, p envelope.Params, chunks []construction.Chunk) ([][]byte, error) {
 	texts := make([][]byte, len(chunks))
 	for i, chunk := range chunks {
-		r := backend.Recital{Space: space(p, chunk.Seed, chunk.Length), Theta: c.Theta(p, chunk.Record), Length: min(chunk.Length, chunk.MaxBytes)}
+		r := c.Recital(p, b.Model(), chunk)
 		for chain := (prompts{model: b.Model()}); r.Length > 0; {
 			r.Prompt, r.MaxTokens = chain.next()
 			r.MaxTokens = min(r.MaxTokens, r.Length)

@@ -119,14 +119,15 @@ func (Construction) Theta(p envelope.Params, r envelope.Record) []float32 {
 	return theta
 }
 
+// Recital implements construction.Construction.
+func (c Construction) Recital(p envelope.Params, model *gpt.Model, chunk construction.Chunk) backend.Recital {
+	return backend.Recital{
+		Space: space(p, model, chunk.Seed, chunk.Length), Theta: c.Theta(p, chunk.Record),
+		Prompt: []int32{model.Start}, Length: min(chunk.Length, chunk.MaxBytes), MaxTokens: chunk.Length,
+	}
+}
+
 // Recite implements construction.Construction.
 func (c Construction) Recite(ctx context.Context, b backend.Backend, p envelope.Params, chunks []construction.Chunk) ([][]byte, error) {
-	model, recitals := b.Model(), make([]backend.Recital, len(chunks))
-	for i, chunk := range chunks {
-		recitals[i] = backend.Recital{
-			Space: space(p, model, chunk.Seed, chunk.Length), Theta: c.Theta(p, chunk.Record),
-			Prompt: []int32{model.Start}, Length: min(chunk.Length, chunk.MaxBytes), MaxTokens: chunk.Length,
-		}
-	}
-	return b.Recite(ctx, recitals)
+	return construction.ReciteTogether(ctx, c, b, p, chunks)
 }

@@ -125,7 +125,7 @@ The full game takes about an hour of CPU time on tiny, and months on GPT-2.`,
 	e.register(cmd)
 	f := cmd.Flags()
 	f.StringVar(&model, "model", tiny.Name, "the `MODEL`, as for encrypt")
-	f.StringSliceVar(&g.Variants, "variant", append(modelcmd.VariantNames(), selmstudy.Caesar), "`VARIANTS`; caesar is a control that must lose")
+	f.StringSliceVar(&g.Variants, "variant", []string{"sealed", "original", "l2", "dist", selmstudy.Caesar}, "`VARIANTS`; caesar is a control that must lose")
 	f.IntVar(&g.Length, "length", 32, "tokens in a message")
 	f.IntVar(&g.Dim, "dim", 0, "dimension of the paper's variants (default 10000)")
 	f.IntVar(&g.Trials, "trials", 500, "ciphertexts of each message; a fifth are for testing")

@@ -83,12 +83,12 @@ func (f *decryptFlags) run(ctx context.Context, args []string) error {
 	open := func(p envelope.Params) (backend.Backend, error) {
 		name := f.model.Model
 		if name == "" {
-			name = hub.Known(p.ModelID)
+			name = hub.Known(p.StoredModelID())
 		}
 		if name == "" {
 			return nil, fmt.Errorf("%w: this was not encrypted with tiny or gpt2", selm.ErrModel)
 		}
-		model, err := modelcmd.HubClient(name).LoadFor(ctx, name, p.ModelID)
+		model, err := modelcmd.HubClient(name).LoadFor(ctx, name, p.StoredModelID())
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +104,7 @@ func (f *decryptFlags) run(ctx context.Context, args []string) error {
 }
 
 func modelHint(p envelope.Params) string {
-	if name := hub.Known(p.ModelID); name != "" {
+	if name := hub.Known(p.StoredModelID()); name != "" {
 		return "use --model " + name
 	}
 	if p.ModelName == "" {

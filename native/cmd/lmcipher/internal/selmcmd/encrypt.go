@@ -24,29 +24,37 @@ import (
 
 type encryptFlags struct {
 	fileio.ForceFlag
-	secret        secretFlags
-	model         modelcmd.ModelFlags
-	set           modelcmd.SettingsFlag
-	options       selm.Options
-	output, trace string
-	variant, tune string
-	armor         bool
+	secret         secretFlags
+	model          modelcmd.ModelFlags
+	set            modelcmd.SettingsFlag
+	options        selm.Options
+	output, trace  string
+	variant, tune  string
+	armor, compact bool
 }
 
 // EncryptCommand returns "lmcipher encrypt".
 func EncryptCommand() *cobra.Command {
 	f := encryptFlags{variant: envelope.Sealed.String(), tune: envelope.TuneHead.String()}
 	cmd := &cobra.Command{
-		Use:   "encrypt (-k KEY | -p) [-a] [-o OUT] [FILE]",
+		Use:   "encrypt (-k KEY | -p) [-a] [--compact] [-o OUT] [FILE]",
 		Short: "Encrypt a file",
 		Long: `Encrypt FILE, or standard input, by fine-tuning a model until it recites it.
 The default variant, sealed, hides a message's content, though not its length.
-The others are the SELM paper's: they are for research, and are not safe.
+
+With --compact the model does the work, and prose takes less room than it did:
+about half with tiny, and a fifth with gpt2. The size then tells how predictable
+the message is, as with any compression before encryption. Do not use it on text
+that mixes a secret with what an attacker can choose, or when the message is one
+of a few that the attacker could list.
+
+The other variants are the SELM paper's: they are for research, and are not safe.
 
 ` + modelcmd.SettingsHelp(),
 		Example: `  lmcipher encrypt -k my.key -o notes.lmc notes.txt
   echo 'meet at noon' | lmcipher encrypt -p -a
   tar c letters | lmcipher encrypt -k my.key > letters.lmc
+  lmcipher encrypt -k my.key --compact --model gpt2 -o essay.lmc essay.txt
   lmcipher encrypt -k my.key --model gpt2 --tune all -o notes.lmc notes.txt
   lmcipher encrypt -k my.key --variant l2 --set warmup=50 --trace steps.jsonl -o x.lmc x.txt`,
 		Args: cmdline.AtMostOneFile,
@@ -64,6 +72,7 @@ The others are the SELM paper's: they are for research, and are not safe.
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "write to the new file `OUT`")
 	flags.BoolVarP(&f.armor, "armor", "a", false, "write text that can be pasted or mailed")
+	flags.BoolVar(&f.compact, "compact", false, "make it as small as the model allows; its size then\ntells how predictable the message is")
 	flags.Var(cmdline.Choice(&f.tune, []string{"head", "all"}), "tune", "fine-tune the output layer, or all layers")
 	flags.Var(cmdline.Choice(&f.variant, modelcmd.VariantNames()), "variant", "the cipher")
 	flags.IntVar(&f.options.Dim, "dim", 0, "use `N` coordinates for each chunk; an N fitted to\na message reveals how predictable the message is")
@@ -75,6 +84,12 @@ The others are the SELM paper's: they are for research, and are not safe.
 func (f *encryptFlags) check(cmd *cobra.Command, args []string) error {
 	o := &f.options
 	o.Variant, _ = envelope.ParseVariant(f.variant)
+	if f.compact {
+		if cmd.Flags().Changed("variant") && o.Variant != envelope.Compact {
+			return fmt.Errorf("--compact is a variant of its own, and cannot go with --variant %v", o.Variant)
+		}
+		o.Variant = envelope.Compact
+	}
 	o.Set = f.set.Values
 	if f.tune == envelope.TuneAll.String() {
 		o.Tune = envelope.TuneAll

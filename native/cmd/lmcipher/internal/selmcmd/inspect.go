@@ -17,19 +17,22 @@ import (
 
 // A report is what anyone can read from a ciphertext.
 type report struct {
-	Version         int     `json:"version"`
-	Armored         bool    `json:"armored"`
-	Variant         string  `json:"variant"`
-	Tune            string  `json:"tune"`
-	Model           string  `json:"model"`
-	ModelID         string  `json:"modelId"`
-	Secret          string  `json:"secret"`
-	Argon2          *argon2 `json:"argon2id,omitempty"`
-	ChunkBytes      int     `json:"chunkBytes"`
-	Dim             int     `json:"dim"`
-	Bits            int     `json:"bits"`
-	MessageBytes    int64   `json:"messageBytes"`
-	CiphertextBytes int64   `json:"ciphertextBytes"`
+	Version int     `json:"version"`
+	Armored bool    `json:"armored"`
+	Variant string  `json:"variant"`
+	Tune    string  `json:"tune"`
+	Model   string  `json:"model"`
+	ModelID string  `json:"modelId"`
+	Secret  string  `json:"secret"`
+	Argon2  *argon2 `json:"argon2id,omitempty"`
+	// Format 1 has the first three of these, and format 2 the last.
+	ChunkBytes  int `json:"chunkBytes,omitempty"`
+	Dim         int `json:"dim,omitempty"`
+	Bits        int `json:"bits,omitempty"`
+	ChunkTokens int `json:"chunkTokens,omitempty"`
+	// MessageBytes is nil if the format hides it.
+	MessageBytes    *int64 `json:"messageBytes"`
+	CiphertextBytes int64  `json:"ciphertextBytes"`
 }
 
 type argon2 struct {
@@ -82,8 +85,11 @@ func inspect(args []string) (report, error) {
 	h := reader.Header
 	r := report{
 		Version: h.Version, Armored: reader.Armored, Variant: h.Variant.String(), Tune: h.Tune.String(),
-		Model: cmp.Or(hub.Known(h.ModelID), h.ModelName), ModelID: hex.EncodeToString(h.ModelID[:]), Secret: "key",
-		ChunkBytes: h.ChunkBytes, Dim: h.Dim(h.ChunkBytes), Bits: h.Bits, MessageBytes: length, CiphertextBytes: in.BytesRead,
+		Model: cmp.Or(hub.Known(h.StoredModelID()), h.ModelName), ModelID: hex.EncodeToString(h.StoredModelID()), Secret: "key",
+		ChunkBytes: h.ChunkBytes, Dim: h.Dim(h.ChunkBytes), Bits: h.Bits, ChunkTokens: h.ChunkTokens, CiphertextBytes: in.BytesRead,
+	}
+	if length >= 0 {
+		r.MessageBytes = &length
 	}
 	if h.HasPassphrase() {
 		r.Secret, r.Argon2 = "passphrase", (*argon2)(&h.Argon2)
@@ -107,8 +113,13 @@ func (r report) String() string {
 	fmt.Fprintf(&s, "variant:     %s, tuning %s\n", r.Variant, r.Tune)
 	fmt.Fprintf(&s, "model:       %s (%s)\n", model, r.ModelID[:16])
 	fmt.Fprintf(&s, "secret:      %s\n", secret)
-	fmt.Fprintf(&s, "chunks:      %d bytes in %d %d-bit coordinates\n", r.ChunkBytes, r.Dim, r.Bits)
-	fmt.Fprintf(&s, "message:     %d bytes\n", r.MessageBytes)
+	if r.MessageBytes != nil {
+		fmt.Fprintf(&s, "chunks:      %d bytes in %d %d-bit coordinates\n", r.ChunkBytes, r.Dim, r.Bits)
+		fmt.Fprintf(&s, "message:     %d bytes\n", *r.MessageBytes)
+	} else {
+		fmt.Fprintf(&s, "chunks:      %d tokens, in as many coordinates as each needs\n", r.ChunkTokens)
+		fmt.Fprintf(&s, "message:     its length is sealed\n")
+	}
 	fmt.Fprintf(&s, "ciphertext:  %d bytes\n", r.CiphertextBytes)
 	return s.String()
 }
