@@ -14,7 +14,9 @@ import (
 	"io"
 
 	"lmcipher/shared/decipher/exact"
-	"lmcipher/shared/decipher/keyed"
+	"lmcipher/shared/decipher/internal/keyprior"
+	"lmcipher/shared/decipher/internal/read"
+	"lmcipher/shared/decipher/internal/verdict"
 	"lmcipher/shared/decipher/puzzle"
 	"lmcipher/shared/ngram"
 )
@@ -23,8 +25,10 @@ import (
 // needs. Where Solve is only trying a language, an error passes it over.
 type Library func(ctx context.Context, language string) (*ngram.Model, error)
 
-// fallbacks are tried in this order when no language is named.
-var fallbacks = []string{"en", "es", "de", "fr", "it", "la"}
+// When no language is named, english is tried first, and then otherLanguages in order.
+const english = "en"
+
+var otherLanguages = []string{"es", "de", "fr", "it", "la"}
 
 // MaxTop is the most answers that can be asked for.
 const MaxTop = 100
@@ -46,7 +50,7 @@ type Options struct {
 	Alphabet string
 	// Top is how many answers to give, counting the best.
 	Top int
-	// Rescorer, if not nil, has the last word on the best keys.
+	// Rescorer, if not nil, chooses among the best keys.
 	Rescorer Rescorer
 
 	// Exact asks for the most probable key under the letter model of Order (3 if
@@ -75,13 +79,13 @@ type Progress struct {
 
 // Check reports options that are out of range, or do not go together.
 func (o Options) Check() error {
-	const mostCribs = 10
+	const mostCribs = 10 // each multiplies the work of placing them
 	switch {
 	case o.Top < 0 || o.Top > MaxTop:
 		return fmt.Errorf("the number of answers must be from 1 to %d", MaxTop)
 	case len(o.Cribs) > mostCribs:
 		return fmt.Errorf("there may be %d cribs at most", mostCribs)
-	case o.Alphabet != "" && !keyed.Family(o.Alphabet).HasKeyword():
+	case o.Alphabet != "" && !keyprior.Kind(o.Alphabet).HasKeyword():
 		return fmt.Errorf("the alphabet must be k1, k2 or k3, not %q", o.Alphabet)
 	case o.Alphabet != "" && o.Homophonic:
 		return errors.New("a homophonic cipher has no keyword alphabet")
@@ -97,6 +101,10 @@ func (o Options) Check() error {
 	return nil
 }
 
+func (o Options) rules() read.Rules {
+	return read.Rules{Hints: o.Hints, NoSelf: o.NoSelf, Homophonic: o.Homophonic}
+}
+
 // Solve deciphers text, which is UTF-8, or UTF-16 with a byte-order mark, and
 // at most [puzzle.MaxSize] bytes. If ctx ends, it returns the best so far.
 // Text that it cannot solve is no error: see [Result.Verdict].
@@ -108,7 +116,7 @@ func Solve(ctx context.Context, text []byte, models Library, o Options) (*Result
 	if err != nil {
 		return nil, err
 	}
-	model, err := models(ctx, cmp.Or(o.Language, fallbacks[0]))
+	model, err := models(ctx, cmp.Or(o.Language, english))
 	if err != nil {
 		return nil, err
 	}
@@ -120,27 +128,11 @@ func Solve(ctx context.Context, text []byte, models Library, o Options) (*Result
 	if o.Exact {
 		return s.prove(best)
 	}
-	ranked := rank(best.Candidates())
+	ranked := verdict.Rank(best.Candidates())
 	if o.Rescorer != nil && best.verdict() != Unreadable {
 		if ranked, err = s.rescore(best, ranked); err != nil {
 			return nil, err
 		}
 	}
 	return s.report(best, ranked)
-}
-
-// Locate guesses, without a search, which bytes of a text from [puzzle.Clean] are
-// the cipher, and not a heading or other clear text around it. An empty language
-// is English. A text of one sentence needs no model.
-func Locate(ctx context.Context, clean string, models Library, language string) (start, end int, err error) {
-	f := newFrame(clean)
-	if len(f.pieces) == 1 {
-		return 0, len(clean), nil
-	}
-	model, err := models(ctx, cmp.Or(language, fallbacks[0]))
-	if err != nil {
-		return 0, 0, err
-	}
-	_, around := guessFrame(f, model).parts()
-	return len(around[0]), len(clean) - len(around[len(around)-1]), nil
 }

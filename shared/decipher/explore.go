@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"lmcipher/shared/decipher/internal/clock"
-	"lmcipher/shared/decipher/internal/search"
-	"lmcipher/shared/decipher/keyed"
-	"lmcipher/shared/decipher/puzzle"
+	"lmcipher/shared/decipher/internal/family"
+	"lmcipher/shared/decipher/internal/read"
+	"lmcipher/shared/decipher/internal/verdict"
 	"lmcipher/shared/ngram"
 )
+
+var errNoSymbols = errors.New("the input has no letters, and too few other symbols, to solve")
 
 // A call is what the solvers of one call of Solve share.
 type call struct {
@@ -33,55 +34,26 @@ type solver struct {
 	refusal      error // why a likely reading could not be tried
 }
 
-// hurry reports whether time is up.
-func (s *solver) hurry() bool {
+// expired reports whether time is up, and notes it for the result.
+func (s *solver) expired() bool {
 	if clock.Err(s.ctx) != nil {
 		s.timedOut = true
 	}
 	return s.timedOut
 }
 
-func (s *solver) tell(p Progress) {
+// showProgress calls Options.Progress, if there is one.
+func (s *solver) showProgress(p Progress) {
 	if s.Progress != nil {
 		s.Progress(p)
 	}
 }
 
-// An attempt is the search of one reading in one language.
-type attempt struct {
-	*search.Search
-	efforts int
-	// handicap is what it costs to be an unlikely reading, or language.
-	handicap ngram.Cost
-	// suspect says that only a solution beyond doubt counts.
-	suspect bool
+// What it costs to assume a language other than the first, and each later reading.
+const otherLanguageCost, laterReadingCost = 12 * ngram.Bit, 6 * ngram.Bit
 
-	// The answer is given for all of frame's text. shown is the reading of frame's puzzle,
-	// which is more than was searched if there are stretches.
-	frame     frame
-	shown     *puzzle.Reading
-	stretches []stretch
-	// uncovered says that some text is neither searched nor in a stretch.
-	uncovered bool
-	// lastBreaks are the word breaks under lastKey, which take long to find in a long text.
-	lastKey, lastBreaks []byte
-}
-
-// counts reports whether an attempt other than the first may be the answer.
-func (a *attempt) counts() bool {
-	v := a.verdict()
-	return v == Solved || v == Uncertain && !a.suspect
-}
-
-func (a *attempt) beats(b *attempt) bool {
-	return a.standing().evidence-a.handicap > b.standing().evidence-b.handicap
-}
-
-// The handicaps of a language other than the first, and of each later reading.
-const otherLanguage, unlikelyReading = 12 * ngram.Bit, 6 * ngram.Bit
-
-// explore spends little on each reading and language until one reads well, and
-// more on the likeliest if none is beyond doubt. model is the first language's,
+// explore gives a quick search to each reading and language until one reads well, and
+// longer ones to the likeliest if doubt remains. model is the first language's,
 // and known says that no other need be tried.
 func (s *solver) explore(text string, model *ngram.Model, known bool) (*attempt, error) {
 	s.first, s.other, s.refusal = nil, nil, nil
@@ -90,21 +62,21 @@ func (s *solver) explore(text string, model *ngram.Model, known bool) (*attempt,
 		most, mostInOthers = 2, 1
 	}
 	s.tryReadings(text, model, 0, most)
-	for _, language := range fallbacks[1:] {
-		if best := s.best(); s.Language != "" || known || best != nil && (best.readsWell() || s.hurry()) {
+	for _, language := range otherLanguages {
+		if best := s.best(); s.Language != "" || known || best != nil && (best.measure().ReadsWell() || s.expired()) {
 			break
 		}
 		if model, err := s.models(s.ctx, language); err == nil {
-			s.tryReadings(text, model, otherLanguage, mostInOthers)
+			s.tryReadings(text, model, otherLanguageCost, mostInOthers)
 		}
 	}
 	s.deepen()
 	best := s.best()
 	if best == nil {
-		return nil, cmp.Or(s.refusal, errors.New("the input has no letters, and too few other symbols, to solve"))
+		return nil, cmp.Or(s.refusal, errNoSymbols)
 	}
 	best.CheckCribs()
-	if len(best.Candidates()) > 0 {
+	if best.Best() != nil {
 		return best, nil
 	}
 	if len(s.Cribs) > 0 {
@@ -113,112 +85,137 @@ func (s *solver) explore(text string, model *ngram.Model, known bool) (*attempt,
 	return nil, errors.New("no key fits the hints")
 }
 
-// deepen gives further efforts to the likeliest attempts, until the best is settled.
+// deepen gives further efforts to the likeliest attempts, until more is unlikely to help.
 func (s *solver) deepen() {
 	for {
 		best := s.best()
 		// The exact search needs only the reading and the language.
-		if best == nil || best.settled() || s.Exact && best.readsWell() || s.hurry() {
+		if best == nil || best.converged() || s.Exact && best.measure().ReadsWell() || s.expired() {
 			return
 		}
-		// A hard puzzle reads no better in its own language than in the others.
+		// Until a hard puzzle is solved it reads no better in its own language than in the
+		// others, so the first attempt gets the work unless another has pulled ahead.
 		next := s.first
-		if best.readsWell() || next == nil {
+		if best.measure().ReadsWell() || next == nil {
 			next = best
 		} else if s.other != nil && s.other.efforts < next.efforts && s.other.beats(next) {
 			next = s.other
 		}
-		if next.efforts == search.Efforts {
+		if next.efforts == family.Efforts {
 			return
 		}
 		s.work(next)
 	}
 }
 
-// tryReadings goes on until some reading is beyond doubt.
-func (s *solver) tryReadings(text string, model *ngram.Model, handicap ngram.Cost, most int) {
+// tryReadings gives a first effort to up to most readings, and stops early at one
+// that is solved as plain prose. assumed is the cost of assuming model's language.
+func (s *solver) tryReadings(text string, model *ngram.Model, assumed ngram.Cost, most int) {
 	// punctuationInDoubt says that some marks may be symbols, however well the text reads without them.
 	solved, punctuationInDoubt := false, false
-	for reading := range puzzle.Readings(text, model.Alphabet, s.Homophonic) {
-		best := s.best()
+	for reading := range read.Readings(text, model.Alphabet, s.Homophonic) {
 		if reading.MarksAsSymbols && !punctuationInDoubt && s.refusal == nil {
 			continue
 		}
-		if best != nil && (most <= 0 || s.hurry() || !reading.Blanked && !reading.MarksAsSymbols && (solved || reading.FarFetched && best.readsWell())) {
+		// A variant of the reading before may be right even though that one reads fairly well.
+		best, variant := s.best(), reading.SymbolForSpace || reading.MarksAsSymbols
+		if best != nil && (most <= 0 || s.expired() || !variant && (solved || reading.Unlikely && best.measure().ReadsWell())) {
 			return
 		}
-		problem, err := s.problem(reading, model)
-		if err != nil {
-			// Once the plain reading is refused, what only gets round that must prove itself.
-			if s.first == nil && !reading.FarFetched && !reading.Cased {
-				s.refusal = cmp.Or(s.refusal, err)
+		tried := false
+		for _, f := range families {
+			a := s.try(f, reading, model, assumed)
+			if a == nil {
+				continue
 			}
-			continue
+			m, key := a.measure(), a.Best()
+			tried, solved = true, solved || m.ReadsWell() && m.Level() == verdict.Solved
+			punctuationInDoubt = punctuationInDoubt || reading.StrayMarks || key != nil && a.Reading.FollowsKeyboard(key.Letters)
+			// Text in which each space was taken for a letter can be solved, but does not pass as prose.
+			if solved && m.IsProse() && !punctuationInDoubt {
+				return
+			}
 		}
-		a := &attempt{Search: search.New(problem, s.hurry), handicap: handicap, shown: reading}
-		a.suspect = reading.FarFetched || s.refusal != nil || s.Exact && s.first != nil
-		s.work(a)
-		s.place(a)
-		punctuationInDoubt = punctuationInDoubt || reading.StrayMarks || a.followsKeyboard()
-		// Text with a letter for each space can be solved, but never with ease.
-		if solved = solved || a.readsWell() && a.verdict() == Solved; solved && a.standing().strain <= easy && !punctuationInDoubt {
-			return
+		if tried {
+			most--
 		}
-		most--
-		if s.first != nil {
-			handicap += unlikelyReading
+		if tried && s.first != nil {
+			assumed += laterReadingCost
 		}
 	}
+}
+
+// try gives a first effort to one family on one reading. It returns nil if they do not go together.
+func (s *solver) try(f family.Family, reading *read.Reading, model *ngram.Model, assumed ngram.Cost) *attempt {
+	if f.Homophonic() != s.Homophonic {
+		return nil
+	}
+	a, err := s.start(f, reading, model)
+	if err != nil {
+		if s.first == nil && !reading.Unlikely && !reading.Cased {
+			s.refusal = cmp.Or(s.refusal, err)
+		}
+		return nil
+	}
+	// Once the plain reading is refused, one that only gets round the refusal must prove itself.
+	a.mustBeSolved = reading.Unlikely || s.refusal != nil || s.Exact && s.first != nil
+	a.assumed += assumed
+	s.work(a)
+	s.place(a)
+	return a
 }
 
 // place keeps an attempt if it is the first, or the best of the rest.
 func (s *solver) place(a *attempt) {
 	switch {
-	case s.first == nil && !a.suspect:
+	case s.first == nil && !a.mustBeSolved:
 		s.first = a
-	case s.other == nil, a.counts() && !s.other.counts(), a.counts() == s.other.counts() && a.beats(s.other):
+	case s.other == nil, a.eligible() && !s.other.eligible(), a.eligible() == s.other.eligible() && a.beats(s.other):
 		s.other = a
 	}
 }
 
-func (s *solver) problem(reading *puzzle.Reading, model *ngram.Model) (p search.Problem, err error) {
-	p = search.Problem{Reading: reading, Model: model, Homophonic: s.Homophonic}
-	if p.Allowed, err = reading.Allow(puzzle.Rules{Hints: s.Hints, NoSelf: s.NoSelf, Homophonic: s.Homophonic}); err != nil {
-		if !s.Homophonic && len(reading.Symbols) > model.Alphabet.Len() {
-			err = Note{err.Error() + "; it may be a cipher in which a letter has several symbols", "homophonic"}
-		}
-		return p, err
+// start returns an attempt that has had no work yet, or says why the family rules the reading out.
+func (s *solver) start(f family.Family, reading *read.Reading, model *ngram.Model) (*attempt, error) {
+	p := family.Problem{Reading: reading, Model: model, Rules: s.rules(), Alphabet: s.Alphabet, Expired: s.expired}
+	p.English = func() *ngram.Model {
+		model, _ := s.models(s.ctx, english) // a library may well lack it
+		return model
+	}
+	cost, err := f.Cost(p)
+	if errors.As(err, new(read.TooManySymbols)) {
+		return nil, Note{err.Error() + "; it may be a cipher in which a letter has several symbols", "homophonic"}
+	} else if err != nil {
+		return nil, err
 	}
 	for _, text := range s.Cribs {
-		crib, err := puzzle.NewCrib(model.Alphabet, text)
+		crib, err := read.NewCrib(model.Alphabet, text)
 		if err != nil {
-			return p, err
+			return nil, err
 		}
 		p.Cribs = append(p.Cribs, crib)
 	}
-	if s.Homophonic {
-		return p, nil
+	pool, err := f.Start(p)
+	if err != nil {
+		return nil, err
 	}
-	places := reading.Places()
-	if places == nil && s.Alphabet != "" {
-		return p, fmt.Errorf("a %s alphabet needs symbols that have an order: letters, or the numbers from 1", s.Alphabet)
+	a := &attempt{Pool: pool, homophonic: f.Homophonic(), chance: pool.Scorer.Chance(), assumed: cost, shown: pool.Reading}
+	if a.homophonic {
+		a.chance = pool.Scorer.ChanceGivenCounts()
 	}
-	p.Judge = keyed.NewJudge(model, len(reading.Symbols), places, keyed.Family(s.Alphabet), func() *ngram.Model {
-		english, _ := s.models(s.ctx, "en") // a library may well lack it
-		return english
-	})
-	return p, nil
+	return a, nil
 }
 
+// work gives an attempt its next effort.
 func (s *solver) work(a *attempt) {
-	s.tell(Progress{Stage: "searching", Language: a.Model.Name})
-	a.Run(a.efforts)
+	s.showProgress(Progress{Stage: "searching", Language: a.Model.Name})
+	a.Search.Run(a.efforts)
 	a.efforts++
 }
 
 // best returns the attempt that would be the answer, or nil.
 func (s *solver) best() *attempt {
-	if s.other != nil && s.other.counts() && (s.first == nil || s.other.beats(s.first)) {
+	if s.other != nil && s.other.eligible() && (s.first == nil || s.other.beats(s.first)) {
 		return s.other
 	}
 	return s.first

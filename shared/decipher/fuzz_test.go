@@ -10,14 +10,14 @@ import (
 )
 
 // FuzzSolve checks that any text, hint and crib give an error or an answer.
-// A small model, and no time, keep it quick.
+// The search runs to its end; a small model and short texts keep it quick.
 func FuzzSolve(f *testing.F) {
 	model, err := ngram.Train(f.Context(), []ngram.Text{{Text: note + ". It's l'homme, 3 times."}}, ngram.Options{Order: 3})
 	if err != nil {
 		f.Fatal(err)
 	}
 	library := func(context.Context, string) (*ngram.Model, error) { return model, err }
-	for i, text := range []string{"Ab'c, d-\nef ß.", "1-2-3 4-5/6", "aB{c3d_É}", "👍🏽👍 ❤️!", "1122 3311 22", ".- -... / .-", "'", "abcde fghij klmno pqrst u", "the garden gate: xq zj\n— my brother"} {
+	for i, text := range []string{"Ab'c, d-\nef ß.", "1-2-3 4-5/6", "aB{c3d_É}", "👍🏽👍 ❤️!", "1122 3311 22", ".- -... / .-", "'", "abcde fghij klmno pqrst u", "the garden gate: xq zj\n— my brother", encipher(note) + "\n" + shift(second, 3) + " [the gate]"} {
 		f.Add([]byte(text), "", "", uint8(i))
 		f.Add([]byte(text), text[:1]+"=e", "he", uint8(3*i))
 	}
@@ -32,20 +32,24 @@ func FuzzSolve(f *testing.F) {
 		if crib != "" {
 			o.Cribs = []string{crib}
 		}
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		if len(text) > 12 || o.Homophonic || o.Exact {
-			cancel()
+		if o.Exact {
+			o.Order = 1 + int(flags>>7)
 		}
-		result, err := decipher.Solve(ctx, text, library, o)
+		if len(text) > 300 || o.Exact && len(text) > 16 {
+			t.Skip("too slow")
+		}
+		result, err := decipher.Solve(t.Context(), text, library, o)
 		if err != nil {
 			return
 		}
-		var cut string
-		for _, cell := range result.Cells {
-			cut += cell.Text
+		if result.TimedOut || result.Verdict != decipher.Solved && len(result.Notes) == 0 {
+			t.Fatalf("the search did not end, or its verdict has no reason: %+v", result)
 		}
-		if clean, _ := puzzle.Clean(text); len(result.Key) == 0 || result.Plaintext == "" || cut != clean {
+		var cut, plain string
+		for _, cell := range result.Cells {
+			cut, plain = cut+cell.Text, plain+cell.Plain
+		}
+		if clean, _ := puzzle.Clean(text); len(result.Key) == 0 || result.Plaintext == "" || cut != clean || plain != result.Plaintext {
 			t.Fatalf("no error, and no answer to the whole input: %+v", result)
 		}
 	})

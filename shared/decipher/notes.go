@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"lmcipher/shared/decipher/keyed"
-	"lmcipher/shared/decipher/puzzle"
+	"lmcipher/shared/decipher/internal/keyprior"
+	"lmcipher/shared/decipher/internal/read"
+	"lmcipher/shared/decipher/internal/stretch"
 )
 
 // A Note is something that the reader of an answer should be told. Some of
@@ -58,7 +59,7 @@ func stretchNotes(all []Stretch, unnoted int) (notes []Note) {
 	}
 	var lines []string
 	for _, st := range all {
-		if st.Kind == ownKey && len(lines) <= mostOwnKeys {
+		if st.Kind == stretch.OwnKey && len(lines) <= mostOwnKeys {
 			lines = append(lines, strconv.Itoa(st.Line))
 		}
 	}
@@ -70,7 +71,7 @@ func stretchNotes(all []Stretch, unnoted int) (notes []Note) {
 
 // digitNotes says that the digits among cells were left alone. ROT13 is often paired
 // with a shift of the digits by five, so then that reading is offered too.
-func digitNotes(answer Answer, cells iter.Seq[puzzle.Cell]) []Note {
+func digitNotes(answer Answer, cells iter.Seq[read.Cell]) []Note {
 	const before, longest = 60, 400 // bytes of the other reading: before its first digit, and in all
 	var other strings.Builder
 	first := -1
@@ -90,7 +91,7 @@ func digitNotes(answer Answer, cells iter.Seq[puzzle.Cell]) []Note {
 			break
 		}
 	}
-	shifted := answer.Alphabet == string(keyed.Caesar)
+	shifted := answer.Alphabet == string(keyprior.Caesar)
 	if first < 0 || shifted && answer.Shift == 0 {
 		return nil
 	}

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"lmcipher/shared/decipher/exact"
-	"lmcipher/shared/decipher/puzzle"
+	"lmcipher/shared/decipher/internal/family"
+	"lmcipher/shared/decipher/internal/read"
+	"lmcipher/shared/decipher/internal/verdict"
 )
 
 // A Proof is how far the exact search got.
@@ -25,14 +27,14 @@ type Proof struct {
 	Constraints int `json:"constraints,omitempty"`
 }
 
-// patience is how long a proof gets, if the caller set no deadline, on text that no key
+// noiseProofLimit is how long a proof gets, if the caller set no deadline, on text that no key
 // makes readable. No key stands out there, so the proof could take hours.
-const patience = 5 * time.Second
+const noiseProofLimit = 5 * time.Second
 
 // prove runs the exact search on the reading, and in the language, that the default search chose.
 func (s *solver) prove(a *attempt) (*Result, error) {
 	const standardOrder = 3
-	guess := a.Candidates()[0].Key
+	guess := a.Best().Letters
 	letters := a.Model.Letters(a.Reading.Spaced)
 	p := exact.Problem{
 		Cipher: exactCipher(a.Reading), Symbols: len(guess), Letters: a.Model.Alphabet.Len(),
@@ -41,7 +43,7 @@ func (s *solver) prove(a *attempt) (*Result, error) {
 	if p.Order > letters.Order() {
 		return nil, fmt.Errorf("the order is %d, and the model goes up to %d", p.Order, letters.Order())
 	}
-	// The paper's orders get no head start, so that their times can be set beside its method's.
+	// Orders 1 to 3 start from no known key, so that their times compare fairly with Ravi and Knight's.
 	if p.Order > exact.MaxLPOrder {
 		p.Start = guess
 	}
@@ -64,12 +66,12 @@ func (s *solver) prove(a *attempt) (*Result, error) {
 	ctx := s.ctx
 	if _, limited := ctx.Deadline(); !limited && a.verdict() == Unreadable {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, patience)
+		ctx, cancel = context.WithTimeout(ctx, noiseProofLimit)
 		defer cancel()
 	}
 	start := time.Now()
 	found, err := exact.Solve(ctx, p, func(r exact.Result) {
-		s.tell(Progress{Stage: "proving", Language: a.Model.Name, Key: a.table(r.Key), Score: -r.Bits, Bound: -r.Bound})
+		s.showProgress(Progress{Stage: "proving", Language: a.Model.Name, Key: a.Reading.Table(r.Key), Score: -r.Bits, Bound: -r.Bound})
 	})
 	if err != nil {
 		return nil, err
@@ -84,33 +86,33 @@ func (s *solver) prove(a *attempt) (*Result, error) {
 	proof.Bound, proof.Gap, proof.Nodes = -round(found.Bound), round(found.Bits-found.Bound), found.Nodes
 
 	// The best key under a short n-gram is often not the plaintext's, so the word model is asked too.
-	all := rank(a.Candidates())
+	all := verdict.Rank(a.Candidates())
 	trust := a.assess(all)
 	if !slices.Equal(found.Key, guess) {
-		sureness := sureness(all, found.Key)
-		trust.unsure = a.names(func(symbol int) bool { return sureness[symbol] < sure })
+		marginals := verdict.Marginals(all, found.Key)
+		trust.unsure = a.Reading.Names(func(symbol int) bool { return marginals[symbol] < sure })
 		if trust.verdict == Solved {
 			trust.verdict, trust.doubt = Uncertain, notTheBestReading(p.Order)
 		}
 	}
 	s.timedOut = !found.Optimal
-	r := s.result(a, found.Key, trust)
+	r := s.result(a, &family.Candidate{Key: found.Key, Letters: found.Key}, trust)
 	r.Score, r.Optimal, r.Proof = -round(found.Bits), found.Optimal, proof
 	return r, nil
 }
 
 // exactCipher keeps a puzzle's symbols, and one break between its words.
-func exactCipher(r *puzzle.Reading) (cipher []int32) {
-	parted := false
+func exactCipher(r *read.Reading) (cipher []int32) {
+	afterBreak := false
 	for _, entry := range r.Text {
 		if entry < 0 {
-			parted = parted || entry != puzzle.Apostrophe && !puzzle.IsLetter(entry)
+			afterBreak = afterBreak || entry != read.Apostrophe && !read.IsLetter(entry)
 			continue
 		}
-		if parted && len(cipher) > 0 {
+		if afterBreak && len(cipher) > 0 {
 			cipher = append(cipher, exact.Break)
 		}
-		cipher, parted = append(cipher, entry), false
+		cipher, afterBreak = append(cipher, entry), false
 	}
 	return cipher
 }

@@ -5,15 +5,24 @@ import (
 	"context"
 	"slices"
 
-	"lmcipher/shared/decipher/internal/search"
+	"lmcipher/shared/decipher/internal/family"
+	"lmcipher/shared/decipher/internal/rescore"
+	"lmcipher/shared/decipher/internal/verdict"
+	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
 	"lmcipher/shared/ngram"
 )
 
 // A Rescorer is a stronger and slower language model than the n-grams.
-// Package rescore makes one of a GPT.
+// [NewRescorer] makes one of a GPT.
 type Rescorer interface {
 	// Bits returns -log2 of each text's probability.
 	Bits(ctx context.Context, texts []string) ([]float64, error)
+}
+
+// NewRescorer returns a Rescorer that runs model on the CPU. Concurrent calls take turns.
+func NewRescorer(model *gpt.Model, threads kernel.Threads) Rescorer {
+	return rescore.New(model, threads)
 }
 
 const (
@@ -25,34 +34,37 @@ const (
 
 // rescore ranks the best keys again, with the Rescorer's costs mixed in. When
 // that changes the leader, it looks at the new leader's neighbours too.
-func (s *solver) rescore(a *attempt, byNgrams []ranked) ([]ranked, error) {
-	const rounds = 3
-	var all []ranked
-	done := map[*search.Candidate]bool{}
+func (s *solver) rescore(a *attempt, byNgrams []verdict.Ranked) ([]verdict.Ranked, error) {
+	// At least fewestKeys are rescored. Later rounds take keys up to one swap from the leader, and a quarter of the text.
+	const rounds, fewestKeys, oneSwap = 3, 4, 2
+	var all []verdict.Ranked
+	done := map[*family.Candidate]bool{}
 	leader := byNgrams[0].Candidate
-	for round := 0; round < rounds && !s.hurry(); round++ {
-		a.Climb(leader)
-		var batch []ranked
+	for round := 0; round < rounds && !s.expired(); round++ {
+		if climber, ok := a.Search.(family.Climber); ok {
+			climber.Climb(leader)
+		}
+		var batch []verdict.Ranked
 		var texts []string
 		budget := rescoredText
 		if round > 0 {
 			budget /= 4
 		}
 		for i, c := range a.Candidates() {
-			if c.Cost()-leader.Cost() > rescoredWithin && i >= s.Top || budget < 0 && len(texts) >= max(4, s.Top) {
+			if c.Cost()-leader.Cost() > rescoredWithin && i >= s.Top || budget < 0 && len(texts) >= max(fewestKeys, s.Top) {
 				break
 			}
-			if !done[c] && (round == 0 || differences(c.Key, leader.Key) <= 2) {
-				batch = append(batch, ranked{Candidate: c})
-				texts = append(texts, a.Prose(c.Key, nil, ngram.Lower))
+			if !done[c] && (round == 0 || differences(c.Letters, leader.Letters) <= oneSwap) {
+				batch = append(batch, verdict.Ranked{Candidate: c})
+				texts = append(texts, a.Scorer.Prose(c.Letters, nil, ngram.Lower))
 				done[c] = true
-				budget -= a.Length()
+				budget -= a.Scorer.Length()
 			}
 		}
 		if round == 0 && len(batch) == 1 {
 			break // nothing else comes close
 		}
-		batch, err := s.ask(a, batch, texts)
+		batch, err := s.mixCosts(a, batch, texts)
 		if err != nil {
 			return nil, err
 		}
@@ -64,53 +76,55 @@ func (s *solver) rescore(a *attempt, byNgrams []ranked) ([]ranked, error) {
 	if len(all) == 0 {
 		return byNgrams, nil
 	}
-	recased, err := s.recase(a, share(all))
-	return share(bestFirst(append(all, recased...))), err
+	recased, err := s.recase(a, verdict.Normalise(all))
+	return verdict.Normalise(bestFirst(append(all, recased...))), err
 }
 
 // recase tries the words that are still in doubt as names and as initials. A GPT
 // knows "May" and "US" apart from "may" and "us", and the puzzle does not show which.
-func (s *solver) recase(a *attempt, all []ranked) ([]ranked, error) {
+func (s *solver) recase(a *attempt, all []verdict.Ranked) ([]verdict.Ranked, error) {
+	// How many keys are tried; the probability from which a letter is not in doubt; and the bits that unusual capitals cost.
 	const tried, settled, oddCase = 24, 0.995, 1.5
-	open := make([]bool, len(all[0].Key))
-	for symbol, p := range sureness(all, all[0].Key) {
+	open := make([]bool, len(all[0].Letters))
+	for symbol, p := range verdict.Marginals(all, all[0].Letters) {
 		open[symbol] = p < settled
 	}
-	var batch []ranked
+	var batch []verdict.Ranked
 	var texts []string
 	for _, c := range all[:min(len(all), tried)] {
-		forms := []string{a.Prose(c.Key, nil, ngram.Lower)}
+		forms := []string{a.Scorer.Prose(c.Letters, nil, ngram.Lower)}
 		for _, shape := range [...]ngram.Shape{ngram.Title, ngram.Upper} {
-			if text := a.Prose(c.Key, open, shape); !slices.Contains(forms, text) {
-				batch = append(batch, ranked{Candidate: c.Candidate, bits: oddCase})
+			if text := a.Scorer.Prose(c.Letters, open, shape); !slices.Contains(forms, text) {
+				batch = append(batch, verdict.Ranked{Candidate: c.Candidate, Bits: oddCase})
 				texts = append(texts, text)
 				forms = append(forms, text)
 			}
 		}
 	}
-	return s.ask(a, batch, texts)
+	return s.mixCosts(a, batch, texts)
 }
 
-// ask adds its text's mixed cost to each of the batch. It gives nothing once time is up.
-func (s *solver) ask(a *attempt, batch []ranked, texts []string) ([]ranked, error) {
-	s.tell(Progress{Stage: "rescoring", Language: a.Model.Name})
+// mixCosts adds to each key of the batch the Rescorer's cost of its text, mixed with the
+// n-grams'. It returns no keys once time is up.
+func (s *solver) mixCosts(a *attempt, batch []verdict.Ranked, texts []string) ([]verdict.Ranked, error) {
+	s.showProgress(Progress{Stage: "rescoring", Language: a.Model.Name})
 	costs, err := s.Rescorer.Bits(s.ctx, texts)
-	if err != nil && s.hurry() {
+	if err != nil && s.expired() {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	for i, c := range batch {
-		batch[i].bits += rescorerShare*costs[i] + ((1-rescorerShare)*float64(c.Text)+float64(c.Prior))/ngram.Bit
+		batch[i].Bits += rescorerShare*costs[i] + ((1-rescorerShare)*float64(c.TextCost)+float64(c.KeyCost))/ngram.Bit
 	}
 	return batch, nil
 }
 
 // bestFirst sorts, and keeps only the best entry of each key.
-func bestFirst(all []ranked) []ranked {
-	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.bits, b.bits) })
-	seen := map[*search.Candidate]bool{}
-	return slices.DeleteFunc(all, func(c ranked) bool {
+func bestFirst(all []verdict.Ranked) []verdict.Ranked {
+	slices.SortStableFunc(all, func(a, b verdict.Ranked) int { return cmp.Compare(a.Bits, b.Bits) })
+	seen := map[*family.Candidate]bool{}
+	return slices.DeleteFunc(all, func(c verdict.Ranked) bool {
 		again := seen[c.Candidate]
 		seen[c.Candidate] = true
 		return again

@@ -2,13 +2,14 @@ package decipher
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strings"
 
-	"lmcipher/shared/decipher/internal/search"
-	"lmcipher/shared/decipher/keyed"
+	"lmcipher/shared/decipher/internal/family"
+	"lmcipher/shared/decipher/internal/read"
+	"lmcipher/shared/decipher/internal/stretch"
+	"lmcipher/shared/decipher/internal/verdict"
 	"lmcipher/shared/decipher/puzzle"
 )
 
@@ -28,7 +29,8 @@ type Answer struct {
 	Alphabet string `json:"alphabet,omitempty"`
 	// Keyword has a question mark for a letter that the puzzle does not settle.
 	Keyword string `json:"keyword,omitempty"`
-	// Shift and Multiplier are those of [keyed.Key].
+	// Shift and Multiplier give an affine key, which sends p to Multiplier×p + Shift. For a keyword, Shift
+	// is where it starts under the straight alphabet, or in k3 how far the cipher alphabet is moved.
 	Shift      int `json:"shift,omitempty"`
 	Multiplier int `json:"multiplier,omitempty"`
 	// Rule says the four fields above in words, as in "Caesar, shift 13".
@@ -89,21 +91,22 @@ func (r *Result) KeepAnswers(n int) {
 // mostAnswered bounds the size of all the answers together, in bytes.
 const mostAnswered = 4 * puzzle.MaxSize
 
-func (s *solver) report(a *attempt, all []ranked) (*Result, error) {
-	r := s.result(a, all[0].Key, a.assess(all))
-	r.Score, r.Probability = -round(all[0].bits), round(all[0].share)
+// report makes the result of the default search from its keys, best first.
+func (s *solver) report(a *attempt, all []verdict.Ranked) (*Result, error) {
+	r := s.result(a, all[0].Candidate, a.assess(all))
+	r.Score, r.Probability = -round(all[0].Bits), round(all[0].Probability)
 	if s.Alphabet != "" && r.Alphabet == "" && !r.TimedOut {
 		return nil, fmt.Errorf("no %s alphabet was found that fits the puzzle; try without insisting on one", s.Alphabet)
 	}
 	wanted, fitting := min(len(all), max(1, s.Top)), max(1, mostAnswered/len(r.Plaintext))
-	breaks := a.breaks(all[0].Key)
+	breaks := a.breaks(all[0].Candidate)
 	for _, c := range all[1:min(wanted, fitting)] {
 		// A long text's answers differ in a rare letter or two, and can share their word breaks.
-		if a.frame.short() {
-			breaks = a.breaks(c.Key)
+		if a.split.Short() {
+			breaks = a.breaks(c.Candidate)
 		}
-		answer := a.explained(c.Key)
-		answer.Plaintext, answer.Score, answer.Probability = plaintext(a.cells(c.Key, breaks)), -round(c.bits), round(c.share)
+		answer := a.describe(c.Candidate)
+		answer.Plaintext, answer.Score, answer.Probability = plaintext(a.cells(c.Candidate, breaks)), -round(c.Bits), round(c.Probability)
 		r.Alternatives = append(r.Alternatives, answer)
 	}
 	if fitting < wanted {
@@ -116,14 +119,14 @@ func (s *solver) report(a *attempt, all []ranked) (*Result, error) {
 func round(x float64) float64 { return math.Round(x*1e6) / 1e6 }
 
 // result gives the answer under key, with its marks and notes.
-func (s *solver) result(a *attempt, key []uint8, trust assessment) *Result {
+func (s *solver) result(a *attempt, key *family.Candidate, trust assessment) *Result {
 	cells := a.cells(key, a.breaks(key))
 	r := &Result{
-		Answer: a.explained(key), Verdict: trust.verdict, Language: a.Model.Name, Reading: a.Reading.Name,
+		Answer: a.describe(key), Verdict: trust.verdict, Language: a.Model.Name, Reading: a.Reading.Name,
 		Unsure: trust.unsure, TimedOut: s.timedOut,
 	}
 	if s.Exact { // its key is the letter model's alone
-		r.Answer = Answer{Key: a.table(key)}
+		r.Answer = Answer{Key: a.Reading.Table(key.Letters)}
 	}
 	r.Plaintext = plaintext(cells)
 	if r.Verdict == Unreadable {
@@ -145,22 +148,25 @@ func (s *solver) result(a *attempt, key []uint8, trust assessment) *Result {
 	if r.Verdict != Unreadable && strings.ContainsAny(r.Plaintext, digits) {
 		r.Notes = append(r.Notes, digitNotes(r.Answer, cells)...)
 	}
-	if slices.ContainsFunc(r.Stretches, func(st Stretch) bool { return st.Kind == clearText }) {
+	if slices.ContainsFunc(r.Stretches, func(st Stretch) bool { return st.Kind == stretch.Clear }) {
 		r.Reading += ", beside text that is not enciphered"
 	}
 	if s.Align {
 		for cell := range cells {
 			cell.Mark = markOf(cell, r.Unsure)
-			r.Cells = append(r.Cells, cell)
+			r.Cells = append(r.Cells, puzzle.Cell(cell))
 		}
 	}
 	return r
 }
 
+// The marks of cells that the key covers.
+const unsureLetter, keptDigits = "unsure", "digits"
+
 const digits = "0123456789"
 
 // markOf returns a cell's mark, given the symbols that are unsure.
-func markOf(cell puzzle.Cell, unsure []string) string {
+func markOf(cell read.Cell, unsure []string) string {
 	switch {
 	case cell.Mark != "":
 		return cell.Mark
@@ -170,91 +176,4 @@ func markOf(cell puzzle.Cell, unsure []string) string {
 		return keptDigits
 	}
 	return ""
-}
-
-// shownKey extends key to the symbols of a.shown. Those that were not searched
-// get the letters that the key's rule gives them, or else any that are left.
-func (a *attempt) shownKey(key []uint8) []uint8 {
-	if a.shown == a.Reading {
-		return key
-	}
-	table, alphabet := a.explained(key).Key, a.Model.Alphabet
-	spare := []rune(alphabet.String())
-	for _, letter := range table {
-		spare = slices.DeleteFunc(spare, func(r rune) bool { return string(r) == letter })
-	}
-	shown := make([]uint8, len(a.shown.Symbols))
-	for i, symbol := range a.shown.Symbols {
-		letter := []rune(table[symbol.Name])
-		if len(letter) == 0 && len(spare) > 0 {
-			letter, spare = spare[:1], spare[1:]
-		} else if len(letter) == 0 {
-			letter = []rune{alphabet.Rune(alphabet.Space() - 1)}
-		}
-		shown[i] = uint8(alphabet.Index(letter[0]))
-	}
-	return shown
-}
-
-func (a *attempt) breaks(key []uint8) []byte {
-	if a.shown.Spaced || a.lastBreaks != nil && slices.Equal(key, a.lastKey) {
-		return a.lastBreaks
-	}
-	letters, shown := make([]uint8, len(a.shown.Text)), a.shownKey(key)
-	for i, entry := range a.shown.Text {
-		letters[i] = puzzle.Letter(entry, shown)
-	}
-	a.lastKey, a.lastBreaks = key, search.Breaks(a.Model, letters)
-	return a.lastBreaks
-}
-
-func (a *attempt) cells(key []uint8, breaks []byte) iter.Seq[puzzle.Cell] {
-	return overlay(a.frame.text, a.frame.around(a.shown.Cells(a.shownKey(key), breaks)), a.stretches)
-}
-
-func (a *attempt) bestCells() iter.Seq[puzzle.Cell] {
-	key := a.Candidates()[0].Key
-	return a.cells(key, a.breaks(key))
-}
-
-func plaintext(cells iter.Seq[puzzle.Cell]) string {
-	var plain strings.Builder
-	for cell := range cells {
-		plain.WriteString(cell.Plain)
-	}
-	return plain.String()
-}
-
-func (a *attempt) table(key []uint8) map[string]string {
-	table := make(map[string]string, len(key))
-	for symbol, letter := range key {
-		table[a.Reading.Symbols[symbol].Name] = string(a.Model.Alphabet.Rune(letter))
-	}
-	return table
-}
-
-// explained returns key with how it was made, and the letters which that settles.
-func (a *attempt) explained(key []uint8) Answer {
-	answer := Answer{Key: a.table(key)}
-	if a.Homophonic {
-		return answer
-	}
-	k, ok := a.Judge.Explain(key)
-	if !ok {
-		return answer
-	}
-	answer.Alphabet, answer.Keyword, answer.Shift = string(k.Family), strings.ToUpper(k.Keyword), k.Shift
-	answer.Rule = k.Rule()
-	if k.Family == keyed.Caesar && k.Shift == 0 && a.Model.Alphabet.Index([]rune(a.Reading.Symbols[0].Name)[0]) < 0 {
-		answer.Rule = "each number is its letter's place in the alphabet"
-	}
-	if k.Family == keyed.Affine {
-		answer.Multiplier = k.Multiplier
-	}
-	for place, letter := range k.Plain {
-		if name := a.Reading.NameOf(uint8(place)); letter != keyed.Unseen && name != "" {
-			answer.Key[name] = string(a.Model.Alphabet.Rune(letter))
-		}
-	}
-	return answer
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -94,32 +92,16 @@ func (c *call) layOut(a solveArgs, whole string, start, end int) (layout, error)
 	if err != nil {
 		return layout{}, err
 	}
-	reading := likeliest(text, alphabet, a.Homophonic)
-	if reading == nil {
-		return layout{}, errors.New("the input has no letters, and too few other symbols, to solve")
+	preview, err := decipher.Preview(text, alphabet, decipher.Options{Hints: a.Hints, NoSelf: a.NoSelf, Homophonic: a.Homophonic})
+	if err != nil {
+		return layout{}, err
 	}
-	cells := []puzzle.Cell{{Text: whole[:start], Plain: whole[:start], Mark: "clear"}}
-	cells = slices.AppendSeq(cells, reading.Cells(make([]uint8, len(reading.Symbols)), nil))
-	l := newLayout(append(cells, puzzle.Cell{Text: whole[end:], Plain: whole[end:], Mark: "clear"}), reading.Name, alphabet)
-	if len(a.Hints) == 0 {
-		return l, nil
+	asItIs := func(text string) []puzzle.Cell { return []puzzle.Cell{{Text: text, Plain: text, Mark: "clear"}} }
+	l := newLayout(slices.Concat(asItIs(whole[:start]), preview.Cells, asItIs(whole[end:])), preview.Reading, alphabet)
+	for i, s := range l.Symbols {
+		l.Symbols[i].Given = preview.Key[s.Name]
 	}
-	allowed, err := reading.Allow(puzzle.Rules{Hints: a.Hints, NoSelf: a.NoSelf, Homophonic: a.Homophonic})
-	for i, set := range allowed {
-		if bits.OnesCount64(set) == 1 {
-			at := slices.IndexFunc(l.Symbols, func(s symbol) bool { return s.Name == reading.Symbols[i].Name })
-			l.Symbols[at].Given = string(alphabet.Rune(uint8(bits.TrailingZeros64(set))))
-		}
-	}
-	return l, err
-}
-
-// likeliest returns the first reading, or nil.
-func likeliest(text string, alphabet *ngram.Alphabet, homophonic bool) *puzzle.Reading {
-	for reading := range puzzle.Readings(text, alphabet, homophonic) {
-		return reading
-	}
-	return nil
+	return l, nil
 }
 
 // spanishLetters is the only alphabet of the site's languages that is not English's.

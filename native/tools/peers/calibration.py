@@ -28,7 +28,9 @@ def main() -> None:
 
     rows = map(json.loads, (args.folder / "codebusters.jsonl").read_text(encoding="utf-8").splitlines())
     sets = [[Puzzle(row["ciphertext"], row["plaintext"]) for row in rows if row["language"] == "en"]]
-    sets += [sentences(path.read_text(encoding="utf-8"), 1500, 1) for path in (args.folder / "wikipedia.txt", args.prose)]
+    sets += [
+        sentences(path.read_text(encoding="utf-8"), 1500, 1) for path in (args.folder / "wikipedia.txt", args.prose)
+    ]
     puzzles = [puzzle for group in sets for puzzle in group[args.half :: 2]]
     results = solve(args.lmcipher, PuzzleSet("all", puzzles), [])
 

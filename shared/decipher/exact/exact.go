@@ -17,9 +17,10 @@ const (
 	// MaxOrder is the highest order that Solve takes. Orders 4 and 5 suit
 	// puzzles that have word breaks and up to a few hundred letters.
 	MaxOrder = 5
-	// MaxLPOrder is the highest order that WriteLP takes, and MaxEquivocationOrder
-	// the highest for which equivocation and entropy are measured.
-	MaxLPOrder, MaxEquivocationOrder = 3, 3
+	// MaxLPOrder is the highest order that WriteLP takes.
+	MaxLPOrder = 3
+	// MaxEquivocationOrder is the highest for which equivocation and entropy are measured.
+	MaxEquivocationOrder = 3
 	// PaperSample is the number of messages from which Ravi and Knight estimate equivocation.
 	PaperSample = 100_000
 	// Break stands between the words of a cipher.

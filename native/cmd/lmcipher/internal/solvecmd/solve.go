@@ -20,7 +20,6 @@ import (
 	"lmcipher/native/cmd/lmcipher/internal/modelcmd"
 	"lmcipher/shared/decipher"
 	"lmcipher/shared/decipher/puzzle"
-	"lmcipher/shared/decipher/rescore"
 	"lmcipher/shared/kernel"
 	"lmcipher/shared/ngram"
 )
@@ -84,7 +83,7 @@ func (s *solveFlags) check(cmd *cobra.Command) error {
 		options.Program = io.Discard
 	}
 	if s.rescore != "" {
-		options.Rescorer = new(rescore.GPT)
+		options.Rescorer = decipher.NewRescorer(nil, kernel.AllThreads())
 	}
 	switch changed := cmd.Flags().Changed; {
 	case s.Top < 1, changed("order") && s.Order < 1:
@@ -138,7 +137,7 @@ func (s *solveFlags) run(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		s.Rescorer = rescore.New(model.Model, kernel.AllThreads())
+		s.Rescorer = decipher.NewRescorer(model.Model, kernel.AllThreads())
 	}
 
 	ctx, release := console.StopGracefully(ctx)

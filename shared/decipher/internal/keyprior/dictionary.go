@@ -1,0 +1,194 @@
+package keyprior
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"slices"
+
+	"lmcipher/shared/ngram"
+)
+
+// keywordProbability flattens a word's frequency, since setters like long words.
+// The constant makes the sum over a lexicon about 1.
+func keywordProbability(words *ngram.Words, w ngram.Word) float64 {
+	return math.Exp2(-6.7 - 0.45*float64(words.Cost(ngram.NoContext, w))/ngram.Bit)
+}
+
+// dictionaries returns the models whose words may be keywords. English is
+// fetched for another language only if key looks keyed.
+func (pr *Prior) dictionaries(key []uint8) []*ngram.Model {
+	if key != nil && pr.structured(key) > pr.random || pr.only != "" {
+		if english := pr.english(); english != nil && english != pr.model {
+			return []*ngram.Model{pr.model, english}
+		}
+	}
+	return []*ngram.Model{pr.model}
+}
+
+// The lengths of the words that are tried as keywords.
+const shortestWord, longestWord = 3, 16
+
+// keywords visits the words of a lexicon, up to the number last, in the key alphabet's letters.
+func (r *keyAlphabet) keywords(model *ngram.Model, last ngram.Word, visit func(w ngram.Word, letters []uint8)) {
+	words, same := model.Words(), model.Alphabet.String() == r.letters.String()
+	table, buffer := translation(model.Alphabet, r.letters), make([]uint8, 0, longestWord)
+	for n := shortestWord; n <= longestWord; n++ {
+		list := words.OfLength(n)
+		for i, w := range list.Words {
+			if w > last || words.Rare(w) {
+				continue
+			}
+			if letters := list.Spelling(i); same && bytes.IndexByte(letters, model.Alphabet.Space()) < 0 {
+				visit(w, letters)
+			} else if letters = translate(buffer, letters, table); letters != nil {
+				visit(w, letters)
+			}
+		}
+	}
+}
+
+// A rule is a keyword, a kind and a shift, which together make a key.
+type rule struct {
+	model   *ngram.Model
+	word    ngram.Word
+	letters []uint8
+	kind    Kind
+	shift   int
+	rank    int // lower is better
+}
+
+// rememberBest remembers the best rules, up to most of them, and returns those of their keys that are new.
+func (pr *Prior) rememberBest(r *keyAlphabet, rules []rule, most int) (keys [][]uint8) {
+	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Or(a.rank-b.rank, int(a.word-b.word)) })
+	for _, c := range rules[:min(len(rules), most)] {
+		k := NewKeyword(r.n, c.kind, c.letters, c.shift)
+		k.Keyword = r.spell(c.letters)
+		keys = append(keys, pr.remember(r, k, pr.share(c.kind)*keywordProbability(c.model.Words(), c.word)/float64(r.n))...)
+	}
+	return keys
+}
+
+// NearKeywords returns new keyword keys that agree with key on most of the puzzle.
+// counts says how often each symbol occurs.
+func (pr *Prior) NearKeywords(key []uint8, counts []int) (keys [][]uint8) {
+	const most = 200 // keys for each alphabet, which bounds the time spent scoring them
+	order, total := make([]int, len(key)), 0
+	for symbol := range order {
+		order[symbol], total = symbol, total+counts[symbol]
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return counts[b] - counts[a] })
+	for _, r := range pr.keyAlphabets {
+		var pairs []pair
+		for _, symbol := range order {
+			if plain := r.in[key[symbol]]; plain != Unseen {
+				pairs = append(pairs, pair{plain, r.places[symbol], counts[symbol]})
+			}
+		}
+		if len(pairs) <= filterPairs || len(pairs) < FewestSymbols && pr.only == "" {
+			continue
+		}
+		var rules []rule
+		commonest := newPairFilter(r.n, [filterPairs]pair(pairs))
+		for _, model := range pr.dictionaries(key) {
+			r.keywords(model, math.MaxInt32, func(w ngram.Word, letters []uint8) {
+				k1, k2, k3 := commonest.shifts(letters)
+				for f, shifts := range [...]uint32{k1, k2, k3} {
+					// Three of the four commonest symbols must ask for one shift.
+					shift, ok := threeAlike(shifts)
+					if !ok {
+						continue
+					}
+					var at positions
+					at.set(letters)
+					wrong := 0
+					for _, p := range pairs {
+						if at.shifts(p, r.n)[f] != shift {
+							wrong += p.count
+						}
+					}
+					if kind := keywordKinds[f]; 3*wrong <= total && pr.share(kind) > 0 {
+						rules = append(rules, rule{model, w, slices.Clone(letters), kind, shift, wrong})
+					}
+				}
+			})
+		}
+		keys = append(keys, pr.rememberBest(r, rules, most)...)
+		if pr.only == K3 {
+			keys = append(keys, pr.chain(r, key)...)
+		}
+	}
+	return keys
+}
+
+// TryKeywords tries the commoner words as keywords at every shift, and returns the new keys
+// that textCost gives the lowest costs. It needs no good key to start from. textCost
+// sees only keys whose letter frequencies are plausible, and may stop early once
+// a cost passes its limit.
+func (pr *Prior) TryKeywords(counts []int, textCost func(key []uint8, limit ngram.Cost) ngram.Cost) (keys [][]uint8) {
+	// How many words are tried, how many keys returned, and how far behind the best those may be.
+	const commonWords, most, slack = 30_000, 100, 25 * ngram.Bit
+	for _, r := range pr.keyAlphabets {
+		single := pr.model.Letters(false).Costs(0)
+		costs, plausible := make([]int32, r.n), plausibleCost(single, counts)
+		for letter := range costs {
+			costs[letter] = int32(single[r.out[letter]])
+		}
+		weights := make([]int32, r.n) // by cipher letter
+		for symbol, place := range r.places {
+			weights[place] = int32(counts[symbol])
+		}
+		var rules []rule
+		limit := ngram.Cost(math.MaxInt32)
+		var alphabet []uint8
+		// Each kind's cost at a shift is the dot product of two rows, one of them rotated.
+		keyedCosts, keyedWeights := make([]int32, 2*r.n), make([]int32, 2*r.n)
+		twiceCosts, twiceWeights := slices.Repeat(costs, 2), slices.Repeat(weights, 2)
+		key := make([]uint8, len(r.places))
+		for _, model := range pr.dictionaries(nil) {
+			r.keywords(model, commonWords, func(w ngram.Word, letters []uint8) {
+				alphabet = appendAlphabet(alphabet[:0], r.n, letters)
+				for i, letter := range alphabet {
+					keyedCosts[i], keyedWeights[i], keyedWeights[i+r.n] = costs[letter], weights[letter], weights[letter]
+				}
+				var at positions
+				at.set(letters)
+				for f, rows := range [...][2][]int32{{keyedCosts, twiceWeights}, {keyedWeights, twiceCosts}, {keyedCosts, keyedWeights}} {
+					for shift := 0; shift < r.n && (pr.only == "" || pr.only == keywordKinds[f]); shift++ {
+						var sum int32
+						turned := rows[1][shift:][:r.n]
+						for i, v := range rows[0][:len(turned)] {
+							sum += v * turned[i]
+						}
+						if sum > plausible {
+							continue
+						}
+						for symbol, place := range r.places {
+							key[symbol] = r.out[at.plain(keywordKinds[f], alphabet, place, shift)]
+						}
+						if cost := textCost(key, limit); cost < limit {
+							limit = min(limit, cost+slack)
+							rules = append(rules, rule{model, w, slices.Clone(letters), keywordKinds[f], shift, int(cost)})
+						}
+					}
+				}
+			})
+		}
+		keys = append(keys, pr.rememberBest(r, rules, most)...)
+	}
+	return keys
+}
+
+// plausibleCost is a cost of single letters that real text of this length stays
+// under, and few random keys do: the entropy, a tenth of a bit a letter more, and a
+// margin of two bits times the root of the length.
+func plausibleCost(single []uint8, counts []int) int32 {
+	var entropy, length float64
+	for _, cost := range single {
+		entropy += float64(cost) * math.Exp2(-float64(cost)/ngram.Bit)
+	}
+	for _, n := range counts {
+		length += float64(n)
+	}
+	return int32(length*(entropy+0.1*ngram.Bit) + 2*ngram.Bit*math.Sqrt(length))
+}

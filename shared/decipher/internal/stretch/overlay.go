@@ -1,0 +1,77 @@
+package stretch
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+
+	"lmcipher/shared/decipher/internal/read"
+)
+
+// The marks of cells that a puzzle's key does not cover.
+const (
+	Clear  = "clear"
+	OwnKey = "own-key"
+	Unread = "unread"
+)
+
+// A Patch changes the cells of a range of bytes.
+type Patch struct {
+	Start, End int
+	// Cells replace those of the range. If it is nil, those are kept, and marked as unread.
+	Cells iter.Seq[read.Cell]
+}
+
+// Overlay applies patches, which are in order, to the cells of text.
+func Overlay(text string, cells iter.Seq[read.Cell], all []Patch) iter.Seq[read.Cell] {
+	if len(all) == 0 {
+		return cells
+	}
+	return func(yield func(read.Cell) bool) {
+		// done is where the last patch that replaced its cells ended, with the blank space after it.
+		at, done, patches := 0, -1, all
+		asTyped := func(from, to int) bool {
+			return from >= to || yield(read.Cell{Text: text[from:to], Plain: text[from:to]})
+		}
+		for cell := range cells {
+			start, from := at, max(at, done)
+			at += len(cell.Text)
+			for ; len(patches) > 0; patches = patches[1:] {
+				st := patches[0]
+				if st.Cells == nil {
+					if st.Start <= start && start < st.End || start < st.Start && st.End <= at {
+						cell.Symbol, cell.Mark = "", Unread
+					}
+					if st.End > at {
+						break
+					}
+					continue
+				}
+				// The patch goes in at the first cell that reaches it, or the blank space before it.
+				if at <= len(strings.TrimRightFunc(text[:st.Start], unicode.IsSpace)) && (cell.Text != "" || strings.TrimSpace(text[at:max(at, st.Start)]) != "") {
+					break
+				}
+				done = len(text) - len(strings.TrimLeftFunc(text[st.End:], unicode.IsSpace))
+				if !asTyped(from, st.Start) {
+					return
+				}
+				for cell := range st.Cells {
+					if !yield(cell) {
+						return
+					}
+				}
+				if !asTyped(st.End, done) {
+					return
+				}
+				from = done
+			}
+			if start > done || start == done && cell.Text != "" {
+				if !yield(cell) {
+					return
+				}
+			} else if !asTyped(from, at) {
+				return
+			}
+		}
+	}
+}
