@@ -21,9 +21,12 @@ const block = 16
 type set struct {
 	name string
 	// panel is the number of columns that tile computes.
-	panel      int
-	tile       func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
-	transpose8 func(dst *float32, ldd int, src *float32, lds, n int)
+	panel int
+	tile  func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
+	// prefetchingTile, which a set may lack, is tile for tileRows rows. It also
+	// prefetches prefetchPerStep·k bytes from the address ahead on.
+	prefetchingTile func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool, ahead uintptr)
+	transpose8      func(dst *float32, ldd int, src *float32, lds, n int)
 
 	axpy         func(dst, x []float32, a float32)
 	affine       func(dst, x []float32, a, b float32)

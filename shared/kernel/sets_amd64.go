@@ -17,7 +17,7 @@ func vectorSets() []set {
 }
 
 var avx2 = set{
-	name: "avx2", panel: 16, tile: tileAVX2, transpose8: transpose8AVX2,
+	name: "avx2", panel: 16, tile: tileAVX2, prefetchingTile: prefetchingTileAVX2, transpose8: transpose8AVX2,
 	axpy: axpyAVX2, affine: affineAVX2, mul: mulAVX2, mulAdd: mulAddAVX2, pairMax: pairMaxAVX2,
 	sum: sumAVX2, dot: dotAVX2, max: maxAVX2,
 	expSum: expSumAVX2, gate: gateAVX2, gateBackward: gateBackwardAVX2,
@@ -26,7 +26,7 @@ var avx2 = set{
 }
 
 var avx512 = set{
-	name: "avx512", panel: 32, tile: tileAVX512, transpose8: transpose8AVX2,
+	name: "avx512", panel: 32, tile: tileAVX512, prefetchingTile: prefetchingTileAVX512, transpose8: transpose8AVX2,
 	axpy: axpyAVX512, affine: affineAVX512, mul: mulAVX512, mulAdd: mulAddAVX512, pairMax: pairMaxAVX512,
 	sum: sumAVX512, dot: dotAVX512, max: maxAVX512,
 	expSum: expSumAVX512, gate: gateAVX512, gateBackward: gateBackwardAVX512,

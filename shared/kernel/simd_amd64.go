@@ -8,6 +8,9 @@ package kernel
 func tileAVX2(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
 
 //go:noescape
+func prefetchingTileAVX2(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool, ahead uintptr)
+
+//go:noescape
 func axpyAVX2(dst []float32, x []float32, a float32)
 
 //go:noescape
@@ -57,6 +60,9 @@ func dotF16AVX2(x []float32, w []uint16) float32
 
 //go:noescape
 func tileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
+
+//go:noescape
+func prefetchingTileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool, ahead uintptr)
 
 //go:noescape
 func axpyAVX512(dst []float32, x []float32, a float32)

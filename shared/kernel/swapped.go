@@ -1,6 +1,9 @@
 package kernel
 
-import "sync"
+import (
+	"sync"
+	"unsafe"
+)
 
 // Most models store a layer's weights with a row for each output, so the product
 // is a·wᵀ. Copying a large w into panels would transpose all of it, which for a few
@@ -10,10 +13,12 @@ import "sync"
 const (
 	// largeFloats is the size of a float32 w above which the swap pays.
 	largeFloats = 1 << 17
-	// The panels of a block of a, at most 512 KiB, stay in the second-level cache.
-	swappedTokens, swappedDepth = 128, 1024
+	// The panels of a block of a, at most 1 MiB, stay in the second-level cache.
+	swappedTokens, swappedDepth = 128, 2048
 	// swappedOutputs rows of w give whole tiles, and whole cache lines of c.
 	swappedOutputs = 8 * tileRows
+	// prefetchPerStep is the bytes that prefetchingTile asks for in each step of depth.
+	prefetchPerStep = 16
 	// widenedStride is an odd number of cache lines, as aStride is.
 	widenedStride = swappedDepth + 16
 )
@@ -55,13 +60,29 @@ func (s *swappedScratch) tiles(c, w Mat, add bool) {
 	}
 	for j := 0; j < w.Rows; j += tileRows {
 		rows := w.SliceRows(j, min(tileRows, w.Rows-j))
+		// The next rows are fetched from memory during the arithmetic on these.
+		ahead, end := rows.address(tileRows), rows.address(2*tileRows)
 		if w.half != nil {
 			rows.copyTo(s.widened[:], widenedStride)
 			rows.Data, rows.Stride = s.widened[:], widenedStride
 		}
 		for i := 0; i < c.Rows; i += panel {
-			tile(rows.Rows, w.Cols, &rows.Data[0], rows.Stride, &s.panels[i*w.Cols], panel, &sums.Data[j*sums.Stride+i], sums.Stride, add)
+			a, b, sum := &rows.Data[0], &s.panels[i*w.Cols], &sums.Data[j*sums.Stride+i]
+			if ahead < end && rows.Rows == tileRows && active.prefetchingTile != nil {
+				active.prefetchingTile(tileRows, w.Cols, a, rows.Stride, b, panel, sum, sums.Stride, add, ahead)
+				ahead += prefetchPerStep * uintptr(w.Cols)
+			} else {
+				tile(rows.Rows, w.Cols, a, rows.Stride, b, panel, sum, sums.Stride, add)
+			}
 		}
 	}
 	sums.T().copyTo(c.Data, c.Stride)
+}
+
+// address returns where a row starts, or would if m had that many. It is only for prefetching.
+func (m *Mat) address(row int) uintptr {
+	if m.half != nil {
+		return uintptr(unsafe.Pointer(&m.half[0])) + uintptr(2*row*m.Stride)
+	}
+	return uintptr(unsafe.Pointer(&m.Data[0])) + uintptr(4*row*m.Stride)
 }

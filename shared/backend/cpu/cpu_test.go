@@ -67,8 +67,8 @@ func denseLogits(model *gpt.Model, task backend.Task, theta []float32) [][]float
 		}
 		for v := range model.Vocab {
 			logit := float64(kernel.Dot(model.Head.Row(v), out.Hidden.Row(row)))
-			for j, vote := range bitLogits {
-				logit += float64(v>>j&1) * vote
+			for j, bitLogit := range bitLogits {
+				logit += float64(v>>j&1) * bitLogit
 			}
 			logits[t] = append(logits[t], logit)
 		}

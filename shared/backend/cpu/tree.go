@@ -83,8 +83,8 @@ func (s *treeSearch) run(skip int32, bonus float32) {
 	s.skip, s.best, s.score = skip, 0, negativeInfinity
 	// cheapest packs the least cost's float bits above its index j, so min finds that j with no branch.
 	preferred, cheapest := int32(0), uint64(math.MaxUint64)
-	for j, vote := range s.bitLogits[:s.rank] {
-		bits := math.Float32bits(vote + bonus*float32(1-2*(skip>>(j&31)&1)))
+	for j, bitLogit := range s.bitLogits[:s.rank] {
+		bits := math.Float32bits(bitLogit + bonus*float32(1-2*(skip>>(j&31)&1)))
 		preferred |= int32(^bits>>31) << (j & 31)
 		bits &^= 1 << 31
 		s.cost[j], cheapest = math.Float32frombits(bits), min(cheapest, uint64(bits)<<8|uint64(j))

@@ -65,9 +65,9 @@ func TestVotesHaveTheSizeOfTheGain(t *testing.T) {
 	var down, offsets kernel.Mat
 	head.DownProjection(&down, 70)
 	head.Offsets(&offsets, 1)
-	// For a unit state and random signs of Θ, this is a vote's expected square.
+	// For a unit state and random signs of Θ, this is a bit logit's expected square.
 	if square := kernel.Dot(down.Data, down.Data) + kernel.Dot(offsets.Data, offsets.Data); math.Abs(float64(square)-1e4) > 1 {
-		t.Errorf("a vote's variance is %g, want 10000", square)
+		t.Errorf("a bit logit's variance is %g, want 10000", square)
 	}
 	if mean := kernel.Sum(down.Data) / kernel.Max(down.Data) / 150 / 70; math.Abs(float64(mean)) > 0.04 {
 		t.Errorf("the signs have mean %g", mean)

@@ -28,6 +28,7 @@ func main() {
 	avx2 := isa{"AVX2", 8, YMM}
 	for _, s := range []isa{avx2, {"AVX512", 16, ZMM}} {
 		s.tile()
+		s.prefetchingTile()
 		s.elementwise()
 		s.reductions()
 		s.activations()

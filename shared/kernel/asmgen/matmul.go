@@ -12,9 +12,9 @@ import (
 // operands is as many as AVX2's sixteen registers hold.
 const tileRows = 6
 
-// tile emits the matrix product's inner kernel, with a loop for each row count.
-func (s isa) tile() {
-	s.begin("tile", "func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)")
+const tileParameters = "rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool"
+
+func loadTileArgs() tileArgs {
 	t := tileArgs{
 		k: Load(Param("k"), GP64()), add: Load(Param("add"), GP8()),
 		a: Load(Param("a"), GP64()), lda: byteStride("lda"),
@@ -22,6 +22,22 @@ func (s isa) tile() {
 		c: Load(Param("c"), GP64()), ldc: byteStride("ldc"),
 	}
 	t.a3, t.c3 = thirdRow(t.a, t.lda), thirdRow(t.c, t.ldc)
+	return t
+}
+
+// prefetchingTile emits tile for tileRows rows alone. As it works it prefetches
+// 16 bytes, from the address ahead on, for each step of depth.
+func (s isa) prefetchingTile() {
+	s.begin("prefetchingTile", "func("+tileParameters+", ahead uintptr)")
+	t := loadTileArgs()
+	t.ahead = Load(Param("ahead"), GP64())
+	s.tileBody(t, tileRows)
+}
+
+// tile emits the matrix product's inner kernel, with a loop for each row count.
+func (s isa) tile() {
+	s.begin("tile", "func("+tileParameters+")")
+	t := loadTileArgs()
 	rows := Load(Param("rows"), GP64())
 	for n := tileRows; n > 1; n-- {
 		CMPQ(rows, U8(n))
@@ -34,7 +50,7 @@ func (s isa) tile() {
 	}
 }
 
-type tileArgs struct{ k, add, a, a3, lda, b, ldb, c, c3, ldc reg.Register }
+type tileArgs struct{ k, add, a, a3, lda, b, ldb, c, c3, ldc, ahead reg.Register }
 
 func thirdRow(base, stride reg.Register) reg.Register {
 	r := GP64()
@@ -79,6 +95,10 @@ func (s isa) tileBody(t tileArgs, rows int) {
 				VFMADD231PS(left, a, acc[2*i])
 				VFMADD231PS(right, a, acc[2*i+1])
 			}
+		}
+		if t.ahead != nil && unroll == 4 {
+			PREFETCHT1(Mem{Base: t.ahead})
+			ADDQ(U8(64), t.ahead)
 		}
 		ADDQ(U8(4*unroll), t.a)
 		ADDQ(U8(4*unroll), t.a3)
