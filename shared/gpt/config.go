@@ -104,6 +104,14 @@ func parseConfig(data []byte) (Config, error) {
 	return c, c.Check()
 }
 
+// MarshalJSON writes the fields under their names in config.json.
+func (c Config) MarshalJSON() ([]byte, error) {
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	return json.Marshal(architectures[c.Type].fields(c))
+}
+
 // Check reports a configuration that cannot be run or is absurdly large.
 func (c Config) Check() error {
 	if _, known := architectures[c.Type]; !known {

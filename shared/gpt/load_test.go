@@ -2,6 +2,7 @@ package gpt_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"io/fs"
 	"math"
 	"slices"
@@ -131,4 +132,12 @@ func TestTokenizersAreExactOnAnyBytes(t *testing.T) {
 		checkExactOnAnyBytes(t, load(t, "testdata/"+name).Tokenizer)
 	}
 	checkExactOnAnyBytes(t, gpt.NumberTokenizer(256))
+}
+
+// The output of "lmcipher bench --json" has a Config, which scripts give to transformers.
+func TestAConfigIsWrittenUnderTransformersNames(t *testing.T) {
+	data, err := json.Marshal(gpt.GPT2())
+	if err != nil || !bytes.Contains(data, []byte(`"vocab_size":50257,"n_positions":1024,"n_embd":768,`)) {
+		t.Errorf("got %s, %v", data, err)
+	}
 }

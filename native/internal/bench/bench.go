@@ -34,7 +34,8 @@ type Bench struct {
 	// Open makes the back end. OnCPU adds a forward and backward pass of package gpt alone.
 	Open  func(*gpt.Model) (backend.Backend, error)
 	OnCPU bool
-	// Config sizes the model on which training steps and decoding are timed.
+	// Config sizes the model on which training steps and decoding are timed. One of
+	// GPT-2's architecture gets seeded weights; any other must be that of Model.
 	Config gpt.Config
 	// Model encrypts and decrypts Message, or if that is nil one of a size that suits it.
 	Model   *gpt.Model
@@ -45,7 +46,7 @@ type Bench struct {
 
 // Run times every job.
 func (b Bench) Run(ctx context.Context) error {
-	if err := b.gpt2(ctx); err != nil {
+	if err := b.steps(ctx); err != nil {
 		return err
 	}
 	return b.cipher(ctx)

@@ -11,12 +11,16 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-func TestTheCPUPassesGPT2sVectors(t *testing.T) {
-	model, err := hub.FromEnvironment().Load(t.Context(), hub.GPT2)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := conformance.Vectors(t.Context(), cpu.New(model.Model, kernel.AllThreads()), hub.GPT2); err != nil {
-		t.Error(err)
+func TestTheCPUPassesTheRealModelsVectors(t *testing.T) {
+	for _, name := range []string{hub.GPT2, hub.SmolLM2} {
+		t.Run(name, func(t *testing.T) {
+			model, err := hub.FromEnvironment().Load(t.Context(), name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := conformance.Vectors(t.Context(), cpu.New(model.Model, kernel.AllThreads()), name); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 }

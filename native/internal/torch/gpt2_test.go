@@ -9,10 +9,14 @@ import (
 	"lmcipher/native/internal/conformance"
 )
 
-func TestGPT2(t *testing.T) {
-	model, err := hub.FromEnvironment().Load(t.Context(), hub.GPT2)
-	if err != nil {
-		t.Fatal(err)
+func TestRealModels(t *testing.T) {
+	for _, name := range []string{hub.GPT2, hub.SmolLM2} {
+		t.Run(name, func(t *testing.T) {
+			model, err := hub.FromEnvironment().Load(t.Context(), name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			conform(t, conformance.CasesOn(name, model.Model))
+		})
 	}
-	conform(t, conformance.CasesOn(hub.GPT2, model.Model))
 }

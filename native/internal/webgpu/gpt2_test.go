@@ -10,17 +10,21 @@ import (
 	"lmcipher/native/internal/conformance"
 )
 
-var slow = flag.Bool("slow", false, "run GPT-2 even on a software adapter, which takes many minutes")
+var slow = flag.Bool("slow", false, "run the real models even on a software adapter, which takes many minutes")
 
-func TestGPT2(t *testing.T) {
+func TestRealModels(t *testing.T) {
 	if device(t).software && !*slow {
-		t.Skip("the adapter is a software one; -slow runs GPT-2 on it")
+		t.Skip("the adapter is a software one; -slow runs the real models on it")
 	}
-	model, err := hub.FromEnvironment().Load(t.Context(), hub.GPT2)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range conformance.CasesOn("gpt2", model.Model) {
-		run(t, c, New)
+	for _, name := range []string{hub.GPT2, hub.SmolLM2} {
+		t.Run(name, func(t *testing.T) {
+			model, err := hub.FromEnvironment().Load(t.Context(), name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, c := range conformance.CasesOn(name, model.Model) {
+				run(t, c, New)
+			}
+		})
 	}
 }

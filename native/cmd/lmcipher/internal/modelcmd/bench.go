@@ -31,7 +31,8 @@ func BenchCommand() *cobra.Command {
 		Short: "Measure this machine's speed",
 		Long: `Time training steps and decoding at GPT-2's size, on seeded weights that need no
 download, and then encryption and decryption of FILE (up to 16 MiB) or of a
-built-in message. Each figure is a median. GOMAXPROCS sets the threads.`,
+built-in message. A MODEL of another architecture, such as smollm2, is used for
+the steps and decoding too. Each figure is a median. GOMAXPROCS sets the threads.`,
 		Example: `  lmcipher bench
   lmcipher bench --model gpt2 --json notes.txt`,
 		Args: cmdline.AtMostOneFile,
@@ -58,6 +59,9 @@ func runBench(ctx context.Context, b bench.Bench, flags ModelFlags, args []strin
 	model, err := LoadModel(ctx, flags.Model)
 	if err != nil {
 		return err
+	}
+	if model.Type != "gpt2" && b.Config == gpt.GPT2() {
+		b.Config = model.Config
 	}
 	provider, err := backends.Choose(ctx, flags.Backend.Name)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"lmcipher/shared/selm"
 )
 
-const stepTokens, decodeTokens = 128, 32
+const maxStepTokens, maxDecodeTokens = 128, 32
 
 // SmallGPT2 is a Config that even a software adapter gets through in seconds.
 func SmallGPT2() gpt.Config {
@@ -19,13 +19,16 @@ func SmallGPT2() gpt.Config {
 	return c
 }
 
-// gpt2 times training steps and decoding, on seeded weights.
-func (b Bench) gpt2(ctx context.Context) error {
-	c, name := b.Config, "GPT-2"
-	if c != gpt.GPT2() {
-		name = "small"
+// steps times training steps and decoding.
+func (b Bench) steps(ctx context.Context) error {
+	c, name, model := b.Config, "model", b.Model
+	if c.Type == "gpt2" {
+		name, model = "small", &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.NumberTokenizer(c.Vocab)}
 	}
-	model := &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.NumberTokenizer(c.Vocab)}
+	if c == gpt.GPT2() {
+		name = "GPT-2"
+	}
+	stepTokens, decodeTokens := min(maxStepTokens, c.Context), min(maxDecodeTokens, c.Context)
 	text := make([]int32, stepTokens+1)
 	for i := range text {
 		text[i] = int32(i * 389 % c.Vocab)
