@@ -64,12 +64,16 @@ func (s source) Text(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.NewSectionReader(file, 0, maxTextBytes+1))
+	size, err := file.Seek(0, io.SeekEnd)
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxTextBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB", name, maxTextBytes>>20)
+	if size > maxTextBytes {
+		return nil, fmt.Errorf("%s is not a file of at most %d MiB", name, maxTextBytes>>20)
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(io.NewSectionReader(file, 0, size), data); err != nil {
+		return nil, err
 	}
 	decoded, err := text.Decode(data)
 	if err != nil {

@@ -3,7 +3,10 @@
 package selm
 
 import (
+	"errors"
 	"fmt"
+	"io"
+	"strings"
 	"testing"
 
 	"lmcipher/native/hub"
@@ -32,6 +35,29 @@ func TestGPT2(t *testing.T) {
 	t.Run("all", func(t *testing.T) {
 		roundTrips(t, b, Options{Tune: envelope.TuneAll}, []int{40}, max(*trips/200, 1), 50)
 	})
+}
+
+// These messages have bytes for which SmolLM2 has no token of its own.
+func TestSmolLM2(t *testing.T) {
+	model, err := hub.FromEnvironment().Load(t.Context(), hub.SmolLM2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := cpu.New(model.Model, kernel.AllThreads())
+	if *addVectors {
+		for _, o := range []Options{{}, {Tune: envelope.TuneAll}, {Variant: envelope.Original, Tune: envelope.TuneAll, Dim: 3000}} {
+			name, text := fmt.Sprintf("smollm2-%v-%v", o.Variant, o.Tune), sentence[:30]+"\x04\x16"
+			o.ModelName = hub.SmolLM2
+			ciphertext := reproducibly(t, name, b, testKey, text, o)
+			record(t, "v1", vectors.Vector{Name: name, Comment: "a good ciphertext on SmolLM2", Model: hub.SmolLM2, Expect: "success", Ciphertext: ciphertext}, text)
+		}
+		return
+	}
+	roundTrips(t, b, Options{}, []int{129, 0, 1, 64, 460}, *trips/30, 5.1)
+	o := Options{Variant: envelope.Original, Tune: envelope.TuneAll}
+	if _, err := Encrypt(t.Context(), io.Discard, strings.NewReader("\x00"), testKey, b, o); !errors.Is(err, ErrNoFit) {
+		t.Errorf("the paper's variant, on a token that was never trained, gave %v", err)
+	}
 }
 
 func TestCompactOnLargeModels(t *testing.T) {

@@ -148,6 +148,7 @@ func readVocabAndMerges(folder Folder) (v vocabulary, err error) {
 	if data, err = folder(MergesFile); err != nil {
 		return v, err
 	}
+	v.Rules = make([]rule, 0, bytes.Count(data, []byte("\n"))+1)
 	for line := range strings.Lines(string(data)) {
 		if line = strings.TrimRight(line, "\r\n"); line != "" && !strings.HasPrefix(line, "#version") {
 			v.Rules = append(v.Rules, parseRule(line))

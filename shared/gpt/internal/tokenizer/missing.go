@@ -6,10 +6,11 @@ import (
 )
 
 // reassign gives each missing byte a token that had another meaning, so that any
-// bytes can be encoded in one token each. It takes first the tokens that encode no
-// text, such as special ones; then those that only damaged text has; and only then
-// the rarest of the rest. docs/format.md fixes the order, since a model's ID covers
-// the result.
+// bytes can be encoded in one token each. It takes first the tokens that only damaged
+// text has; then those that encode no text, such as special ones; and only then the
+// rarest of the rest. The first kind go to the lowest bytes, which are the commonest,
+// because the model was trained on them and can tell them apart. docs/format.md
+// fixes the order, since a model's ID covers the result.
 //
 // merged has the token that each rule makes. Rules that make or use a reassigned
 // token are removed, from t and from the merged that is returned.
@@ -34,7 +35,7 @@ func (t *Tokenizer) reassign(missing []byte, merged []int32) ([]int32, error) {
 		}
 	}
 	slices.Reverse(ordinary)
-	spare := slices.Concat(unused, damaged, ordinary)
+	spare := slices.Concat(damaged, unused, ordinary)
 	if len(spare) < len(missing) {
 		return merged, unsupported("the vocabulary has no token for byte %#02x, and none to spare", missing[len(spare)])
 	}

@@ -28,7 +28,7 @@ func lacking(missing string) vocabulary {
 func TestMissingBytesTakeTheLeastUsefulTokens(t *testing.T) {
 	const missing = "\x04\xc0\xf5\xfe\xff\x06"
 	// As more bytes are missing, these lose their tokens one by one.
-	lost := []string{"<end>", "\r\r", "abe", "cd", "ab"}
+	lost := []string{"\r\r", "<end>", "abe", "cd", "ab"}
 	for n := range len(lost) + 1 {
 		v := lacking(missing[:n])
 		tokenizer, err := v.tokenizer(len(v.Tokens))

@@ -6,6 +6,7 @@ import (
 	"container/heap"
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 // A Tokenizer turns bytes into tokens and back. Decode(Encode(b)) is b
@@ -148,6 +149,7 @@ func (c *candidates) Pop() any {
 
 // AppendDefinition appends the tokenizer's part of a model's ID.
 func (t *Tokenizer) AppendDefinition(b []byte) []byte {
+	b = slices.Grow(b, 12*len(t.pieces)+8*len(t.rules)) // few tokens have more than 8 bytes
 	for _, piece := range t.pieces {
 		b = append(binary.BigEndian.AppendUint32(b, uint32(len(piece))), piece...)
 	}

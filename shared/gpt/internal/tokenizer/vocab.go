@@ -81,7 +81,8 @@ func (v vocabulary) tokenizer(size int) (*Tokenizer, error) {
 		}
 		t.pieces[token], taken[token] = unspell(s), true
 	}
-	var merged []int32 // the token that each rule makes
+	t.rules = make([]pair, 0, len(v.Rules))
+	merged := make([]int32, 0, len(v.Rules)) // the token that each rule makes
 	for _, r := range v.Rules {
 		left, hasLeft := v.Tokens[r[0]]
 		right, hasRight := v.Tokens[r[1]]

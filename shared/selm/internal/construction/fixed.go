@@ -22,6 +22,8 @@ type FixedSize struct {
 	EarliestStep int
 	// Task returns the work for a chunk of n bytes that has these tokens.
 	Task func(seed subspace.Seed, tokens []int32, n int) backend.Task
+	// Check, if set, refuses tokens that no θ could make the model recite.
+	Check func(tokens []int32) error
 	// Pack returns θ as it is stored.
 	Pack func(theta []float32) []byte
 }
@@ -44,6 +46,11 @@ func (e FixedSize) Memorise(ctx context.Context, job Job, groups [][]byte) ([][]
 	var chunks [][]byte
 	for _, group := range groups {
 		chunks = slices.AppendSeq(chunks, slices.Chunk(group, e.Layout.ChunkBytes))
+	}
+	for i := 0; i < len(chunks) && e.Check != nil; i++ {
+		if err := e.Check(job.Backend.Model().Tokenizer.Encode(chunks[i])); err != nil {
+			return nil, err
+		}
 	}
 	records, err := e.fit(ctx, job, chunks)
 	if err != nil {

@@ -116,6 +116,7 @@ func (c Construction) NewEncoder(model *gpt.Model, o construction.Options) (cons
 		Task: func(seed subspace.Seed, tokens []int32, n int) backend.Task {
 			return backend.Task{Space: space(p, seed, n), Texts: windows(model, tokens)}
 		},
+		Check: func(tokens []int32) error { return checkDistinct(model, tokens) },
 		Pack: func(theta []float32) []byte {
 			packed, _ := binary.Append(nil, binary.BigEndian, theta) // cannot fail on floats
 			return packed

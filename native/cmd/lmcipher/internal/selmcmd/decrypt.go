@@ -31,8 +31,8 @@ func DecryptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "decrypt (-k KEY | -p) [-o OUT] [FILE]",
 		Short: "Decrypt a file",
-		Long: `Decrypt FILE, or standard input, binary or armored. The models tiny and gpt2 are
-found by themselves; any other must be named with --model.`,
+		Long: `Decrypt FILE, or standard input, binary or armored. The models tiny, gpt2 and
+smollm2 are found by themselves; any other must be named with --model.`,
 		Example: `  lmcipher decrypt -k my.key -o notes.txt notes.lmc
   lmcipher decrypt -p < letters.lmc | tar x
   lmcipher decrypt -k my.key --model distilbert/distilgpt2 notes.lmc`,
@@ -86,7 +86,7 @@ func (f *decryptFlags) run(ctx context.Context, args []string) error {
 			name = hub.Known(p.StoredModelID())
 		}
 		if name == "" {
-			return nil, fmt.Errorf("%w: this was not encrypted with tiny or gpt2", selm.ErrModel)
+			return nil, fmt.Errorf("%w: this was not encrypted with tiny, gpt2 or smollm2", selm.ErrModel)
 		}
 		model, err := modelcmd.HubClient(name).LoadFor(ctx, name, p.StoredModelID())
 		if err != nil {
