@@ -80,7 +80,7 @@ func (s *solver) separate(text string, whole *attempt, model *ngram.Model) *atte
 	for round := 0; round < rounds && !s.expired() && (!slices.Equal(misfits, cut) || round == 0 && !solved); round++ {
 		next, err := s.explore(f.Without(misfits).Cipher(), main.Model, true)
 		// Picking the best parts of any text makes a key look better, so each cut must be paid for in evidence.
-		if err != nil || !next.bySymbol() || !solved && !next.beyondDoubt(ngram.Cost(min(len(misfits), 1000))*verdict.Convincing/2) {
+		if err != nil || !next.bySymbol() || !solved && !next.beyondDoubt(len(misfits)) {
 			break
 		}
 		main, cut, misfits = next, misfits, next.misfitsIn(f)
@@ -96,8 +96,11 @@ func (s *solver) separate(text string, whole *attempt, model *ngram.Model) *atte
 	return main
 }
 
-// beyondDoubt reports whether the attempt is solved and reads well, and with evidence to spare.
-func (a *attempt) beyondDoubt(spare ngram.Cost) bool {
+// beyondDoubt reports whether the attempt is solved and reads well, with evidence to spare
+// for the cuts that were made in its text. An excerpt pays for its share of them.
+func (a *attempt) beyondDoubt(cuts int) bool {
+	const perCut = 10 * ngram.Bit // about what it takes to say where a cut lies
+	spare := ngram.Cost(int64(perCut) * int64(cuts) * int64(a.Scorer.Length()) / int64(len(a.Reading.Text)))
 	return a.verdict() == Solved && a.measure().ReadsWell() && a.measure().Evidence >= verdict.Convincing+spare
 }
 

@@ -119,6 +119,28 @@ func TestAnUnreadStretchIsMarkedAndSinksNothing(t *testing.T) {
 	}
 }
 
+func TestManyStretchesDoNotSinkALongText(t *testing.T) {
+	text := strings.Repeat(encipher(note)+"\n"+randomText(ngram.Latin, 130)+"\n"+encipher(third)+"\n", 60)
+	if got := solve(t, text, decipher.Options{Language: "en"}); got.Verdict != decipher.Uncertain || len(got.Stretches) != 60 || !strings.HasPrefix(got.Plaintext, note) {
+		t.Errorf("%.100q, %s, %d stretches", got.Plaintext, got.Verdict, len(got.Stretches))
+	}
+}
+
+func TestSignsAmongLettersAreNoClearText(t *testing.T) {
+	// Without its signs, each word is a cheap one such as "a" or "i".
+	text := spell(from("a i o ( ) # $ % ^ & * + = < > ~ @ 1 2 3 4 5 6 7 8 9"), "", " ")
+	if got, kinds := solveAligned(t, text, decipher.Options{}); got.Plaintext != note || kinds != "" {
+		t.Errorf("%q, %s", got.Plaintext, kinds)
+	}
+}
+
+func TestNarrowLinesAreNoStretch(t *testing.T) {
+	text := lines(strings.ReplaceAll(encipher(note+" "+third), " ", ""), 7)
+	if got, kinds := solveAligned(t, text, decipher.Options{}); got.Plaintext != note+" "+third || kinds != "" {
+		t.Errorf("%q, %s", got.Plaintext, kinds)
+	}
+}
+
 func TestNamesFlagsAndRulesAreNoStretch(t *testing.T) {
 	for _, extra := range []string{
 		", said Tchaikovsky to Nguyen", " demoCTF{gtrhdw_wpfhgb_mmlgb_vbnmh}", "\n" + strings.Repeat("-", 60), " on 2024-03-03 at 51.5072, -0.1276",
@@ -184,6 +206,9 @@ func TestPunctuationMayBeLetters(t *testing.T) {
 	}
 	if got := solve(t, typed(note), decipher.Options{Hints: []string{"[=p"}}); got.Plaintext != note {
 		t.Errorf("with a hint: %q", got.Plaintext)
+	}
+	if got := solve(t, typed(second), decipher.Options{}); got.Plaintext != second && !slices.Contains(got.Unsure, ",") {
+		t.Errorf("a comma that is both: %q, unsure of %v", got.Plaintext, got.Unsure)
 	}
 	careless := strings.Replace(second, ", ", ",", 1)
 	if got := solve(t, encipher(careless), decipher.Options{}); got.Plaintext != careless {

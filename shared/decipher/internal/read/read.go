@@ -65,7 +65,7 @@ type Symbol struct {
 	Name string
 	// Letter is the symbol's own place in the alphabet, or -1 if it has none.
 	Letter int
-	// Doubtful says that it occurs only in words that are partly digits.
+	// Doubtful says that it occurs only in words that are partly digits, or may at times be punctuation.
 	Doubtful bool
 }
 

@@ -93,6 +93,10 @@ func Readings(text string, a *ngram.Alphabet, homophonic bool) iter.Seq[*Reading
 					continue
 				}
 				rival := parse(text, a, style{kind: unpunctuated, marks: marks + "0123456789", cased: s.cased, spacing: s.spacing, likely: true})
+				// A comma that ends a word may be a letter in one place and a comma in another.
+				for i, symbol := range rival.Symbols {
+					rival.Symbols[i].Doubtful = strings.Contains(",;.", symbol.Name) && strings.Contains(c.sample, symbol.Name+" ")
+				}
 				if rival.MarksAsSymbols = true; !offer(rival) {
 					return
 				}

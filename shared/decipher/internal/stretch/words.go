@@ -36,15 +36,23 @@ const (
 func scoreWords(text string, cells iter.Seq[read.Cell], model *ngram.Model, spaced bool) iter.Seq[scoredWord] {
 	return func(yield func(scoredWord) bool) {
 		s := wordScorer{text: text, model: model, words: model.Words(), spaced: spaced, exempt: codeLike(text)}
-		at := 0
+		at, lineStart, lastLine := 0, 0, 0
 		for cell := range cells {
 			start := at
 			at += len(cell.Text)
 			if c, _ := utf8.DecodeRuneInString(cell.Plain); cell.Mark == "" && (cell.Symbol != "" || len(cell.Text) <= 3 && unicode.IsLetter(c)) {
 				s.add(c, start, at)
+				typed, _ := utf8.DecodeRuneInString(cell.Text)
+				s.inSigns = s.inSigns || !unicode.IsLetter(typed)
 				continue
 			}
-			if cell.Plain == "" && !strings.Contains(cell.Text, "\n") { // spacing that meant nothing
+			// A line's end may be where another cipher starts, unless the lines are cut to one length.
+			endsWord := cell.Plain != ""
+			if strings.Contains(cell.Text, "\n") {
+				endsWord = endsWord || start-lineStart != lastLine
+				lineStart, lastLine = at, start-lineStart
+			}
+			if !endsWord {
 				continue
 			}
 			if len(s.letters) > 0 && !yield(s.finish(cell.Plain)) {
@@ -112,6 +120,7 @@ type wordScorer struct {
 
 	letters, typed []uint8
 	start, end     int
+	inSigns        bool // some letter of the word is written as a digit or another sign
 	afterElision   bool
 	run            fewLetters
 }
@@ -180,7 +189,7 @@ func (s *wordScorer) finish(next string) scoredWord {
 	case s.run.long():
 		w.costs[UnderKey], w.costs[AsTyped] = max(w.costs[UnderKey], 2*random), 2*random
 	}
-	s.letters, s.afterElision = s.letters[:0], elides
+	s.letters, s.inSigns, s.afterElision = s.letters[:0], false, elides
 	return w
 }
 
@@ -196,6 +205,9 @@ func (s *wordScorer) cost(letters []uint8) ngram.Cost {
 // it overlaps. One that the lexicon lacks costs more than random letters do.
 func (s *wordScorer) costAsTyped(random ngram.Cost) ngram.Cost {
 	const unknownLetter = 7 * ngram.Bit
+	if s.inSigns {
+		return 2 * random
+	}
 	notLetter := func(r rune) bool { return !unicode.IsLetter(r) }
 	before, after := s.text[max(0, s.start-ngram.MaxWordLength):s.start], s.text[s.end:min(len(s.text), s.end+ngram.MaxWordLength)]
 	start := s.start - len(before) + len(strings.TrimRightFunc(before, unicode.IsLetter))
@@ -211,9 +223,6 @@ func (s *wordScorer) costAsTyped(random ngram.Cost) ngram.Cost {
 		} else {
 			sum += unknownLetter * len(word)
 		}
-	}
-	if sum == 0 { // the symbols are no letters
-		return 2 * random
 	}
 	return ngram.Cost(min(sum*(s.end-s.start)/(end-start), 1<<24))
 }

@@ -24,12 +24,13 @@ func (s *solveFlags) show(r *decipher.Result) error {
 		best = highlighted(r.Cells)
 	}
 	err := printLimited(r, func(w io.Writer) error {
-		if len(r.Alternatives) == 0 {
+		const indent = "\n          "
+		if s.Top == 1 || len(r.Alternatives) == 0 && len(best)+len(indent)*(1+strings.Count(best, "\n")) > maxPrinted {
 			_, err := fmt.Fprintln(w, best)
 			return err
 		}
 		for i, a := range append([]decipher.Answer{{Plaintext: best, Probability: r.Probability}}, r.Alternatives...) {
-			if _, err := fmt.Fprintf(w, "%2d. %3.0f%%  %s\n", i+1, 100*a.Probability, strings.ReplaceAll(a.Plaintext, "\n", "\n          ")); err != nil {
+			if _, err := fmt.Fprintf(w, "%2d. %3.0f%%  %s\n", i+1, 100*a.Probability, strings.ReplaceAll(a.Plaintext, "\n", indent)); err != nil {
 				return err
 			}
 		}
