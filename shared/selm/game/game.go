@@ -18,6 +18,21 @@ import (
 	"lmcipher/shared/selm/game/internal/classify"
 )
 
+// The rules of the game.
+const (
+	// Significance is the p-value below which an attacker has won, as in the paper.
+	Significance = 0.05
+	// MinCiphertexts is the fewest ciphertexts that a message may have. A fifth of each
+	// message's are held out, which makes six guesses. With only four, even a perfect
+	// attacker could not win.
+	MinCiphertexts = 15
+)
+
+// Settings returns what the paper sets in selm.Options.Set when its variants encrypt for the game.
+func Settings() map[string]float64 {
+	return map[string]float64{"check-every": 50, "max-steps": 2000}
+}
+
 // What a classifier is shown of each ciphertext.
 const (
 	inputFeatures = "features"

@@ -10,11 +10,6 @@ import (
 	"lmcipher/shared/selm/game/internal/classify"
 )
 
-// MinCiphertexts is the fewest ciphertexts that a message may have. A fifth of each
-// message's are held out, which makes six guesses. With only four, even a perfect
-// attacker could not reach p < 0.05.
-const MinCiphertexts = 15
-
 // Each use of the seed has its own stream of the PCG generator, so that one does not
 // affect another. The classifiers use stream 0.
 const (

@@ -28,9 +28,6 @@ type Game struct {
 	Set    map[string]float64
 }
 
-// These are the paper's settings for its game.
-var gameSettings = map[string]float64{"check-every": 50, "max-steps": 2000}
-
 // messages returns the messages at equal numbers of tokens, and again at equal
 // numbers of bytes, so that no variant can lose by length alone.
 func (g Game) messages(r experiment.Run) (byTokens, byBytes []message, err error) {
@@ -77,14 +74,14 @@ func (g Game) Check() error {
 	case g.Length < 1:
 		return errors.New("the length must be positive")
 	}
-	_, err := ciphers(g.Variants, gameSettings, g.Set)
+	_, err := ciphers(g.Variants, game.Settings(), g.Set)
 	return cmp.Or(err, selm.Options{Dim: g.Dim}.Check())
 }
 
 // Run carries out what is left of the game, and returns its report. A shard
 // makes its share of the ciphertexts, and returns none. The game must pass Check.
 func (g Game) Run(ctx context.Context, r experiment.Run) (report string, err error) {
-	variants, err := ciphers(g.Variants, gameSettings, g.Set)
+	variants, err := ciphers(g.Variants, game.Settings(), g.Set)
 	if err != nil {
 		return "", err
 	}

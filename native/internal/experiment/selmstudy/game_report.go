@@ -15,9 +15,6 @@ import (
 	"lmcipher/shared/selm/game"
 )
 
-// significanceLevel is the p-value below which an attacker has won.
-const significanceLevel = 0.05
-
 func reportGame(f *experiment.Folder, encryptions []experiment.Trial, results []encryption, trials []experiment.Trial) (string, error) {
 	comparisons, err := experiment.Collect[comparison](f, trials)
 	if err != nil {
@@ -72,7 +69,7 @@ func reportGame(f *experiment.Folder, encryptions []experiment.Trial, results []
 
 	report := strings.Join([]string{
 		"# The IND-CPA game",
-		fmt.Sprintf("An attacker wins if the exact one-sided binomial test gives p < %g. The correction is\nHolm's, over each variant's tests.", significanceLevel),
+		fmt.Sprintf("An attacker wins if the exact one-sided binomial test gives p < %g. The correction is\nHolm's, over each variant's tests.", game.Significance),
 		verdicts.String() + "\n## Accuracy",
 		fmt.Sprintf("Telling %s from each other message, by the six features and then by all of θ.\n† marks a win, and ‡ one that survives the correction; – is too few ciphertexts.", messages[0]),
 		accuracy.String() + "\n## Mutual information with the message, in bits",
@@ -104,10 +101,10 @@ func summariseVariant(comparisons []comparison) (verdict []string, rows figure.T
 		row := []string{m.Variant, m.Second}
 		for _, o := range m.Outcomes {
 			mark := ""
-			if o.P < significanceLevel {
+			if o.P < game.Significance {
 				wins, mark = wins+1, "†"
 			}
-			if corrected[0] < significanceLevel {
+			if corrected[0] < game.Significance {
 				survivors, mark = survivors+1, "‡"
 			}
 			row = append(row, fmt.Sprintf("%.3f%s", o.Accuracy(), mark))

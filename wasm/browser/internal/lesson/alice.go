@@ -46,8 +46,7 @@ func (a Alice) Encrypt(ctx context.Context, message string) (Intercept, error) {
 	}
 	o := selm.Options{Variant: variant}
 	if variant.InClear() {
-		// These are the defaults of `lmcipher experiment game`.
-		o.Set = map[string]float64{"check-every": 50, "max-steps": 2000}
+		o.Set = game.Settings()
 	}
 	_, ciphertext, _, err := encrypt(ctx, a.Rand, a.Backend, message, o, a.OnStep)
 	if err != nil {

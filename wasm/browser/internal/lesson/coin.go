@@ -7,10 +7,8 @@ import (
 	"lmcipher/shared/selm/game"
 )
 
+// maxTosses keeps the chance of all heads above the smallest float64, and both limits keep a call quick.
 const (
-	// significance is the paper's level: an attacker wins if a coin's chance of doing as well is below it.
-	significance = 0.05
-	// maxTosses keeps the chance of all heads above the smallest float64, and both limits keep a call quick.
 	maxTosses  = 1000
 	maxPlayers = 1000
 )
@@ -35,7 +33,7 @@ func Guessing(r *rand.Rand, rounds, players int) (Luck, error) {
 	above := 0.0 // the chance of more than k
 	for k := rounds; k >= 0; k-- {
 		l.Exactly[k], above = l.AtLeast[k]-above, l.AtLeast[k]
-		if l.AtLeast[k] < significance {
+		if l.AtLeast[k] < game.Significance {
 			l.Winning = k
 		}
 	}
