@@ -88,3 +88,20 @@ test("a notice floats until the user clicks elsewhere, and a plain remark does n
     await page.mouse.click(100, 400);
     assert.equal(await isOnScreen(page.getByText("Solved.")), false);
   }));
+
+test("the click that dismisses a floating message still reaches its button", () =>
+  visit(async (page) => {
+    await page.evaluate(() => {
+      // Without scroll anchoring, as in Safari, whatever the host gains in height moves all below it.
+      document.documentElement.style.overflowAnchor = "none";
+      const button = h("button", { id: "below", style: "margin: 2000px 0", onclick: () => log.push("clicked") }, "Next");
+      document.querySelector("main").append(h("div", {}, button));
+      button.scrollIntoView({ block: "center" });
+      const paragraphs = ["A long", "outcome,", "taller than", "the progress."].map((text) => h("p", {}, text));
+      task.run("Working", (signal) => work("A")(signal).then(() => task.say(paragraphs)));
+    });
+    await page.locator(".floating").waitFor();
+    await page.evaluate(() => ends.A());
+    await page.click("#below");
+    assert.deepEqual(await page.evaluate(() => log), ["start A", "clicked"]);
+  }));

@@ -70,6 +70,9 @@ export class Banner {
    */
   show(until: "seen" | "hidden" = "seen") {
     this.until = until;
+    // The host is measured again. If its height changed only when the user pressed elsewhere,
+    // the page would move under the pointer, and that click would miss.
+    this.float(false);
     active.delete(this);
     active.add(this);
     placeAll();
