@@ -152,3 +152,27 @@ test("a passphrase can be shown, draws a warning if it is weak, and is submitted
     assert.equal(await page.isVisible("#sealed-save"), false);
     assert.match(await page.innerText("#sealed-outdated"), /^The passphrase that encrypted/);
   }));
+
+test("a second Encrypt gives up no work for a passphrase that is refused, and says when it starts again", () =>
+  site.visit("encrypt.html", async (page) => {
+    const retype = async (first, second) => {
+      await page.fill("#passphrase", first);
+      await page.fill("#passphrase-again", second);
+    };
+    await page.check("[name=secret][value=passphrase]");
+    await retype("one", "one");
+    await encryptFile(page, "short", "hello");
+    await retype("two", "one");
+    await page.click("#encrypt");
+    await retype("one", "one");
+    assert.equal(await page.isVisible("#sealed-save"), true);
+
+    await startEncrypting(page, "long", Buffer.alloc(3_000_000, "lighthouse"));
+    await retype("two", "one");
+    await page.click("#encrypt");
+    assert.match(await page.innerText("#encrypt-task .error"), /same passphrase/);
+    assert.equal(await page.getAttribute("#encrypt-task", "data-state"), "running");
+    await retype("two", "two");
+    await page.click("#encrypt");
+    assert.match(await page.innerText("#encrypt-task"), /Started again, because the secret changed/);
+  }));

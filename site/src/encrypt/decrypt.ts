@@ -94,7 +94,7 @@ export const hasCiphertext = () => !source.isEmpty;
 export const isDecrypting = () => task.running;
 
 export function startDecrypting() {
-  if (!task.running || (secret && !isCurrent(secret))) void task.run("Reciting", decryptSource);
+  if (!task.running || (secret && !isCurrent(secret))) task.restart("Reciting", "the secret changed", decryptSource);
   reveal(resultArea);
 }
 

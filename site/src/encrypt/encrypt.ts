@@ -8,7 +8,7 @@ import { seconds, size } from "../ui/format";
 import { Task } from "../ui/task";
 import { armor, encrypt, type Secret } from "./calls";
 import { hideAnimation, showAnimation } from "./animation";
-import { isCurrent, isWeak, noteEncrypted, onSecretChange, secretToEncrypt } from "./secret";
+import { isCurrent, isWeak, noteEncrypted, onSecretChange, secretFault, secretToEncrypt } from "./secret";
 import { openCiphertext } from "./decrypt";
 import { Preview, previewLength } from "./preview";
 import { Source } from "./source";
@@ -74,8 +74,10 @@ async function encryptSource(signal: AbortSignal) {
 export const isEncrypting = () => task.running;
 
 export function startEncrypting() {
-  // To start again on the same message and secret would only throw away the work done so far.
-  if (!task.running || (secret && !isCurrent(secret))) void task.run("Memorising", encryptSource);
+  // Work that is running or done is not thrown away for a secret that will be refused, nor to start again on the same one.
+  const fault = secretFault();
+  if (fault) task.fail(new Error(fault));
+  else if (!task.running || (secret && !isCurrent(secret))) task.restart("Memorising", "the secret changed", encryptSource);
   reveal(resultArea);
 }
 

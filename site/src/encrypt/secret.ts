@@ -53,16 +53,22 @@ export function onSecretChange(listener: () => void) {
  */
 export const isWeak = ({ passphrase }: Secret) => !!passphrase && (passphrase.length < 20 || new Set(passphrase).size < 8);
 
-/** Makes a key if there is none. A passphrase must be typed twice, since a slip would lose the message. */
+/** Says why the secret cannot encrypt, if it cannot. A passphrase must be typed twice, since a slip would lose the message. */
+export function secretFault(): string | undefined {
+  const { passphrase } = currentSecret();
+  if (passphrase === "") return "type a passphrase first";
+  return passphrase && passphrase !== repeatBox.value ? "type the same passphrase in both boxes" : undefined;
+}
+
+/** Returns the secret on screen, having made a key if there is none. */
 export async function secretToEncrypt(options: CallOptions<never>): Promise<Secret> {
   if (chosen("secret") === "key" && !keyBox.value.trim()) {
     const file = await newKey(null, options);
     if (chosen("secret") === "key" && !keyBox.value.trim()) useNewKey(file); // the user may have given one meanwhile
   }
-  const secret = currentSecret();
-  if (secret.passphrase === "") throw new Error("type a passphrase first");
-  if (secret.passphrase && secret.passphrase !== repeatBox.value) throw new Error("type the same passphrase in both boxes");
-  return secret;
+  const fault = secretFault();
+  if (fault) throw new Error(fault);
+  return currentSecret();
 }
 
 /** Records that a ciphertext now depends on this secret. */

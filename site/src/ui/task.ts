@@ -47,6 +47,13 @@ export class Task {
     return this.start(label, work);
   }
 
+  /** Like run, but if that ends any work, it says "Started again, because" and the reason. */
+  restart(label: string, reason: string, work: Work) {
+    const replaces = this.running;
+    void this.run(label, work);
+    if (replaces) this.say(`Started again, because ${reason}.`);
+  }
+
   /** Runs work after any that is running or queued, and says meanwhile that it is next. */
   queue(label: string, work: Work): Promise<void> {
     if (!this.running) return this.run(label, work);
