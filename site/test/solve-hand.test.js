@@ -1,8 +1,8 @@
 // The Solve page in the mode By hand, and what a reload keeps.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { phone, startSite } from "./harness.js";
-import { board, cat, done, encipher, inView, link, load, press, typeAnswer } from "./solve-page.js";
+import { isOnScreen, phone, startSite } from "./harness.js";
+import { board, cat, done, encipher, link, load, press, typeAnswer } from "./solve-page.js";
 
 const site = await startSite();
 after(() => site.close());
@@ -41,6 +41,20 @@ test("solving by hand, with the keyboard, undo and hints", () =>
     assert.match(await done(page), /^You have solved it/);
   }));
 
+test("an accented letter is typed as its plain one, unless the language has it as a letter", () =>
+  site.visit("solve.html", async (page) => {
+    for (const [language, text, want] of [
+      ["de", "Grüße zurück", "grusse zuruck"],
+      ["es", "El niño está aquí", "el niño esta aqui"],
+    ]) {
+      await load(page, encipher(text, "--lang", language), { language });
+      await page.locator("#board button").first().click();
+      // Playwright sends no keydown for a letter that a US keyboard lacks.
+      for (const key of text) await page.dispatchEvent("#board", "keydown", { key });
+      assert.equal(await board(page), want);
+    }
+  }));
+
 test("letters that the solver is unsure of are neither confirmed nor called wrong", () =>
   site.visit(link(encipher("Haste makes waste."), { language: "en" }), async (page) => {
     assert.match(await typeAnswer(page, "qzxjk vzwkx bzxjk"), /^The solver cannot tell.*fit none/);
@@ -73,8 +87,8 @@ test("on a phone, that it is solved is said in view, and for just as long as it 
     "solve.html",
     async (page) => {
       assert.match(await typeAnswer(page, cat), /^You have solved it/);
-      assert.ok(!(await inView(page, "#solve-task")), "the status line's own place must be off screen");
-      assert.ok(await inView(page, "#solve-task .notice"));
+      assert.ok(!(await isOnScreen(page.locator("#solve-task"))), "the status line's own place must be off screen");
+      assert.ok(await isOnScreen(page.locator("#solve-task .notice")));
       await page.keyboard.press("Control+z");
       assert.doesNotMatch(await done(page), /solved/);
       assert.match(await press(page, "#hint"), /^J is w\. You have solved it/);

@@ -56,9 +56,3 @@ export const board = (page) =>
     .evaluateAll((words) =>
       words.map((w) => [...w.querySelectorAll(".letter")].map((l) => l.textContent || "_").join("")).join(" "),
     );
-
-export const inView = (page, selector) =>
-  page.locator(selector).evaluate((element) => {
-    const { top, bottom } = element.getBoundingClientRect();
-    return top >= 0 && bottom <= innerHeight;
-  });

@@ -4,8 +4,8 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
-import { chooseFile, downloadFrom, phone, root, settled, startSite } from "./harness.js";
-import { board, cat, done, encipher, inView, link, load, press, saved, short, solveNatively, typeAnswer } from "./solve-page.js";
+import { chooseFile, downloadFrom, isOnScreen, phone, root, settled, startSite } from "./harness.js";
+import { board, cat, done, encipher, link, load, press, saved, short, solveNatively, typeAnswer } from "./solve-page.js";
 
 const site = await startSite();
 after(() => site.close());
@@ -173,6 +173,10 @@ test("a picked runner-up outlasts Solve, pins and a reload, and leads what is sa
     assert.equal(await page.textContent("#plaintext"), `Q${picked.plaintext.slice(1)}`);
     await press(page, "#undo");
     assert.equal(await page.textContent("#plaintext"), picked.plaintext);
+
+    await press(page, "[value=hand]");
+    await page.click("#worksheet-open");
+    assert.ok((await page.innerText("#worksheet .answers")).includes(picked.plaintext));
   }));
 
 test("a word typed in Solver pins each of its symbols", () =>
@@ -211,7 +215,7 @@ test("on a phone the examples menu shows its label, and Solve shows its outcome"
     await page.setViewportSize(phone);
     await page.click("#options-toggle");
     await press(page, "#solve");
-    assert.ok(await inView(page, "#solve-task .tag.good"));
+    assert.ok(await isOnScreen(page.locator("#solve-task .tag.good")));
   }));
 
 test("stretches that the key does not cover are marked, and By hand does not give them away", () =>

@@ -13,6 +13,8 @@ export interface BoardEvents {
   select(symbol: string | undefined): void;
   /** A letter was typed on a symbol, or the symbol's letter was erased. */
   type(symbol: string, letter: string | undefined): void;
+  /** Returns the letters that a typed character stands for in the puzzle's language. */
+  spell(character: string): string[];
   /** Enter or the space bar was pressed on a symbol. */
   confirm(symbol: string): void;
 }
@@ -119,7 +121,7 @@ export class Board {
     const inRun = this.typedAt !== undefined;
     if (character === " " && !inRun) this.events.confirm(symbol);
     const shownAlready = inRun && /[^a-z]/.test(character) && before.toLowerCase().includes(character);
-    if (/\p{L}/u.test(character) && !shownAlready) this.type(character);
+    if (/\p{L}/u.test(character) && !shownAlready) for (const letter of this.events.spell(character)) this.type(letter);
   }
 
   private press(event: KeyboardEvent) {

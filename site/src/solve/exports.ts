@@ -3,14 +3,22 @@ import { byId, onClick } from "../ui/dom";
 import { copyOnClick, saveFile } from "../ui/files";
 import { Task } from "../ui/task";
 import { solverQuery } from "./by-solver";
-import { solve } from "./calls";
+import { type Key, type Solution, solve } from "./calls";
 import { unsureSymbols } from "./marking";
-import { modelFile } from "./options";
+import { modelFile, query } from "./options";
+import { findPick, ledBy } from "./pick";
 import { untriedWarning } from "./summary";
 import { showWorksheet } from "./worksheet";
 import type { Workspace } from "./workspace";
 
 export const exportTask = new Task(byId("export-task", HTMLElement));
+
+/** Returns an unaided solution's result, led by the runner-up that the user picked if there is one. */
+async function ledByPick(solution: Solution, picked: Key | undefined, signal: AbortSignal) {
+  const noPins = new Map<string, string>();
+  const index = picked && (await findPick(solution, picked, noPins, query(), signal));
+  return ledBy(solution, index ?? 0, noPins);
+}
 
 /** Opens a worksheet with the true answer if it is known, and otherwise with as much as the solver vouches for. */
 async function openWorksheet(workspace: Workspace, signal: AbortSignal) {
@@ -19,10 +27,11 @@ async function openWorksheet(workspace: Workspace, signal: AbortSignal) {
     showWorksheet([{ layout: puzzle.layout, answer: puzzle.truth }]);
     return;
   }
-  // The exact search does not say which letters are unsure, so its answer is not used.
+  // The exact search knows no words, so the default solver's answer is the better guess.
   const shown = workspace.mode === "solver" ? workspace.solution : undefined;
-  const { layout, result: best, untried } = shown ?? (await puzzle.solveUnaided(signal));
-  const result = (shown && workspace.result) ?? best;
+  const solution = shown ?? (await puzzle.solveUnaided(signal));
+  const { layout, untried } = solution;
+  const result = (shown && workspace.result) ?? (await ledByPick(solution, workspace.picked, signal));
   if (result.verdict === "unreadable") {
     const warning = `The solver did not solve this puzzle, so the worksheet has no answer page and gives no letters. ${untriedWarning(untried)}`;
     showWorksheet([{ layout: puzzle.layout ?? layout }], [warning]);
@@ -51,9 +60,9 @@ export function startExports(workspace: Workspace) {
     saveFile(workspace.lines ? "answers.jsonl" : "answer.json", results.map((result) => `${JSON.stringify(result)}\n`).join(""));
   });
   onClick("save-program", () => {
-    const query = { ...solverQuery(workspace), program: true };
+    const args = { ...solverQuery(workspace), program: true };
     return exportTask.queue("Writing the program", async (signal) => {
-      const { data } = await solve(query, { signal, data: modelFile() });
+      const { data } = await solve(args, { signal, data: modelFile() });
       saveFile("puzzle.lp", data);
     });
   });

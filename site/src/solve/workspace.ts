@@ -26,12 +26,17 @@ export interface SavedWorkspace {
 /** The old board stays for this long after a change, so that it does not flicker if the new one comes quickly. */
 const redrawDelayMs = 150;
 
+/** Returns the letter itself if the alphabet has it, and otherwise its plain form: e for é, and ss for ß. */
+const spell = (letter: string, alphabet: string): string[] =>
+  alphabet.includes(letter) ? [letter] : (letter.toUpperCase().toLowerCase().normalize("NFKD").match(/\p{L}/gu) ?? []);
+
 export class Workspace {
   readonly task = new Task(byId("solve-task", HTMLElement));
   readonly pins = new Pins(() => this.pinsChanged());
   readonly board = new Board({
     select: (symbol) => this.select(symbol),
     type: (symbol, letter) => this.setLetter(symbol, letter),
+    spell: (character) => spell(character, this.puzzle.layout?.letters ?? ""),
     confirm: (symbol) => {
       if (this.mode === "hand") this.select(symbol);
       else this.setLetter(symbol, this.pins.letters.has(symbol) ? undefined : this.result?.key[symbol]);
