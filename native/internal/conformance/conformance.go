@@ -10,9 +10,11 @@ import (
 
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
+	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/kernel"
 	"lmcipher/shared/models/tiny"
+	"lmcipher/shared/selm"
 )
 
 // Open makes the back end under test for a model.
@@ -65,7 +67,13 @@ func Cases() []Case {
 // format's vectors for the model of that name.
 func CasesOn(name string, model *gpt.Model) []Case {
 	s := shape{name: name, model: func() *gpt.Model { return model }, lengths: []int{12}, large: true}
-	return append(s.cases(), Case{"exchange/" + name, true, s.model, exchange{length: 40}.check}, Case{"vectors/" + name, true, s.model, vectorsCheck(name)})
+	// Rounding errors grow with the context, so compact's margin is tried on a whole chunk too.
+	long := shape{lengths: []int{256}}
+	return append(s.cases(),
+		Case{"step/logits-of-a-chunk/" + name, true, s.model, long.logitsCheck},
+		Case{"exchange/" + name, true, s.model, exchange{length: 40}.check},
+		Case{"exchange/compact/" + name, true, s.model, exchange{options: selm.Options{Variant: envelope.Compact}, length: 40}.check},
+		Case{"vectors/" + name, true, s.model, vectorsCheck(name)})
 }
 
 func (s shape) cases() (cases []Case) {
