@@ -122,7 +122,7 @@ func definedProduct(c, a, b Mat, add bool) []float32 {
 func TestMatMulMatchesTheDefinition(t *testing.T) {
 	shapes := [][3]int{
 		{1, 1, 1}, {1, 64, 96}, {2, 7, 33}, {3, 300, 70}, {4, 9, 32}, {5, 8, 8}, {6, 5, 64},
-		{11, 130, 160}, {13, 17, 19}, {40, 260, 131}, {151, 24, 40},
+		{11, 130, 160}, {13, 17, 19}, {40, 260, 131}, {151, 24, 40}, {23, 300, 1410},
 	}
 	onEverySet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(3, 4))

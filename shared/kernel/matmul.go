@@ -17,6 +17,10 @@ const (
 	// from memory: b is then read in place, streamDepth rows at a time.
 	streamRows  = 2 * tileRows
 	streamDepth = 8
+	// A large float32 b is read in place for up to batchRows rows too, as in decoding
+	// a batch, since copying it would take as long as the arithmetic. More rows of
+	// it are then taken at a time, to spread the cost of loading and storing c.
+	batchRows, batchDepth = 64, 32
 	// With at most dotRows, copying a transposed b into panels costs more than it saves.
 	dotRows = 4
 	// halfDotRows is the same for a 16-bit b, whose inner products take half the loads.
@@ -94,7 +98,8 @@ func multiply(c, a, b Mat, add bool) {
 		multiplySwapped(c, a, b.T(), add)
 		return
 	}
-	if c.Rows <= streamRows && !a.transposed && !b.transposed {
+	batch := c.Rows <= batchRows && b.half == nil && b.Rows*b.Cols > largeFloats
+	if (c.Rows <= streamRows || batch) && !a.transposed && !b.transposed {
 		done := c.Cols - c.Cols%active.panel
 		stream(c, a, b, done, add)
 		if done == c.Cols {
@@ -126,10 +131,8 @@ func stream(c, a, b Mat, cols int, add bool) {
 	step := streamDepth
 	if b.Rows*b.Cols <= cachedFloats {
 		step = b.Rows
-	}
-	top := c.Rows
-	if top > tileRows {
-		top = (top + 1) / 2
+	} else if c.Rows > streamRows {
+		step = batchDepth
 	}
 	var widened *Mat
 	if b.half != nil {
@@ -146,9 +149,9 @@ func stream(c, a, b Mat, cols int, add bool) {
 		}
 		for j := 0; j < cols; j += panel {
 			from := &rows.Data[j]
-			tile(top, depth, &a.Data[k], a.Stride, from, rows.Stride, &c.Data[j], c.Stride, add)
-			if top < c.Rows {
-				tile(c.Rows-top, depth, &a.Data[top*a.Stride+k], a.Stride, from, rows.Stride, &c.Data[top*c.Stride+j], c.Stride, add)
+			for i, height := 0, 0; i < c.Rows; i += height {
+				height = tileHeight(c.Rows - i)
+				tile(height, depth, &a.Data[i*a.Stride+k], a.Stride, from, rows.Stride, &c.Data[i*c.Stride+j], c.Stride, add)
 			}
 		}
 		add = true
@@ -186,18 +189,22 @@ func pack(panels []float32, b Mat) {
 	}
 }
 
+// tileHeight returns the rows of the next tile, given the rows that are left. A tile
+// of under four has too few independent sums to keep the processor busy, so the
+// last two tiles share their rows evenly.
+func tileHeight(left int) int {
+	if left > tileRows && left < 2*tileRows {
+		return (left + 1) / 2
+	}
+	return min(left, tileRows)
+}
+
 // tiles multiplies the copied blocks into c.
 func (s *scratch) tiles(c Mat, depth int, add bool) {
 	tile, panel := active.tile, active.panel
 	for j := 0; j < c.Cols; j += panel {
 		for i, rows := 0, 0; i < c.Rows; i += rows {
-			// A tile of under four rows has too few independent sums to keep the
-			// processor busy, so the last two tiles share their rows evenly.
-			if rows = c.Rows - i; rows >= 2*tileRows {
-				rows = tileRows
-			} else if rows > tileRows {
-				rows = (rows + 1) / 2
-			}
+			rows = tileHeight(c.Rows - i)
 			a, b := &s.a[i*aStride], &s.b[j*depth]
 			if j+panel <= c.Cols {
 				tile(rows, depth, a, aStride, b, panel, &c.Data[i*c.Stride+j], c.Stride, add)
