@@ -28,11 +28,11 @@ func Locate(ctx context.Context, clean string, models Library, language string) 
 
 // Preview lays out the likeliest reading of a text from [puzzle.Clean] without solving
 // it, for someone who will do that by hand. It needs no model. Of the options it uses
-// Hints, NoSelf and Homophonic. The result has only Reading, Cells, whose letters
-// are all the alphabet's first, and Key, with the letters that the hints settle.
+// Hints, NoSelf and Homophonic. The result has only Reading, Spaced, Cells, whose
+// letters are all the alphabet's first, and Key, with the letters that the hints settle.
 func Preview(clean string, alphabet *ngram.Alphabet, o Options) (*Result, error) {
 	for reading := range read.Readings(clean, alphabet, o.Homophonic) {
-		r := &Result{Answer: Answer{Key: map[string]string{}}, Reading: reading.Name}
+		r := &Result{Answer: Answer{Key: map[string]string{}}, Reading: reading.Name, Spaced: reading.Spaced}
 		for cell := range reading.Cells(make([]uint8, len(reading.Symbols)), nil) {
 			r.Cells = append(r.Cells, puzzle.Cell(cell))
 		}

@@ -62,6 +62,8 @@ type Result struct {
 	// Language is the model's name, and Reading says what was taken for symbols and word breaks.
 	Language string `json:"language"`
 	Reading  string `json:"reading"`
+	// Spaced says that the puzzle shows its word breaks. If not, those in the answer are the solver's.
+	Spaced bool `json:"-"`
 	// Unsure lists the symbols whose letters may well be wrong.
 	Unsure []string `json:"unsure"`
 	// Stretches are the parts of the input that Key does not cover, in order.
@@ -123,7 +125,7 @@ func (s *solver) result(a *attempt, key *family.Candidate, trust assessment) *Re
 	cells := a.cells(key, a.breaks(key))
 	r := &Result{
 		Answer: a.describe(key), Verdict: trust.verdict, Language: a.Model.Name, Reading: a.Reading.Name,
-		Unsure: trust.unsure, TimedOut: s.timedOut,
+		Spaced: a.Reading.Spaced, Unsure: trust.unsure, TimedOut: s.timedOut,
 	}
 	if s.Exact { // its key is the letter model's alone
 		r.Answer = Answer{Key: a.Reading.Table(key.Letters)}

@@ -111,6 +111,10 @@ test("the exact search draws its path and bounds, and agrees with the command li
     assert.equal(await page.getAttribute("#bounds svg", "aria-label"), `best key ${bits}, bound ${bits} bits`);
     assert.ok((await downloadFrom(page, "#save-program")).data.equals(fs.readFileSync(program)));
     fs.rmSync(folder, { recursive: true });
+
+    await load(page, encipher("the cat sat in the window", "--groups"), { language: "en" });
+    assert.match(await press(page, "[value=exact]"), /^Proved best/);
+    assert.match(await page.getAttribute("#network svg", "aria-label"), /^A path through the letters [a-z]{20}$/);
   }));
 
 test("a long proof can be cancelled, or given a time limit", () =>

@@ -45,7 +45,7 @@ func makePuzzle(c *call, a makeArgs) (exercise, error) {
 		return exercise{}, err
 	}
 	token, err := newToken(made, model.Alphabet, a.Groups)
-	return exercise{made, newLayout(cellsByKey(made, a.Groups), "letters", model.Alphabet), token}, err
+	return exercise{made, newLayout(cellsByKey(made, a.Groups), "letters", !a.Groups, model.Alphabet), token}, err
 }
 
 // cellsByKey cuts up and deciphers a puzzle whose key is known. The solver's

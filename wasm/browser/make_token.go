@@ -74,5 +74,5 @@ func openToken(_ *call, a tokenArgs) (exercise, error) {
 		plaintext.WriteString(cell.Plain)
 	}
 	made.Plaintext = plaintext.String()
-	return exercise{made, newLayout(cells, "letters", alphabet), a.Token}, nil
+	return exercise{made, newLayout(cells, "letters", !t.Groups, alphabet), a.Token}, nil
 }

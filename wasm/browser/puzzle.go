@@ -29,6 +29,8 @@ type layout struct {
 	// Symbols are those of the whole puzzle, the commonest first.
 	Symbols []symbol `json:"symbols"`
 	Reading string   `json:"reading"`
+	// Spaced says that the puzzle shows its word breaks.
+	Spaced bool `json:"spaced"`
 	// Letters is the plaintext's alphabet.
 	Letters string `json:"letters"`
 }
@@ -43,8 +45,8 @@ type symbol struct {
 	Given string `json:"given,omitempty"`
 }
 
-func newLayout(cells []puzzle.Cell, reading string, alphabet *ngram.Alphabet) layout {
-	l := layout{Cells: cells[:min(len(cells), maxCells)], Cut: len(cells) > maxCells, Reading: reading, Letters: alphabet.String()}
+func newLayout(cells []puzzle.Cell, reading string, spaced bool, alphabet *ngram.Alphabet) layout {
+	l := layout{Cells: cells[:min(len(cells), maxCells)], Cut: len(cells) > maxCells, Reading: reading, Spaced: spaced, Letters: alphabet.String()}
 	places := map[string]int{}
 	for _, cell := range cells {
 		if cell.Symbol == "" {
@@ -97,7 +99,7 @@ func (c *call) layOut(a solveArgs, whole string, start, end int) (layout, error)
 		return layout{}, err
 	}
 	asItIs := func(text string) []puzzle.Cell { return []puzzle.Cell{{Text: text, Plain: text, Mark: "clear"}} }
-	l := newLayout(slices.Concat(asItIs(whole[:start]), preview.Cells, asItIs(whole[end:])), preview.Reading, alphabet)
+	l := newLayout(slices.Concat(asItIs(whole[:start]), preview.Cells, asItIs(whole[end:])), preview.Reading, preview.Spaced, alphabet)
 	for i, s := range l.Symbols {
 		l.Symbols[i].Given = preview.Key[s.Name]
 	}

@@ -111,7 +111,7 @@ func solve(c *call, a solveArgs, report func(decipher.Progress)) (s solution, er
 		return s, err
 	}
 	s.Seconds, s.data = time.Since(clock.start).Seconds(), program.text
-	s.Layout = newLayout(s.Result.Cells, s.Result.Reading, used[s.Result.Language].Alphabet)
+	s.Layout = newLayout(s.Result.Cells, s.Result.Reading, s.Result.Spaced, used[s.Result.Language].Alphabet)
 	s.Result.Cells = nil
 	return s, nil
 }

@@ -140,6 +140,7 @@ export interface Layout {
   cut: boolean;
   symbols: Symbol[];
   reading: string;
+  spaced: boolean;
   letters: string;
 }
 

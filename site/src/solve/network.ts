@@ -10,8 +10,7 @@ const [minColumnWidth, characterWidth, rowHeight, top, left] = [28, 8.4, 13, 34,
 const space = "␣";
 
 /** Returns the puzzle's symbols in order, with null for each word break if the puzzle shows its breaks. */
-function symbolSequence({ cells, reading }: Layout): (string | null)[] {
-  const spaced = !reading.includes("without word breaks");
+function symbolSequence({ cells, spaced }: Layout): (string | null)[] {
   const all: (string | null)[] = [];
   for (const { symbol, plain } of cells) {
     if (symbol !== undefined) all.push(symbol);
