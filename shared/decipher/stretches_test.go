@@ -70,6 +70,7 @@ func TestStretchesUnderOtherKeysAreSolved(t *testing.T) {
 		{encipher(note) + ". " + encipher(encipher(second)), note + ". " + second, "own-key@1"},
 		{encipher(second) + "\n\n" + groups(shift(note, 3), 5), second + "\n\n" + note, "own-key@"},
 		{encipher(second) + "\n" + numbers, second + "\n" + note, "own-key@"},
+		{encipher(note) + "\n" + shift(third, 5) + "\nSend your answers to the editor.", note + "\n" + third + "\nSend your answers to the editor.", "own-key@2 clear@3"},
 		{"1. " + encipher(note) + "\n2. " + shift(second, 9) + "\n3. " + encipher(encipher(third)), "1. " + note + "\n2. " + second + "\n3. " + third, "own-key@2 own-key@3"},
 	} {
 		got, kinds := solveAligned(t, c.input, decipher.Options{})

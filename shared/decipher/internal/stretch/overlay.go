@@ -30,8 +30,8 @@ func Overlay(text string, cells iter.Seq[read.Cell], all []Patch) iter.Seq[read.
 	return func(yield func(read.Cell) bool) {
 		// done is where the last patch that replaced its cells ended, with the blank space after it.
 		at, done, patches := 0, -1, all
-		asTyped := func(from, to int) bool {
-			return from >= to || yield(read.Cell{Text: text[from:to], Plain: text[from:to]})
+		asTyped := func(from, to int, mark string) bool {
+			return from >= to || yield(read.Cell{Text: text[from:to], Plain: text[from:to], Mark: mark})
 		}
 		for cell := range cells {
 			start, from := at, max(at, done)
@@ -52,7 +52,7 @@ func Overlay(text string, cells iter.Seq[read.Cell], all []Patch) iter.Seq[read.
 					break
 				}
 				done = len(text) - len(strings.TrimLeftFunc(text[st.End:], unicode.IsSpace))
-				if !asTyped(from, st.Start) {
+				if !asTyped(from, st.Start, cell.Mark) {
 					return
 				}
 				for cell := range st.Cells {
@@ -60,7 +60,7 @@ func Overlay(text string, cells iter.Seq[read.Cell], all []Patch) iter.Seq[read.
 						return
 					}
 				}
-				if !asTyped(st.End, done) {
+				if !asTyped(st.End, done, "") {
 					return
 				}
 				from = done
@@ -69,7 +69,7 @@ func Overlay(text string, cells iter.Seq[read.Cell], all []Patch) iter.Seq[read.
 				if !yield(cell) {
 					return
 				}
-			} else if !asTyped(from, at) {
+			} else if !asTyped(from, at, cell.Mark) {
 				return
 			}
 		}
