@@ -11,6 +11,9 @@ import (
 type halfKernels struct {
 	widen func(x []float32, w []uint16)
 	dot   func(x []float32, w []uint16) float32
+	// dotTile, which a set may lack, sets sums[2i+j] to the inner product of row i of
+	// x and row j of w, for four rows and two. k is a positive multiple of block.
+	dotTile func(sums *[8]float32, x *float32, ldx int, w *uint16, ldw, k int)
 }
 
 // Resize16 makes m a new matrix of 16-bit values: bfloat16, or else IEEE float16.

@@ -48,7 +48,7 @@ func halfNoise(rng *rand.Rand, rows, cols int, bfloat bool) (m Mat) {
 func TestLargeAnd16BitFactorsMatchTheDefinition(t *testing.T) {
 	onEverySet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(13, 14))
-		for _, shape := range [][3]int{{1, 83, 37}, {7, 160, 70}, {9, 5, 33}, {14, 2100, 67}, {135, 40, 53}} {
+		for _, shape := range [][3]int{{1, 83, 37}, {7, 160, 71}, {9, 32, 4}, {9, 5, 33}, {30, 2100, 67}, {134, 48, 53}} {
 			for mode := range 12 {
 				m, k, n, add, transposed := shape[0], shape[1], shape[2], mode&1 != 0, mode&2 != 0
 				a, c := padded(rng, m, k, false), padded(rng, m, n, false)

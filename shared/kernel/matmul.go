@@ -21,10 +21,6 @@ const (
 	// a batch, since copying it would take as long as the arithmetic. More rows of
 	// it are then taken at a time, to spread the cost of loading and storing c.
 	batchRows, batchDepth = 64, 32
-	// With at most dotRows, copying a transposed b into panels costs more than it saves.
-	dotRows = 4
-	// halfDotRows is the same for a 16-bit b, whose inner products take half the loads.
-	halfDotRows = 8
 	// cachedFloats is the size up to which b is taken to be in cache already.
 	cachedFloats = 1 << 14
 )
@@ -52,30 +48,19 @@ func (t Threads) product(c, a, b Mat, add bool) {
 	a.mustFit()
 	b.mustFit()
 	c.mustFit()
-	switch {
-	case (c.Rows <= dotRows || c.Rows <= halfDotRows && b.half != nil) && b.transposed && !a.transposed:
+	if n := dotRows(a, b); n == c.Rows {
 		t.dots(c, a, b.T(), add)
-	case t <= 1:
+		return
+	} else if n > 0 {
+		rest := c.Rows - n
+		t.dots(c.SliceRows(rest, n), a.SliceRows(rest, n), b.T(), add)
+		c, a = c.SliceRows(0, rest), a.SliceRows(0, rest)
+	}
+	if t <= 1 {
 		multiply(c, a, b, add)
-	default:
+	} else {
 		t.split(c, a, b, add)
 	}
-}
-
-// dots multiplies a by the transpose of b.
-func (t Threads) dots(c, a, b Mat, add bool) {
-	t.For(b.Rows, 4*a.Cols, func(lo, hi int) {
-		b := b
-		for j := lo; j < hi; j++ {
-			for i := range a.Rows {
-				sum, out := b.dotRow(a.Data[i*a.Stride:][:a.Cols], j), &c.Data[i*c.Stride+j]
-				if add {
-					sum += *out
-				}
-				*out = sum
-			}
-		}
-	})
 }
 
 // split divides the longer side of c among the threads. Every path of multiply sums an element

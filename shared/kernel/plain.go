@@ -11,8 +11,8 @@ var plain = set{
 	sum: sumPlain, dot: dotPlain, max: maxPlain,
 	expSum: expSumPlain, gate: gatePlain, gateBackward: gateBackwardPlain,
 	hadamard16: hadamard16Plain, butterfly: butterflyPlain, gather: gatherPlain, applyFactors: applyFactorsPlain,
-	bfloat16: halfKernels{widenBF16Plain, dotByWidening(widenBF16Plain, dotPlain)},
-	float16:  halfKernels{widenF16Plain, dotByWidening(widenF16Plain, dotPlain)},
+	bfloat16: halfKernels{widen: widenBF16Plain, dot: dotByWidening(widenBF16Plain, dotPlain)},
+	float16:  halfKernels{widen: widenF16Plain, dot: dotByWidening(widenF16Plain, dotPlain)},
 }
 
 const plainPanel = 8

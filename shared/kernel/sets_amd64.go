@@ -22,7 +22,8 @@ var avx2 = set{
 	sum: sumAVX2, dot: dotAVX2, max: maxAVX2,
 	expSum: expSumAVX2, gate: gateAVX2, gateBackward: gateBackwardAVX2,
 	gather: gatherAVX2, applyFactors: applyFactorsAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX2,
-	bfloat16: halfKernels{widenBF16AVX2, dotBF16AVX2}, float16: halfKernels{widenF16AVX2, dotF16AVX2},
+	bfloat16: halfKernels{widenBF16AVX2, dotBF16AVX2, dotTileBF16AVX2},
+	float16:  halfKernels{widenF16AVX2, dotF16AVX2, dotTileF16AVX2},
 }
 
 var avx512 = set{
@@ -31,5 +32,6 @@ var avx512 = set{
 	sum: sumAVX512, dot: dotAVX512, max: maxAVX512,
 	expSum: expSumAVX512, gate: gateAVX512, gateBackward: gateBackwardAVX512,
 	gather: gatherAVX2, applyFactors: applyFactorsAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX512,
-	bfloat16: halfKernels{widenBF16AVX512, dotBF16AVX512}, float16: halfKernels{widenF16AVX512, dotF16AVX512},
+	bfloat16: halfKernels{widenBF16AVX512, dotBF16AVX512, dotTileBF16AVX512},
+	float16:  halfKernels{widenF16AVX512, dotF16AVX512, dotTileF16AVX512},
 }

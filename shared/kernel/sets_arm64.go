@@ -11,5 +11,5 @@ var neon = set{
 	sum: sumNEON, dot: dotNEON, max: maxNEON,
 	expSum: expSumNEON, gate: gateNEON, gateBackward: gateBackwardNEON,
 	gather: gatherNEON, applyFactors: applyFactorsNEON, hadamard16: hadamard16NEON, butterfly: butterflyNEON,
-	bfloat16: halfKernels{widenBF16NEON, dotBF16NEON}, float16: halfKernels{widenF16NEON, dotF16NEON},
+	bfloat16: halfKernels{widen: widenBF16NEON, dot: dotBF16NEON}, float16: halfKernels{widen: widenF16NEON, dot: dotF16NEON},
 }

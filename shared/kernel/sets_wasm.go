@@ -12,8 +12,8 @@ var simd128 = set{
 	sum: sum128, dot: dot128, max: max128,
 	expSum: expSum128, gate: gate128, gateBackward: gateBackward128,
 	gather: gatherPlain, applyFactors: applyFactors128, hadamard16: hadamard16x128, butterfly: butterfly128,
-	bfloat16: halfKernels{widenBF16x128, dotByWidening(widenBF16x128, dot128)},
-	float16:  halfKernels{widenF16x128, dotByWidening(widenF16x128, dot128)},
+	bfloat16: halfKernels{widen: widenBF16x128, dot: dotByWidening(widenBF16x128, dot128)},
+	float16:  halfKernels{widen: widenF16x128, dot: dotByWidening(widenF16x128, dot128)},
 }
 
 // tile128 is in assembly because the compiler sends each iteration of a loop through

@@ -53,10 +53,16 @@ func widenBF16AVX2(x []float32, w []uint16)
 func dotBF16AVX2(x []float32, w []uint16) float32
 
 //go:noescape
+func dotTileBF16AVX2(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
+
+//go:noescape
 func widenF16AVX2(x []float32, w []uint16)
 
 //go:noescape
 func dotF16AVX2(x []float32, w []uint16) float32
+
+//go:noescape
+func dotTileF16AVX2(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
 
 //go:noescape
 func tileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
@@ -107,10 +113,16 @@ func widenBF16AVX512(x []float32, w []uint16)
 func dotBF16AVX512(x []float32, w []uint16) float32
 
 //go:noescape
+func dotTileBF16AVX512(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
+
+//go:noescape
 func widenF16AVX512(x []float32, w []uint16)
 
 //go:noescape
 func dotF16AVX512(x []float32, w []uint16) float32
+
+//go:noescape
+func dotTileF16AVX512(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
 
 //go:noescape
 func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)

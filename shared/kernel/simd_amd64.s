@@ -1668,6 +1668,72 @@ onesTest:
 	MOVSS        X0, ret+48(FP)
 	RET
 
+// func dotTileBF16AVX2(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·dotTileBF16AVX2(SB), NOSPLIT, $0-48
+	MOVQ   x+8(FP), AX
+	MOVQ   ldx+16(FP), CX
+	LEAQ   (AX)(CX*4), DX
+	LEAQ   (DX)(CX*4), BX
+	LEAQ   (BX)(CX*4), CX
+	MOVQ   w+24(FP), SI
+	MOVQ   ldw+32(FP), DI
+	LEAQ   (SI)(DI*2), DI
+	MOVQ   k+40(FP), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R9, R9
+
+loop:
+	PREFETCHT0  8192(SI)(R9*2)
+	VPMOVZXWD   (SI)(R9*2), Y8
+	VPSLLD      $0x10, Y8, Y8
+	PREFETCHT0  8192(DI)(R9*2)
+	VPMOVZXWD   (DI)(R9*2), Y9
+	VPSLLD      $0x10, Y9, Y9
+	VMOVUPS     (AX)(R9*4), Y10
+	VFMADD231PS Y8, Y10, Y0
+	VFMADD231PS Y9, Y10, Y1
+	VMOVUPS     (DX)(R9*4), Y10
+	VFMADD231PS Y8, Y10, Y2
+	VFMADD231PS Y9, Y10, Y3
+	VMOVUPS     (BX)(R9*4), Y10
+	VFMADD231PS Y8, Y10, Y4
+	VFMADD231PS Y9, Y10, Y5
+	VMOVUPS     (CX)(R9*4), Y10
+	VFMADD231PS Y8, Y10, Y6
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ        $0x08, R9
+	CMPQ        R9, R8
+	JLT         loop
+	VMOVAPS     Y0, Y0
+	VMOVAPS     Y1, Y1
+	VMOVAPS     Y2, Y2
+	VMOVAPS     Y3, Y3
+	VMOVAPS     Y4, Y4
+	VMOVAPS     Y5, Y5
+	VMOVAPS     Y6, Y6
+	VMOVAPS     Y7, Y7
+	VHADDPS     Y1, Y0, Y0
+	VHADDPS     Y3, Y2, Y2
+	VHADDPS     Y5, Y4, Y4
+	VHADDPS     Y7, Y6, Y6
+	VHADDPS     Y2, Y0, Y0
+	VHADDPS     Y6, Y4, Y4
+	VPERM2F128  $0x20, Y4, Y0, Y1
+	VPERM2F128  $0x31, Y4, Y0, Y2
+	VADDPS      Y2, Y1, Y0
+	MOVQ        sums+0(FP), AX
+	VMOVUPS     Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func widenF16AVX2(x []float32, w []uint16)
 // Requires: AVX, F16C, MMX+
 TEXT ·widenF16AVX2(SB), NOSPLIT, $0-48
@@ -1743,6 +1809,70 @@ onesTest:
 	VADDPS       X1, X0, X0
 	VZEROUPPER
 	MOVSS        X0, ret+48(FP)
+	RET
+
+// func dotTileF16AVX2(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
+// Requires: AVX, F16C, FMA3, MMX+
+TEXT ·dotTileF16AVX2(SB), NOSPLIT, $0-48
+	MOVQ   x+8(FP), AX
+	MOVQ   ldx+16(FP), CX
+	LEAQ   (AX)(CX*4), DX
+	LEAQ   (DX)(CX*4), BX
+	LEAQ   (BX)(CX*4), CX
+	MOVQ   w+24(FP), SI
+	MOVQ   ldw+32(FP), DI
+	LEAQ   (SI)(DI*2), DI
+	MOVQ   k+40(FP), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R9, R9
+
+loop:
+	PREFETCHT0  8192(SI)(R9*2)
+	VCVTPH2PS   (SI)(R9*2), Y8
+	PREFETCHT0  8192(DI)(R9*2)
+	VCVTPH2PS   (DI)(R9*2), Y9
+	VMOVUPS     (AX)(R9*4), Y10
+	VFMADD231PS Y8, Y10, Y0
+	VFMADD231PS Y9, Y10, Y1
+	VMOVUPS     (DX)(R9*4), Y10
+	VFMADD231PS Y8, Y10, Y2
+	VFMADD231PS Y9, Y10, Y3
+	VMOVUPS     (BX)(R9*4), Y10
+	VFMADD231PS Y8, Y10, Y4
+	VFMADD231PS Y9, Y10, Y5
+	VMOVUPS     (CX)(R9*4), Y10
+	VFMADD231PS Y8, Y10, Y6
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ        $0x08, R9
+	CMPQ        R9, R8
+	JLT         loop
+	VMOVAPS     Y0, Y0
+	VMOVAPS     Y1, Y1
+	VMOVAPS     Y2, Y2
+	VMOVAPS     Y3, Y3
+	VMOVAPS     Y4, Y4
+	VMOVAPS     Y5, Y5
+	VMOVAPS     Y6, Y6
+	VMOVAPS     Y7, Y7
+	VHADDPS     Y1, Y0, Y0
+	VHADDPS     Y3, Y2, Y2
+	VHADDPS     Y5, Y4, Y4
+	VHADDPS     Y7, Y6, Y6
+	VHADDPS     Y2, Y0, Y0
+	VHADDPS     Y6, Y4, Y4
+	VPERM2F128  $0x20, Y4, Y0, Y1
+	VPERM2F128  $0x31, Y4, Y0, Y2
+	VADDPS      Y2, Y1, Y0
+	MOVQ        sums+0(FP), AX
+	VMOVUPS     Y0, (AX)
+	VZEROUPPER
 	RET
 
 // func tileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
@@ -3136,6 +3266,80 @@ onesTest:
 	MOVSS         X0, ret+48(FP)
 	RET
 
+// func dotTileBF16AVX512(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·dotTileBF16AVX512(SB), NOSPLIT, $0-48
+	MOVQ   x+8(FP), AX
+	MOVQ   ldx+16(FP), CX
+	LEAQ   (AX)(CX*4), DX
+	LEAQ   (DX)(CX*4), BX
+	LEAQ   (BX)(CX*4), CX
+	MOVQ   w+24(FP), SI
+	MOVQ   ldw+32(FP), DI
+	LEAQ   (SI)(DI*2), DI
+	MOVQ   k+40(FP), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	XORQ   R9, R9
+
+loop:
+	PREFETCHT0    8192(SI)(R9*2)
+	VPMOVZXWD     (SI)(R9*2), Z8
+	VPSLLD        $0x10, Z8, Z8
+	PREFETCHT0    8192(DI)(R9*2)
+	VPMOVZXWD     (DI)(R9*2), Z9
+	VPSLLD        $0x10, Z9, Z9
+	VMOVUPS       (AX)(R9*4), Z10
+	VFMADD231PS   Z8, Z10, Z0
+	VFMADD231PS   Z9, Z10, Z1
+	VMOVUPS       (DX)(R9*4), Z10
+	VFMADD231PS   Z8, Z10, Z2
+	VFMADD231PS   Z9, Z10, Z3
+	VMOVUPS       (BX)(R9*4), Z10
+	VFMADD231PS   Z8, Z10, Z4
+	VFMADD231PS   Z9, Z10, Z5
+	VMOVUPS       (CX)(R9*4), Z10
+	VFMADD231PS   Z8, Z10, Z6
+	VFMADD231PS   Z9, Z10, Z7
+	ADDQ          $0x10, R9
+	CMPQ          R9, R8
+	JLT           loop
+	VEXTRACTF64X4 $0x01, Z0, Y8
+	VADDPS        Y8, Y0, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y8
+	VADDPS        Y8, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z2, Y8
+	VADDPS        Y8, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z3, Y8
+	VADDPS        Y8, Y3, Y3
+	VEXTRACTF64X4 $0x01, Z4, Y8
+	VADDPS        Y8, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y8
+	VADDPS        Y8, Y5, Y5
+	VEXTRACTF64X4 $0x01, Z6, Y8
+	VADDPS        Y8, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPS        Y8, Y7, Y7
+	VHADDPS       Y1, Y0, Y0
+	VHADDPS       Y3, Y2, Y2
+	VHADDPS       Y5, Y4, Y4
+	VHADDPS       Y7, Y6, Y6
+	VHADDPS       Y2, Y0, Y0
+	VHADDPS       Y6, Y4, Y4
+	VPERM2F128    $0x20, Y4, Y0, Y1
+	VPERM2F128    $0x31, Y4, Y0, Y2
+	VADDPS        Y2, Y1, Y0
+	MOVQ          sums+0(FP), AX
+	VMOVUPS       Y0, (AX)
+	VZEROUPPER
+	RET
+
 // func widenF16AVX512(x []float32, w []uint16)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·widenF16AVX512(SB), NOSPLIT, $0-48
@@ -3212,6 +3416,78 @@ onesTest:
 	VADDPS        X1, X0, X0
 	VZEROUPPER
 	MOVSS         X0, ret+48(FP)
+	RET
+
+// func dotTileF16AVX512(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·dotTileF16AVX512(SB), NOSPLIT, $0-48
+	MOVQ   x+8(FP), AX
+	MOVQ   ldx+16(FP), CX
+	LEAQ   (AX)(CX*4), DX
+	LEAQ   (DX)(CX*4), BX
+	LEAQ   (BX)(CX*4), CX
+	MOVQ   w+24(FP), SI
+	MOVQ   ldw+32(FP), DI
+	LEAQ   (SI)(DI*2), DI
+	MOVQ   k+40(FP), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	XORQ   R9, R9
+
+loop:
+	PREFETCHT0    8192(SI)(R9*2)
+	VCVTPH2PS     (SI)(R9*2), Z8
+	PREFETCHT0    8192(DI)(R9*2)
+	VCVTPH2PS     (DI)(R9*2), Z9
+	VMOVUPS       (AX)(R9*4), Z10
+	VFMADD231PS   Z8, Z10, Z0
+	VFMADD231PS   Z9, Z10, Z1
+	VMOVUPS       (DX)(R9*4), Z10
+	VFMADD231PS   Z8, Z10, Z2
+	VFMADD231PS   Z9, Z10, Z3
+	VMOVUPS       (BX)(R9*4), Z10
+	VFMADD231PS   Z8, Z10, Z4
+	VFMADD231PS   Z9, Z10, Z5
+	VMOVUPS       (CX)(R9*4), Z10
+	VFMADD231PS   Z8, Z10, Z6
+	VFMADD231PS   Z9, Z10, Z7
+	ADDQ          $0x10, R9
+	CMPQ          R9, R8
+	JLT           loop
+	VEXTRACTF64X4 $0x01, Z0, Y8
+	VADDPS        Y8, Y0, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y8
+	VADDPS        Y8, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z2, Y8
+	VADDPS        Y8, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z3, Y8
+	VADDPS        Y8, Y3, Y3
+	VEXTRACTF64X4 $0x01, Z4, Y8
+	VADDPS        Y8, Y4, Y4
+	VEXTRACTF64X4 $0x01, Z5, Y8
+	VADDPS        Y8, Y5, Y5
+	VEXTRACTF64X4 $0x01, Z6, Y8
+	VADDPS        Y8, Y6, Y6
+	VEXTRACTF64X4 $0x01, Z7, Y8
+	VADDPS        Y8, Y7, Y7
+	VHADDPS       Y1, Y0, Y0
+	VHADDPS       Y3, Y2, Y2
+	VHADDPS       Y5, Y4, Y4
+	VHADDPS       Y7, Y6, Y6
+	VHADDPS       Y2, Y0, Y0
+	VHADDPS       Y6, Y4, Y4
+	VPERM2F128    $0x20, Y4, Y0, Y1
+	VPERM2F128    $0x31, Y4, Y0, Y2
+	VADDPS        Y2, Y1, Y0
+	MOVQ          sums+0(FP), AX
+	VMOVUPS       Y0, (AX)
+	VZEROUPPER
 	RET
 
 // func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)

@@ -34,7 +34,8 @@ func (t Threads) For(n, cost int, do func(lo, hi int)) {
 		}
 	}
 	j.work()
-	for i := 0; i < spinPolls && int(j.finished.Load()) < parts; i++ { //nolint:revive // polling is all that it does
+	if !j.done() {
+		poll(j.done)
 	}
 	j.unfinished.Wait()
 }
@@ -55,10 +56,31 @@ func (j *job) work() {
 	}
 }
 
+func (j *job) done() bool { return int(j.finished.Load()) == j.parts }
+
 // Decoding a token takes hundreds of products of some microseconds each, which is
 // less than waking a sleeping thread takes. So a thread that runs out of work polls
-// for more before it sleeps: spinPolls times, or for some tens of microseconds.
-const spinPolls = 1 << 16
+// before it sleeps: up to 1<<maxPollsLog times, which is some tens of microseconds.
+// On a busy machine the thread that it waits for is often not running, so each
+// failure halves that, down to 1<<minPollsLog, until the next success.
+const minPollsLog, maxPollsLog = 9, 15
+
+var failedPolls atomic.Int32
+
+// poll reports whether ready became true while it waited.
+func poll(ready func() bool) bool {
+	failures := failedPolls.Load()
+	for range 1 << (maxPollsLog - failures) {
+		if ready() {
+			if failures > 0 {
+				failedPolls.Store(0)
+			}
+			return true
+		}
+	}
+	failedPolls.Store(min(failures+1, maxPollsLog-minPollsLog))
+	return false
+}
 
 var (
 	// idleHelpers counts the goroutines that are polling handoff, less the jobs on
@@ -82,7 +104,7 @@ func help(j *job) {
 	for {
 		j.work()
 		idleHelpers.Add(1)
-		for j = nextJob(); j == nil; j = nextJob() {
+		for !poll(func() bool { return len(handoff) > 0 && receive(&j) }) {
 			if claimHelper() { // otherwise a job is on its way
 				return
 			}
@@ -91,18 +113,14 @@ func help(j *job) {
 	}
 }
 
-// nextJob polls for a job, and returns nil if none comes.
-func nextJob() *job {
-	for range spinPolls {
-		if len(handoff) > 0 {
-			select {
-			case j := <-handoff:
-				return j
-			default:
-			}
-		}
+// receive takes a job from handoff, if there is one.
+func receive(j **job) bool {
+	select {
+	case *j = <-handoff:
+		return true
+	default:
+		return false
 	}
-	return nil
 }
 
 // Each calls do for every i in [0, n), handing the next to whichever worker is

@@ -85,6 +85,7 @@ type worker struct {
 
 	decoder   gpt.Pass
 	sequences []sequence
+	scratch   []kernel.Mat   // one for each thread
 	codes     subspace.Codes // made when a bias is first used
 	biases    kernel.Mat
 }

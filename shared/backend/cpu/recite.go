@@ -18,7 +18,7 @@ type sequence struct {
 	cache gpt.Cache
 	// For the recital's token t and the normalised hidden state u, the head's bit
 	// logits are adapter·u + offsetLogits[t].
-	adapter, offsetLogits, scratch kernel.Mat
+	adapter, offsetLogits kernel.Mat
 }
 
 // Recite implements backend.Backend.
@@ -51,7 +51,10 @@ func (w *worker) recite(ctx context.Context, recitals []backend.Recital) ([][]by
 	for len(w.sequences) < len(recitals) {
 		w.sequences = append(w.sequences, sequence{})
 	}
-	w.threads.Each(len(recitals), func(_, i int) { w.sequences[i].start(recitals[i], w.model.Config) })
+	if w.scratch == nil {
+		w.scratch = make([]kernel.Mat, w.threads)
+	}
+	w.threads.Each(len(recitals), func(thread, i int) { w.sequences[i].start(recitals[i], w.model.Width, &w.scratch[thread]) })
 
 	w.decoder.Threads = w.threads
 	var caches []*gpt.Cache
@@ -87,19 +90,19 @@ func (w *worker) biasesAt(position int, recitals []backend.Recital, running []in
 	return w.biases
 }
 
-func (s *sequence) start(r backend.Recital, c gpt.Config) {
+func (s *sequence) start(r backend.Recital, width int, scratch *kernel.Mat) {
 	head := r.Space.Head
 	s.cache.Reset()
-	s.adapter.Resize(head.Rank, c.Width)
+	s.adapter.Resize(head.Rank, width)
 	if head.Dim() == 0 {
 		return
 	}
 	theta := head.Matrix(r.Theta)
-	head.DownProjection(&s.scratch, c.Width)
-	oneThread.MatMul(s.adapter, theta, s.scratch)
-	head.Offsets(&s.scratch, r.MaxTokens)
+	head.DownProjection(scratch, width)
+	oneThread.MatMul(s.adapter, theta, *scratch)
+	head.Offsets(scratch, r.MaxTokens)
 	s.offsetLogits.Resize(r.MaxTokens, head.Rank)
-	oneThread.MatMul(s.offsetLogits, s.scratch, theta.T())
+	oneThread.MatMul(s.offsetLogits, *scratch, theta.T())
 }
 
 // predict returns the recital's token t, given the normalised hidden state and the max-tree of the logits.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -92,6 +94,7 @@ func (f *decryptFlags) run(ctx context.Context, args []string) error {
 		if err != nil {
 			return nil, err
 		}
+		limitGarbage(model.Len())
 		return backends.Open(ctx, f.model.Backend.Name, model.Model, reader.Estimate(in.Size))
 	}
 	err = selm.Decrypt(ctx, fileio.BesideProgress(out, bar), reader, secret, open, bar.Set)
@@ -111,4 +114,13 @@ func modelHint(p envelope.Params) string {
 		return "name its model's folder with --model"
 	}
 	return "if you trust the model that it names, use --model " + p.ModelName
+}
+
+// limitGarbage has the collector run more often beside a large model. Its threshold
+// is a share of the heap, which is then nearly all weights and cheap to scan.
+func limitGarbage(weights int) {
+	const largeModel, percent = 50 << 20, 2 // this leaves SmolLM2 about 7 MB of garbage
+	if weights >= largeModel && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
