@@ -3,6 +3,7 @@ package gpt_test
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"maps"
 	"strings"
 	"testing"
@@ -54,7 +55,27 @@ func FuzzConfig(f *testing.F) {
 	})
 }
 
-// FuzzTokenizer keeps the 256 single bytes, without which nothing loads, and varies the rest.
+func FuzzLlamaConfig(f *testing.F) {
+	files := saved(f, load(f, "testdata/qwen3"))
+	f.Add(files[gpt.ConfigFile])
+	f.Add([]byte(`{"model_type": "llama", "head_dim": null, "num_key_value_heads": null, "rope_scaling": {"type": "llama3", "factor": 8}}`))
+	f.Fuzz(func(t *testing.T, config []byte) {
+		refusedOrSound(t, files, map[string][]byte{gpt.ConfigFile: config}, []byte(sample))
+	})
+}
+
+func FuzzSplitPattern(f *testing.F) {
+	files := smallFolder(f)
+	f.Add(`(?i:'s)|[^\r\n\p{L}]?\p{L}+|\d{1,3}|\s+(?!\S)|\s+`, []byte(sample))
+	f.Fuzz(func(t *testing.T, pattern string, text []byte) {
+		quoted, _ := json.Marshal(pattern)
+		split := `{"type": "Split", "behavior": "Isolated", "pattern": {"Regex": ` + string(quoted) + `}}`
+		file := `{"pre_tokenizer": {"type": "Sequence", "pretokenizers": [` + split + `, {"type": "ByteLevel"}]}}`
+		refusedOrSound(t, files, map[string][]byte{gpt.TokenizerFile: []byte(file)}, text)
+	})
+}
+
+// FuzzTokenizer keeps the 256 single bytes, and varies the rest.
 func FuzzTokenizer(f *testing.F) {
 	files := smallFolder(f)
 	_, singles, _ := bytes.Cut(files[gpt.VocabFile], []byte("259,"))

@@ -61,11 +61,12 @@ func (m Mat) Reshape(rows, cols int) Mat {
 }
 
 // mustFit panics unless Data holds every element, since assembly checks no bounds.
-func (m Mat) mustFit() {
+func (m *Mat) mustFit() {
+	rows, cols := m.Rows, m.Cols
 	if m.transposed {
-		m = m.T()
+		rows, cols = cols, rows
 	}
-	if (m.Rows-1)*m.Stride+m.Cols > len(m.Data)+len(m.half) {
+	if (rows-1)*m.Stride+cols > len(m.Data)+len(m.half) {
 		panic("kernel: a matrix is larger than its memory")
 	}
 }

@@ -36,18 +36,29 @@ type scratch struct {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // MatMul sets c to a·b. Either factor may be transposed, and b may be 16-bit.
-func (t Threads) MatMul(c, a, b Mat) { t.product(c, a, b, false) }
+func (t Threads) MatMul(c, a, b Mat) { t.product(&c, &a, &b, false) }
 
 // MatMulAdd adds a·b to c.
-func (t Threads) MatMulAdd(c, a, b Mat) { t.product(c, a, b, true) }
+func (t Threads) MatMulAdd(c, a, b Mat) { t.product(&c, &a, &b, true) }
 
-func (t Threads) product(c, a, b Mat, add bool) {
+func (t Threads) product(c, a, b *Mat, add bool) {
 	if a.Cols != b.Rows || c.Rows != a.Rows || c.Cols != b.Cols || c.transposed {
 		panic("kernel: matrix shapes do not match")
 	}
 	a.mustFit()
 	b.mustFit()
 	c.mustFit()
+	// Attention makes thousands of products so small that choosing a method would show.
+	if panel := active.panel; c.Rows <= tileRows && b.Rows*b.Cols <= cachedFloats && c.Cols&(panel-1) == 0 && !a.transposed && !b.transposed && b.half == nil {
+		for j := 0; j < c.Cols; j += panel {
+			active.tile(c.Rows, a.Cols, &a.Data[0], a.Stride, &b.Data[j], b.Stride, &c.Data[j], c.Stride, add)
+		}
+		return
+	}
+	t.largerProduct(*c, *a, *b, add)
+}
+
+func (t Threads) largerProduct(c, a, b Mat, add bool) {
 	if n := dotRows(a, b); n == c.Rows {
 		t.dots(c, a, b.T(), add)
 		return
