@@ -60,7 +60,7 @@ class Vocabulary:
         made = sorted({result for _, _, result in self.merges})
         unmade = sorted({t for t, piece in enumerate(self.pieces) if len(piece) != 1} - set(made))
         odd = [t for t in made if b"\xef\xbf\xbd" in self.pieces[t] or b"\r\r" in self.pieces[t]]
-        changed = dict(zip(dict.fromkeys(unmade + odd + made[::-1]), missing, strict=False))
+        changed = dict(zip(dict.fromkeys(odd + unmade + made[::-1]), missing, strict=False))
         self.pieces = [changed.get(token, piece) for token, piece in enumerate(self.pieces)]
         self.merges = [merge for merge in self.merges if changed.keys().isdisjoint(merge)]
 

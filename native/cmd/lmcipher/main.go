@@ -90,7 +90,7 @@ It also solves cryptograms, offline, in six languages.`,
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		selmcmd.KeygenCommand(), selmcmd.EncryptCommand(), selmcmd.DecryptCommand(), selmcmd.InspectCommand(),
+		selmcmd.KeygenCommand(), selmcmd.EncryptCommand(), selmcmd.DecryptCommand(), selmcmd.InspectCommand(), selmcmd.ExportCommand(),
 		solvecmd.SolveCommand(), solvecmd.PuzzleCommand(), solvecmd.NgramCommand(),
 		selmcmd.ServeCommand(), experimentcmd.ExperimentCommand(), modelcmd.TrainCommand(), modelcmd.BackendsCommand(), modelcmd.BenchCommand(), versionCommand(),
 	)

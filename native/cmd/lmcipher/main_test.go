@@ -54,7 +54,7 @@ func TestScripts(t *testing.T) {
 			// private FILE checks that only its owner can use it.
 			"private": func(ts *testscript.TestScript, _ bool, args []string) {
 				info, err := os.Stat(ts.MkAbs(args[0]))
-				if ts.Check(err); info.Mode().Perm() != 0o600 {
+				if ts.Check(err); info.Mode().Perm() != 0o600 && info.Mode() != os.ModeDir|0o700 {
 					ts.Fatalf("%s has mode %v", args[0], info.Mode())
 				}
 			},

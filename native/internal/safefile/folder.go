@@ -8,32 +8,99 @@ import (
 	"path/filepath"
 )
 
+// A Folder is filled a file at a time, and takes its place when it is committed.
+// It and all that it holds are owner-only.
+type Folder struct {
+	pending
+	// entries, if not nil, are the names to replace in the folder at the final path.
+	entries []string
+	// flush has each file reach the disk as it is written, which is slow for thousands.
+	flush bool
+}
+
+// CreateFolder starts a new folder. It never replaces one. The caller should defer Discard.
+func CreateFolder(path string) (*Folder, error) {
+	path = filepath.Clean(path)
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return nil, describe(path, cmp.Or(err, fs.ErrExist))
+	}
+	p, err := begin(path, func(parent string) (string, error) { return os.MkdirTemp(parent, temporaryName) })
+	return &Folder{pending: p}, err
+}
+
+// ReplaceEntries starts new contents for the given entries of a folder that exists.
+// Commit removes any of them that was not written, and leaves all other entries
+// alone. The caller should defer Discard.
+func ReplaceEntries(dir string, entries []string) (*Folder, error) {
+	p, err := begin(dir, func(string) (string, error) { return os.MkdirTemp(dir, temporaryName) })
+	return &Folder{pending: p, entries: entries}, err
+}
+
+// Write adds a file, whose name may have slashes.
+func (f *Folder) Write(name string, data []byte) error {
+	// Abandon must not run between the making of a subfolder and of its file.
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	path := filepath.Join(f.temporary, filepath.FromSlash(name))
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return describe(f.final, err)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return describe(f.final, err)
+	}
+	if _, err = file.Write(data); err == nil && f.flush {
+		err = file.Sync()
+	}
+	return describe(f.final, cmp.Or(err, file.Close()))
+}
+
+// Commit puts what was written in place.
+func (f *Folder) Commit() error {
+	if f.entries == nil {
+		return f.commit(os.Rename) // which moves a folder onto neither a file nor another folder
+	}
+	return f.commit(func(from, to string) error {
+		for _, name := range f.entries {
+			if err := os.RemoveAll(filepath.Join(to, name)); err != nil {
+				return err
+			}
+			if err := os.Rename(filepath.Join(from, name), filepath.Join(to, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		return os.Remove(from)
+	})
+}
+
+// Discard removes what was written, unless it has been committed.
+func (f *Folder) Discard() { f.discard() }
+
 // CheckFolder reports why WriteFolder would fail, as far as that can be known
 // before the work of making the files.
 func CheckFolder(path string) error {
-	p, err := beginFolder(path)
-	p.discard()
+	f, err := CreateFolder(path)
+	if err == nil {
+		f.Discard()
+	}
 	return err
 }
 
-// WriteFolder makes a new folder that holds the given files. It never replaces one.
+// WriteFolder makes a new folder that holds the given files, flushed to the disk.
+// It never replaces one.
 func WriteFolder(path string, files map[string][]byte) error {
-	p, err := beginFolder(path)
+	f, err := CreateFolder(path)
 	if err != nil {
 		return err
 	}
-	defer p.discard()
+	defer f.Discard()
+	f.flush = true
 	for name, data := range files {
-		file, err := os.OpenFile(filepath.Join(p.temporary, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return describe(p.final, err)
-		}
-		_, err = file.Write(data)
-		if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
-			return describe(p.final, err)
+		if err := f.Write(name, data); err != nil {
+			return err
 		}
 	}
-	return p.commit(os.Rename) // which moves a folder onto neither a file nor another folder
+	return f.Commit()
 }
 
 // ReplaceFiles puts the given files in a folder that exists, each as Replace
@@ -57,12 +124,4 @@ func ReplaceFiles(dir string, files map[string][]byte) error {
 		}
 	}
 	return nil
-}
-
-func beginFolder(path string) (pending, error) {
-	path = filepath.Clean(path)
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return pending{}, describe(path, cmp.Or(err, fs.ErrExist))
-	}
-	return begin(path, func(dir string) (string, error) { return os.MkdirTemp(dir, temporaryName) })
 }

@@ -41,11 +41,15 @@ smollm2 are found by themselves; any other must be named with --model.`,
 		Args: cmdline.AtMostOneFile,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args) },
 	}
+	f.register(cmd, "write to the new file `OUT`")
+	return cmd
+}
+
+func (f *decryptFlags) register(cmd *cobra.Command, outputUsage string) {
 	f.secret.register(cmd)
 	f.model.Register(cmd, "")
 	f.RegisterForce(cmd)
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to the new file `OUT`")
-	return cmd
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", outputUsage)
 }
 
 func (f *decryptFlags) run(ctx context.Context, args []string) error {
@@ -65,24 +69,38 @@ func (f *decryptFlags) run(ctx context.Context, args []string) error {
 	if fileio.ToTerminal(f.output) {
 		out = fileio.TextOnly(out)
 	}
+	reader, secret, err := f.readHeader(in)
+	if err != nil {
+		return err
+	}
+	size := reader.Estimate(in.Size)
+	bar := console.NewProgress("reciting", size, console.InBytes)
+	defer bar.Clear()
+	if err := selm.Decrypt(ctx, fileio.BesideProgress(out, bar), reader, secret, f.opener(ctx, size), bar.Set); err != nil {
+		return withModelHint(err, reader.Header.Params)
+	}
+	return out.Commit()
+}
+
+// readHeader starts reading a ciphertext, and gets the kind of secret that it needs.
+func (f *decryptFlags) readHeader(in *fileio.Input) (*envelope.Reader, envelope.Secret, error) {
 	reader, err := envelope.NewReader(in)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	header := reader.Header
-	if err := header.CheckSecretKind(f.secret.passphrase); err != nil && f.secret.passphrase {
-		return fmt.Errorf("%w; use -k KEY", err)
+	if err := reader.Header.CheckSecretKind(f.secret.passphrase); err != nil && f.secret.passphrase {
+		return nil, nil, fmt.Errorf("%w; use -k KEY", err)
 	} else if err != nil {
-		return fmt.Errorf("%w; use -p", err)
+		return nil, nil, fmt.Errorf("%w; use -p", err)
 	}
 	secret, err := f.secret.get(in, false)
-	if err != nil {
-		return err
-	}
+	return reader, secret, err
+}
 
-	bar := console.NewProgress("reciting", reader.Estimate(in.Size), console.InBytes)
-	defer bar.Clear()
-	open := func(p envelope.Params) (backend.Backend, error) {
+// opener loads the model that the user named, or else the pinned one that the
+// ciphertext was made with, on a back end that suits a message of about size bytes.
+func (f *decryptFlags) opener(ctx context.Context, size int64) selm.Opener {
+	return func(p envelope.Params) (backend.Backend, error) {
 		name := f.model.Model
 		if name == "" {
 			name = hub.Known(p.StoredModelID())
@@ -95,15 +113,16 @@ func (f *decryptFlags) run(ctx context.Context, args []string) error {
 			return nil, err
 		}
 		limitGarbage(model.Len())
-		return backends.Open(ctx, f.model.Backend.Name, model.Model, reader.Estimate(in.Size))
+		return backends.Open(ctx, f.model.Backend.Name, model.Model, size)
 	}
-	err = selm.Decrypt(ctx, fileio.BesideProgress(out, bar), reader, secret, open, bar.Set)
+}
+
+// withModelHint adds what to do to an error that is selm.ErrModel.
+func withModelHint(err error, p envelope.Params) error {
 	if errors.Is(err, selm.ErrModel) {
-		return fmt.Errorf("%w; %s", err, modelHint(header.Params))
-	} else if err != nil {
-		return err
+		return fmt.Errorf("%w; %s", err, modelHint(p))
 	}
-	return out.Commit()
+	return err
 }
 
 func modelHint(p envelope.Params) string {
