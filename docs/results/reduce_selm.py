@@ -39,7 +39,8 @@ def commas(values: list[Any]) -> str:
 
 
 def common_flags(settings: Json) -> str:
-    changes = "".join(f" --set {name}={value}" for name, value in settings["set"].items())
+    values = settings["set"] | {name: commas(swept) for name, swept in settings.get("sweep", {}).items()}
+    changes = "".join(f" --set {name}={value}" for name, value in values.items())
     return f"--variant {commas(settings['variants'])} --trials {settings['trials']} --seed {settings['seed']}{changes}"
 
 
@@ -54,7 +55,7 @@ def memorize(folder: Path) -> Json:
         + (f" --domain {commas(domains)}" if built_in else " " + " ".join(domains))
     )
     cells = []
-    for model, variant, domain, tokens, dim, failed, steps, norm, _ in tables(folder)[0]:
+    for model, variant, domain, tokens, dim, failed, steps, norm, *_ in tables(folder)[0]:
         mean, _, interval = steps.partition(" ± ")
         cells.append({
             "model": model, "variant": variant, "domain": domain,

@@ -37,8 +37,9 @@ type logLine struct {
 }
 
 // Open starts or resumes the experiment that settings describes. If the folder
-// holds anything else it is left untouched.
-func (f *Folder) Open(settings map[string]any) error {
+// holds anything else it is left untouched. The settings named in growing may differ
+// from the saved ones, which they replace: they must only add trials.
+func (f *Folder) Open(settings map[string]any, growing ...string) error {
 	program, err := version()
 	if err != nil {
 		return err
@@ -48,7 +49,11 @@ func (f *Folder) Open(settings map[string]any) error {
 	if err != nil {
 		return err
 	}
-	f.settingsHash, f.results = fmt.Sprintf("%.6x-", sha256.Sum256(want)), map[string]json.RawMessage{}
+	want = append(want, '\n')
+	fixed := maps.Clone(settings)
+	maps.DeleteFunc(fixed, func(name string, _ any) bool { return slices.Contains(growing, name) })
+	hashed, _ := json.Marshal(fixed) // it is part of what was just encoded
+	f.settingsHash, f.results = fmt.Sprintf("%.6x-", sha256.Sum256(hashed)), map[string]json.RawMessage{}
 	// Listing comes first, so that what another shard writes meanwhile is not taken for an unrelated file.
 	entries, err := os.ReadDir(f.Dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -56,22 +61,34 @@ func (f *Folder) Open(settings map[string]any) error {
 	}
 	switch have, err := os.ReadFile(filepath.Join(f.Dir, settingsFile)); {
 	case err == nil:
-		if name := firstDifference(have, want); name == "version" {
+		if name := firstDifference(have, want, growing); name == "version" {
 			return fmt.Errorf("%s was started by another version of lmcipher, which its %s names; go on with that one, or name another folder with -o", f.Dir, settingsFile)
 		} else if name != "" {
 			return fmt.Errorf("%s holds results from other settings (%q differs); name another folder with -o", f.Dir, name)
 		}
-		return f.readLogs()
+		if err := f.readLogs(); err != nil || firstDifference(have, want, nil) == "" {
+			return err
+		}
+		return safefile.WriteFile(f.Path(settingsFile), want, safefile.Replace)
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	case slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !strings.HasPrefix(e.Name(), ".") }):
 		return fmt.Errorf("%s is not empty, and holds no experiment; name another folder with -o", f.Dir)
 	}
-	return f.Write(settingsFile, append(want, '\n'))
+	return f.write(settingsFile, want)
+}
+
+// Saved decodes a setting of the folder's earlier runs into value, which it leaves
+// alone if there were none. Open reports settings that cannot be read.
+func (f *Folder) Saved(name string, value any) {
+	var settings map[string]json.RawMessage
+	if data, err := os.ReadFile(f.Path(settingsFile)); err == nil && json.Unmarshal(data, &settings) == nil {
+		_ = json.Unmarshal(settings[name], value)
+	}
 }
 
 // firstDifference returns the name of a field in which two JSON objects differ, or "".
-func firstDifference(have, want []byte) string {
+func firstDifference(have, want []byte, ignored []string) string {
 	var a, b map[string]json.RawMessage
 	if json.Unmarshal(have, &a) != nil || json.Unmarshal(want, &b) != nil {
 		return settingsFile
@@ -79,7 +96,7 @@ func firstDifference(have, want []byte) string {
 	for _, name := range slices.Concat([]string{"experiment", "version", "seed", "trials", "length"}, slices.Sorted(maps.Keys(b)), slices.Sorted(maps.Keys(a))) {
 		var x, y bytes.Buffer
 		_, _ = json.Compact(&x, a[name]), json.Compact(&y, b[name]) // an absent field stays empty
-		if x.String() != y.String() {
+		if x.String() != y.String() && !slices.Contains(ignored, name) {
 			return name
 		}
 	}
@@ -154,19 +171,34 @@ func (f *Folder) Close() {
 // Path returns where the file with the given name, written with slashes, is.
 func (f *Folder) Path(name string) string { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
 
-// Write saves a file whole or not at all. A rerun or another shard writes the same
-// bytes, so a file that differs may hold the user's edits, and needs MayReplace.
+// Write saves a file whole or not at all. It replaces what an earlier run wrote,
+// but any other contents may be the user's edits, and need MayReplace.
 func (f *Folder) Write(name string, data []byte) error {
+	if err := f.write(name, data); err != nil {
+		return err
+	}
+	return safefile.WriteFile(f.receipt(data), nil, safefile.Replace)
+}
+
+// receipt returns the path of an empty file, which exists if a run wrote these contents.
+func (f *Folder) receipt(data []byte) string {
+	return f.Path(fmt.Sprintf("log/%.16x.written", sha256.Sum256(data)))
+}
+
+func (f *Folder) write(name string, data []byte) error {
 	path := f.Path(name)
 	err := safefile.WriteFile(path, data, safefile.Create)
 	if !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
+	old, readErr := os.ReadFile(path)
+	if readErr == nil && bytes.Equal(old, data) {
 		return nil
 	}
-	if err := f.MayReplace(path); err != nil {
-		return err
+	if _, err := os.Stat(f.receipt(old)); readErr != nil || err != nil {
+		if err := f.MayReplace(path); err != nil {
+			return err
+		}
 	}
 	return safefile.WriteFile(path, data, safefile.Replace)
 }

@@ -9,14 +9,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"lmcipher/native/internal/experiment"
 	"lmcipher/shared/backend"
+	"lmcipher/shared/envelope"
 	"lmcipher/shared/selm"
 )
 
-// Memorize is the study of how many steps a message takes to memorise. It tries
-// every combination of model, variant, domain, length and dimension.
+// Memorize is the study of the steps and bytes that a message takes to memorise. It
+// tries every combination of model, variant, swept setting, domain, length and dimension.
 type Memorize struct {
 	Models   []Model
 	Variants []string
@@ -27,6 +31,8 @@ type Memorize struct {
 	// Trials take a domain's messages in turn, each under a new key.
 	Trials int
 	Set    map[string]float64
+	// Sweep has the settings that take several values in turn.
+	Sweep map[string][]float64
 }
 
 type domain struct {
@@ -71,7 +77,7 @@ func (m Memorize) Check() error {
 			return err
 		}
 	}
-	_, err := ciphers(m.Variants, nil, m.Set)
+	_, err := sweep(m.Variants, m.Set, m.Sweep)
 	switch {
 	case slices.Contains(m.Variants, Caesar):
 		return errors.New("the Caesar cipher memorises nothing; it is only for the game")
@@ -86,12 +92,14 @@ func (m Memorize) Check() error {
 // Run carries out what is left of the study, and returns its report. A
 // shard returns none. The study must pass Check.
 func (m Memorize) Run(ctx context.Context, r experiment.Run) (report string, err error) {
-	if float64(m.Trials)*float64(len(m.Models)*len(m.Variants)*(len(m.Domains)+len(m.Files))*len(m.Lengths)*len(m.Dims)) > experiment.MaxTrials {
-		return "", experiment.ErrTooMany
-	}
-	variants, err := ciphers(m.Variants, nil, m.Set)
+	variants, err := sweep(m.Variants, m.Set, m.Sweep)
 	if err != nil {
 		return "", err
+	}
+	f := &experiment.Folder{Run: r}
+	m.Dims = withSavedDims(f, m.Dims)
+	if float64(m.Trials)*float64(len(m.Models)*len(variants)*(len(m.Domains)+len(m.Files))*len(m.Lengths)*len(m.Dims)) > experiment.MaxTrials {
+		return "", experiment.ErrTooMany
 	}
 	domains, err := m.domains(r)
 	if err != nil {
@@ -106,7 +114,6 @@ func (m Memorize) Run(ctx context.Context, r experiment.Run) (report string, err
 		return "", err
 	}
 
-	f := &experiment.Folder{Run: r}
 	var backends []backend.Backend
 	stages := make([][]experiment.Trial, len(m.Models))
 	for i, model := range m.Models {
@@ -116,8 +123,8 @@ func (m Memorize) Run(ctx context.Context, r experiment.Run) (report string, err
 	}
 	err = f.Open(map[string]any{
 		"experiment": "memorize", "models": identities, "variants": m.Variants, "domains": domains,
-		"lengths": m.Lengths, "dims": m.Dims, "trials": m.Trials, "set": m.Set,
-	})
+		"lengths": m.Lengths, "dims": m.Dims, "trials": m.Trials, "set": m.Set, "sweep": m.Sweep,
+	}, "dims")
 	if err != nil {
 		return "", err
 	}
@@ -138,28 +145,74 @@ func (m Memorize) Run(ctx context.Context, r experiment.Run) (report string, err
 	return reportMemorize(f, slices.Concat(stages...), m.Trials)
 }
 
+// withSavedDims returns the dimensions that the folder already has, and any of dims that are new.
+func withSavedDims(f *experiment.Folder, dims []int) []int {
+	var saved []int
+	if f.Saved("dims", &saved); saved == nil {
+		return dims
+	}
+	if all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(saved, dims)))); len(all) > len(saved) {
+		return all
+	}
+	return saved
+}
+
+// A scorer gives one text's tokens, and its cross-entropy in bits.
+type scorer func(context.Context, backend.Backend) (tokens int, bits float64, err error)
+
+// crossEntropy returns a scorer that runs the model only at its first call.
+func crossEntropy(text []byte, chunkTokens int) scorer {
+	var once sync.Once
+	var each []float64
+	var err error
+	return func(ctx context.Context, b backend.Backend) (int, float64, error) {
+		once.Do(func() { _, each, err = selm.Surprisal(ctx, b, text, chunkTokens) })
+		return len(each), floats.Sum(each), err
+	}
+}
+
+// scoredTrial is trial, with the text's tokens and cross-entropy in its result.
+func (c cipher) scoredTrial(f *experiment.Folder, backends *[]backend.Backend, e encryption, text []byte, score scorer) experiment.Trial {
+	return experiment.Trial{Key: e.Key, Do: func(ctx context.Context, worker int) (_ any, err error) {
+		if e.Tokens, e.CrossEntropy, err = score(ctx, (*backends)[worker]); err != nil {
+			return nil, err
+		}
+		return c.trial(f, backends, e, text).Do(ctx, worker)
+	}}
+}
+
 // trials lists a model's trials, with those of one combination next to each other.
 func (m Memorize) trials(f *experiment.Folder, backends *[]backend.Backend, model Model, variants []cipher, domains []domain) (trials []experiment.Trial, err error) {
 	for _, c := range variants {
+		dims, chunkTokens := m.Dims, 0
+		if !c.takesDim() {
+			dims = []int{0}
+		}
+		if c.options.Variant == envelope.Compact {
+			chunkTokens = int(c.options.Set["chunk"])
+		}
 		for _, d := range domains {
 			for _, length := range m.Lengths {
 				messages := make([]message, len(d.Messages))
+				scores := make([]scorer, len(d.Messages))
 				for i, whole := range d.Messages {
 					if messages[i], err = whole.cut(model.Tokenizer, length); err != nil {
 						return nil, err
 					}
+					scores[i] = crossEntropy(messages[i].text, chunkTokens)
 				}
-				for _, dim := range m.Dims {
+				for _, dim := range dims {
 					c.options.Dim = dim
 					if _, err := c.options.LeastSteps(model.Model); err != nil {
 						return nil, err
 					}
 					for i := range m.Trials {
-						message := messages[i%len(messages)]
-						trials = append(trials, c.trial(f, backends, encryption{
-							Key:   fmt.Sprintf("%s/%s/%s/n%d-d%d/%03d", safeName(model.Name), c.name, d.Name, length, dim, i),
+						message, score := messages[i%len(messages)], scores[i%len(messages)]
+						e := encryption{
+							Key:   fmt.Sprintf("%s/%s/%s/n%d-d%d/%03d", safeName(model.Name), labelOf(c.name, c.swept), d.Name, length, dim, i),
 							Model: model.Name, Domain: d.Name, Message: message.name, Length: length, Dim: dim,
-						}, message.text))
+						}
+						trials = append(trials, c.scoredTrial(f, backends, e, message.text, score))
 					}
 				}
 			}

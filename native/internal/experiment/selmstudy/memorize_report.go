@@ -19,22 +19,27 @@ type cell struct {
 	// Of the successes alone: the mean steps, the half-width of their 95%
 	// interval, the mean norm, and message bits for each ciphertext bit.
 	steps, interval, norm, density float64
+	// Of all the trials: the mean tokens, and the cross-entropy in bits a byte.
+	tokens, crossEntropy float64
 }
 
 func summarise(trials []encryption) cell {
 	c := cell{encryption: trials[0], trials: len(trials), interval: math.NaN()}
 	var steps, norms []float64
-	var message, ciphertext int
+	var message, ciphertext, allBytes int
 	for _, e := range trials {
+		c.tokens += float64(e.Tokens) / float64(len(trials))
+		c.crossEntropy, allBytes = c.crossEntropy+e.CrossEntropy, allBytes+e.MessageBytes
 		if !e.Memorised {
 			c.failed++
 			continue
 		}
-		steps = append(steps, float64(e.Steps)/float64(max(e.Chunks, 1)))
+		steps = append(steps, e.stepsPerChunk())
 		norms = append(norms, e.Norm)
 		message, ciphertext = message+e.MessageBytes, ciphertext+e.CiphertextBytes
 	}
 	c.steps, c.norm, c.density = stat.Mean(steps, nil), stat.Mean(norms, nil), float64(message)/float64(ciphertext)
+	c.crossEntropy /= float64(allBytes)
 	if len(steps) > 1 {
 		c.interval = figure.Interval(steps)
 	}
@@ -47,7 +52,7 @@ func reportMemorize(f *experiment.Folder, trials []experiment.Trial, perCell int
 		return "", err
 	}
 	var cells []cell
-	t := figure.Table{{"Model", "Variant", "Domain", "Tokens", "d", "Failed", "Steps", "Norm", "Bits per bit"}}
+	t := figure.Table{{"Model", "Variant", "Domain", "Length", "d", "Failed", "Steps a chunk", "Norm", "Bits per bit", "Tokens", "Cross-entropy", "Bits a byte"}}
 	for group := range slices.Chunk(results, perCell) {
 		c := summarise(group)
 		cells = append(cells, c)
@@ -56,14 +61,16 @@ func reportMemorize(f *experiment.Folder, trials []experiment.Trial, perCell int
 			steps += figure.Number(" ± %.1f", c.interval)
 		}
 		t = append(t, []string{
-			safeName(c.Model), c.Variant, c.Domain, figure.OrWord(c.Length, "all"), figure.OrWord(c.Dim, "default"),
+			safeName(c.Model), labelOf(c.Variant, c.Set), c.Domain, figure.OrWord(c.Length, "all"), figure.OrWord(c.Dim, "default"),
 			fmt.Sprintf("%d of %d", c.failed, c.trials), steps, figure.Number("%.4g", c.norm), figure.Number("%.4f", c.density),
+			fmt.Sprintf("%.0f", c.tokens), figure.Number("%.2f", c.crossEntropy), figure.Number("%.2f", 8/c.density),
 		})
 	}
 	report := "# Steps to memorise\n\n" + t.String() + `
-Steps (mean and 95% interval), the norm of θ, and bits of message per bit of ciphertext
-are of the trials that succeeded. Where some failed, the true mean of steps is higher.
-For sealed, d and steps are for each chunk of the message.
+Steps (mean and 95% interval), the norm of θ, bits of message per bit of ciphertext, and
+bits of ciphertext a byte of message are of the trials that succeeded. Where some failed,
+the true mean of steps is higher. Cross-entropy is the untuned model's, in bits a byte.
+d is for each chunk; the paper's variants have one chunk.
 `
 	if err := f.WriteLines("results.jsonl", trials); err != nil {
 		return "", err
@@ -81,7 +88,7 @@ func stepsChart(cells []cell) figure.Chart {
 	}
 	dim, length := func(c cell) string { return figure.OrWord(c.Dim, "default") }, func(c cell) string { return figure.OrWord(c.Length, "all") }
 	parts := []func(cell) string{
-		func(c cell) string { return safeName(c.Model) }, func(c cell) string { return c.Variant }, func(c cell) string { return c.Domain },
+		func(c cell) string { return safeName(c.Model) }, func(c cell) string { return labelOf(c.Variant, c.Set) }, func(c cell) string { return c.Domain },
 	}
 	x, label := dim, "dimension d"
 	if varies(length) && !varies(dim) {

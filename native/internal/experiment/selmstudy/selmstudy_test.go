@@ -3,6 +3,7 @@ package selmstudy
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"math"
@@ -77,6 +78,46 @@ func TestResumedAndShardedRunsEqualOneRun(t *testing.T) {
 	other.Seed++
 	if _, err := study.Run(t.Context(), other); err == nil || !strings.Contains(err.Error(), `"seed" differs`) || !maps.Equal(experimenttest.Contents(t, whole), want) {
 		t.Errorf("with another seed: %v", err)
+	}
+}
+
+func TestADimensionCanBeAdded(t *testing.T) {
+	m := study
+	m.Variants, m.Domains, m.Set = []string{"sealed", "compact"}, []string{"prose"}, map[string]float64{"attempts": 1}
+	trials, whole, grown := 0, t.TempDir(), t.TempDir()
+	run := func(dir string, dims ...int) {
+		m.Dims, trials = dims, 0
+		if _, err := m.Run(t.Context(), experimenttest.Quietly(dir, func() { trials++ })); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run(whole, 64, 2000)
+	run(grown, 2000)
+	if run(grown, 64); trials != 2 || !maps.Equal(experimenttest.Contents(t, grown), experimenttest.Contents(t, whole)) {
+		t.Errorf("%d more trials gave\n%s", trials, experimenttest.Contents(t, grown)["report.md"])
+	}
+}
+
+func TestASweepRepeatsOnlyTheVariantsThatHaveTheSetting(t *testing.T) {
+	list, err := sweep([]string{"original", "compact"}, map[string]float64{"max-steps": 9}, map[string][]float64{"gain": {2, 8}, "compact.chunk": {16, 32}})
+	var labels []string
+	for _, c := range list {
+		labels = append(labels, labelOf(c.name, c.swept))
+	}
+	want := "original compact,chunk=16,gain=2 compact,chunk=16,gain=8 compact,chunk=32,gain=2 compact,chunk=32,gain=8"
+	if err != nil || strings.Join(labels, " ") != want || !maps.Equal(list[2].options.Set, map[string]float64{"max-steps": 9, "gain": 8, "chunk": 16}) {
+		t.Errorf("got %q, %v", labels, err)
+	}
+}
+
+func TestAFailedRowHasNulls(t *testing.T) {
+	e := encryption{MessageBytes: 4, Steps: 30, Chunks: 2, CiphertextBytes: 10}
+	failed, _ := json.Marshal(e)
+	e.Memorised = true
+	memorised, _ := json.Marshal(e)
+	if !bytes.HasSuffix(failed, []byte(`"steps":null,"chunks":null,"stepsPerChunk":null,"ciphertextBytes":null,"bitsPerByte":null,"coordinates":null,"norm":null}`)) ||
+		!bytes.Contains(memorised, []byte(`"steps":30,"chunks":2,"stepsPerChunk":15,"ciphertextBytes":10,"bitsPerByte":20,`)) {
+		t.Errorf("got %s and %s", failed, memorised)
 	}
 }
 
