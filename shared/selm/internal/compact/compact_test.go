@@ -125,6 +125,20 @@ func TestAFewSurprisesAmongCertainTokensFit(t *testing.T) {
 	}
 }
 
+// This is what a large model makes of a run that breaks: it is sure of every
+// token but one, which it finds less likely than all its vocabulary.
+func TestATokenFarBehindTheWholeVocabularyStaysCheap(t *testing.T) {
+	logits, tokens := randomChunk(64, 20_000)
+	kernel.Affine(logits.Data, logits.Data, 0.4, 0)
+	for i, token := range tokens {
+		logits.Row(i)[token] = 17
+	}
+	logits.Row(30)[tokens[30]] = -14
+	if r, ok := fit(t, logits, tokens, 1); !ok || len(r.Theta) > 3*len(tokens) {
+		t.Errorf("θ has %d bytes, %v", len(r.Theta), ok)
+	}
+}
+
 func TestLogitsThatAreNotNumbersDoNotFit(t *testing.T) {
 	for _, bad := range []float64{math.NaN(), math.Inf(1)} {
 		logits, tokens := randomChunk(20, 300)

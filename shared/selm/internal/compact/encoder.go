@@ -116,31 +116,47 @@ func (e *encoder) fitBatch(ctx context.Context, job construction.Job, first int6
 // record and bias, or a nil bias if none does.
 func (e *encoder) fit(ctx context.Context, s *search) (envelope.Record, []float32) {
 	r := envelope.Record{Length: len(s.tokens)}
-	gain, bits := estimate(s.threads, s.logits, s.tokens, e.gain)
+	estimate := newEstimator(s.threads, s.logits, s.tokens)
+	gain, bits := e.gain, 0.0
+	if gain == 0 {
+		gain, bits = estimate.bestGain()
+	} else {
+		bits = estimate.cost(gain)
+	}
 	if math.IsNaN(bits) {
 		return r, nil
 	}
 	if bias := biasOf(s.seed, r); s.refresh(bias, marginFor(0)) == 0 {
 		return r, bias // the model needs no help
 	}
-	largest := e.params.MaxThetaSize(r.Length)
 	// Prose costs under 0.4 of what uniform guesses would. Harder text needs a greater
 	// ratio, up to a fifth more, since its tokens have many rivals that are equally near.
 	hardness := min(bits/(float64(r.Length)*math.Log2(float64(s.logits.Cols))), 1)
-	size := int(min(math.Ceil(e.ratio*(1+max(hardness-0.4, 0)/3)*bits/8), float64(largest)))
-	for growth := e.growth; ctx.Err() == nil; growth *= 1.5 {
+	largest := e.params.MaxThetaSize(r.Length)
+	size := int(min(max(math.Ceil(e.ratio*(1+max(hardness-0.4, 0)/3)*bits/8), 1), float64(largest)))
+	for growth := e.growth; ctx.Err() == nil; growth = min(1.5*growth, maxGrowth) {
 		r.Gain = levelOf(gain)
-		if bias := s.attempt(ctx, &r, max(size, 1)); bias != nil {
+		if bias := s.attempt(ctx, &r, size); bias != nil {
 			return r, bias
 		}
 		if s.failures++; size == largest && (e.gain != 0 || r.Gain == math.MaxUint8) {
 			break
 		}
-		size = int(min(math.Ceil(float64(max(size, 1))*(1+growth)), float64(largest)))
-		// A chunk that fails often has some token that the bias is too weak to lift.
-		if e.gain == 0 {
-			gain *= 1 + growth
+		size = min(int(math.Ceil(float64(size)*(1+growth))), largest)
+		// Some token may be beyond the bias's reach. But a greater gain also drowns what
+		// the model knows, so it is taken only if it costs no more, or θ has room to spare.
+		if next := gain * (1 + growth); e.gain == 0 {
+			if nextBits := estimate.cost(next); nextBits <= bits*(1+leastSaving) || spareRatio*nextBits <= 8*float64(size) || size == largest {
+				gain, bits = next, nextBits
+			}
 		}
 	}
 	return r, nil
 }
+
+const (
+	// maxGrowth is the greatest share by which θ is enlarged at once, and so the most by which it can overshoot.
+	maxGrowth = 0.12
+	// A θ has room to spare if it has this many times the bits that a chunk costs.
+	spareRatio = 2.5
+)
