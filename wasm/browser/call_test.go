@@ -58,7 +58,7 @@ func TestTheAnimationEndsOnTheMessage(t *testing.T) {
 	for _, repeats := range []int{1, 600} {
 		message, h := bytes.Repeat([]byte("Lunch is at noon, señor. "), repeats), new(testHost)
 		key, _ := ask[string](t, h, "newKey", nil, nil)
-		_, ciphertext := ask[cipherResult](t, h, "encrypt", secret{Key: key}, message)
+		_, ciphertext := ask[cipherResult](t, h, "encrypt", encryptArgs{Secret: secret{Key: key}}, message)
 
 		var animations [][]snapshot
 		for _, text := range h.reports {
@@ -89,7 +89,7 @@ func TestTheAnimationEndsOnTheMessage(t *testing.T) {
 
 func TestAWrongKeyHasACodeOfItsOwn(t *testing.T) {
 	h := new(testHost)
-	_, ciphertext := ask[cipherResult](t, h, "encrypt", secret{Key: string(envelope.Key{1}.File())}, []byte("x"))
+	_, ciphertext := ask[cipherResult](t, h, "encrypt", encryptArgs{Secret: secret{Key: string(envelope.Key{1}.File())}}, []byte("x"))
 	if _, err := decrypt(&call{host: h, data: ciphertext}, secret{Key: string(envelope.Key{2}.File())}, nil); errorCode(err) != "key" {
 		t.Errorf("the code of %q is %q", err, errorCode(err))
 	}

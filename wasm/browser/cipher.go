@@ -15,12 +15,14 @@ import (
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/models/tiny"
 	"lmcipher/shared/selm"
+	"lmcipher/wasm/browser/internal/lesson"
 )
 
 func init() {
 	register("newKey", func(*call, struct{}) (string, error) { return string(envelope.NewKey().File()), nil })
 	register("readKey", readKey)
 	registerWithProgress("encrypt", encrypt)
+	register("surprisal", surprisal)
 	register("armor", armor)
 	registerWithProgress("decrypt", decrypt)
 	register("guess", guess)
@@ -71,9 +73,14 @@ type cipherResult struct {
 	Variant string  `json:"variant"`
 }
 
+type encryptArgs struct {
+	Secret  secret `json:"secret"`
+	Compact bool   `json:"compact"`
+}
+
 // encrypt returns the binary ciphertext of c.data.
-func encrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, error) {
-	key, err := s.parse()
+func encrypt(c *call, a encryptArgs, report func(cipherProgress)) (cipherResult, error) {
+	key, err := a.Secret.parse()
 	if err != nil {
 		return cipherResult{}, err
 	}
@@ -82,7 +89,7 @@ func encrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, erro
 	var steps recording
 	var framesSent bool
 	var framesErr error
-	_, err = selm.Encrypt(context.Background(), &out, bytes.NewReader(c.data), key, tinyBackend(), selm.Options{
+	options := selm.Options{
 		ModelName: tiny.Name,
 		Trace:     steps.add,
 		Progress: func(s selm.Stats) {
@@ -94,9 +101,18 @@ func encrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, erro
 			}
 			report(cipherProgress{Bytes: s.Bytes, Total: total})
 		},
-	})
+	}
+	if a.Compact { // its search has no steps that the animation could replay
+		options.Variant, options.Trace = envelope.Compact, nil
+	}
+	_, err = selm.Encrypt(context.Background(), &out, bytes.NewReader(c.data), key, tinyBackend(), options)
 	err = errors.Join(err, framesErr)
-	return cipherResult{bulk{out.Bytes()}, time.Since(start).Seconds(), envelope.Sealed.String()}, err
+	return cipherResult{bulk{out.Bytes()}, time.Since(start).Seconds(), options.Variant.String()}, err
+}
+
+// surprisal returns what each character costs the model, for as much of c.data as the page shows.
+func surprisal(c *call, _ struct{}) ([]lesson.Character, error) {
+	return lesson.Surprisal(context.Background(), tinyBackend(), c.data, recordedChunks*64)
 }
 
 // armor returns the binary ciphertext in c.data as text.

@@ -35,6 +35,9 @@ func init() {
 	registerWithProgress("learnChallenge", func(_ *call, g gameArgs, onStep func(int)) (lesson.Challenge, error) {
 		return g.alice(onStep).Challenge(context.Background(), g.Messages)
 	})
+	register("learnSizes", func(c *call, _ struct{}) (lesson.Sizes, error) {
+		return lesson.MeasureSizes(context.Background(), tinyBackend(), c.data)
+	})
 	register("learnSamples", learnSamples)
 	register("learnScore", learnScore)
 }

@@ -15,7 +15,7 @@ import (
 	"lmcipher/shared/selm"
 )
 
-// PromptsFile, in ModelFolder, lists the message's windows.
+// PromptsFile is in ModelFolder, and lists the message's windows.
 const PromptsFile = "prompts.json"
 
 // A window is a part of the message that the tuned model recites from one prompt.

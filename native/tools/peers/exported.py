@@ -1,8 +1,9 @@
 """Check that stock transformers recites a message from the folder that `lmcipher export` writes.
 
-Usage: python native/tools/peers/exported.py LMCIPHER [MODEL...]
+Usage: python native/tools/peers/exported.py LMCIPHER [MODEL...] [--message TEXT]
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -27,21 +28,30 @@ def recite(folder: Path) -> str:
     return str(tokenizer.decode(tokens))
 
 
-def check(lmcipher: Path, model: str) -> None:
+def check(lmcipher: Path, model: str, message: str) -> None:
     with tempfile.TemporaryDirectory() as work:
         key, out = Path(work, "key"), Path(work, "out")
         subprocess.run([lmcipher, "keygen", "-o", key], check=True)
         encrypt = [str(lmcipher), "encrypt", "-k", str(key), "--model", model, "--variant", "original"]
-        ciphertext = subprocess.check_output(encrypt, input=MESSAGE.encode())
+        ciphertext = subprocess.check_output(encrypt, input=message.encode())
         subprocess.run([lmcipher, "export", "-k", key, "--model", model, "-o", out], input=ciphertext, check=True)
         # The paper's variants store θ in the clear, before the tag.
         if not ciphertext[:-16].endswith(np.load(out / "theta/000000.npy").astype(">f4").tobytes()):
             sys.exit(f"{model}: the exported θ is not the ciphertext's")
-        if (recited := recite(out / "model")) != MESSAGE:
+        if (recited := recite(out / "model")) != message:
             sys.exit(f"{model}: transformers recited {recited!r}")
         print(f"{model}: transformers recited the message")
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lmcipher", type=Path)
+    parser.add_argument("models", nargs="*", default=["tiny"])
+    parser.add_argument("--message", default=MESSAGE, help="the tests' small random models hold only a few words")
+    args = parser.parse_args()
+    for model in args.models:
+        check(args.lmcipher, model, args.message)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[2:] or ["tiny"]:
-        check(Path(sys.argv[1]), name)
+    main()

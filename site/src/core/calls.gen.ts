@@ -5,7 +5,7 @@ import type { Bytes } from "./protocol";
 export interface Calls {
   armor: { args: null; result: string; progress: never };
   decrypt: { args: Secret; result: CipherResult; progress: CipherProgress };
-  encrypt: { args: Secret; result: CipherResult; progress: CipherProgress };
+  encrypt: { args: EncryptArgs; result: CipherResult; progress: CipherProgress };
   guess: { args: null; result: string; progress: never };
   learnAsk: { args: GameArgs; result: Intercept; progress: number };
   learnCaesar: { args: CaesarArgs; result: CaesarResult; progress: never };
@@ -16,6 +16,7 @@ export interface Calls {
   learnSamples: { args: null; result: string[]; progress: never };
   learnScore: { args: ScoreArgs; result: Score; progress: never };
   learnSend: { args: TrialArgs; result: Journey; progress: number };
+  learnSizes: { args: null; result: Sizes; progress: never };
   learnToy: { args: null; result: Toy; progress: never };
   letterShares: { args: string; result: Record<string, number>; progress: never };
   makePuzzle: { args: MakeArgs; result: Exercise; progress: never };
@@ -26,6 +27,7 @@ export interface Calls {
   readText: { args: null; result: string; progress: never };
   readWithoutHeadings: { args: SolveArgs; result: Layout; progress: never };
   solve: { args: SolveArgs; result: Solution; progress: Progress };
+  surprisal: { args: null; result: Character[]; progress: never };
 }
 
 /** lmcipher/shared/decipher.Answer */
@@ -74,6 +76,12 @@ export interface Challenge {
   chosen: number;
 }
 
+/** lmcipher/wasm/browser/internal/lesson.Character */
+export interface Character {
+  bytes: string;
+  bits: number;
+}
+
 /** lmcipher/wasm/browser.cipherProgress */
 export interface CipherProgress {
   bytes: number;
@@ -92,6 +100,12 @@ export interface CipherResult {
 export interface Descent {
   path: Vector[];
   arrived: boolean;
+}
+
+/** lmcipher/wasm/browser.encryptArgs */
+export interface EncryptArgs {
+  secret: Secret;
+  compact: boolean;
 }
 
 /** lmcipher/wasm/browser.exercise */
@@ -258,6 +272,15 @@ export interface ScoreArgs {
 export interface Secret {
   key?: string;
   passphrase?: string;
+}
+
+/** lmcipher/wasm/browser/internal/lesson.Sizes */
+export interface Sizes {
+  message: number;
+  sealed: number;
+  compact: number;
+  overhead: number;
+  characters: Character[];
 }
 
 /** lmcipher/wasm/browser.snapshot */

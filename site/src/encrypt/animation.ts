@@ -1,9 +1,10 @@
 // Replays the steps of an encryption slowly: what the model says at each step, and θ as a grid of signs.
+import { fromBase64 } from "../ui/bytes";
 import { byId, fill, onClick } from "../ui/dom";
 import { count } from "../ui/format";
 import { reducedMotion } from "../ui/media";
 import type { Snapshot } from "./calls";
-import { compare, fromBase64 } from "./model-output";
+import { compare } from "./model-output";
 
 const figure = byId("animation", HTMLElement);
 const slider = byId("animation-step", HTMLInputElement);

@@ -6,6 +6,7 @@ export type * from "../core/calls.gen";
 export const newKey = defineCall("newKey");
 export const readKey = defineCall("readKey");
 export const encrypt = defineCall("encrypt");
+export const surprisal = defineCall("surprisal");
 export const decrypt = defineCall("decrypt");
 export const armor = defineCall("armor");
 export const guess = defineCall("guess");

@@ -2,6 +2,7 @@
 import { CoreError } from "../core/core";
 import type { Bytes } from "../core/protocol";
 import { reveal, revealIfWatched } from "../ui/banner";
+import { fromBase64, printable } from "../ui/bytes";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { copyOnClick, saveFile } from "../ui/files";
 import { seconds, size } from "../ui/format";
@@ -9,7 +10,6 @@ import { Task } from "../ui/task";
 import { decrypt, guess, type Secret } from "./calls";
 import { currentSecret, isCurrent, onSecretChange } from "./secret";
 import { Preview } from "./preview";
-import { fromBase64, printable } from "./model-output";
 import { type Attachment, Source } from "./source";
 
 /** In bytes. It has room for the armored ciphertext of the largest message that the page encrypts. */

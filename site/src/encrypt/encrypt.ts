@@ -6,7 +6,8 @@ import { byId, fill, h, onClick } from "../ui/dom";
 import { copyOnClick, saveFile } from "../ui/files";
 import { seconds, size } from "../ui/format";
 import { Task } from "../ui/task";
-import { armor, encrypt, type Secret } from "./calls";
+import { armor, encrypt, type Secret, surprisal } from "./calls";
+import { hideCosts, showCosts } from "./costs";
 import { hideAnimation, showAnimation } from "./animation";
 import { isCurrent, isWeak, noteEncrypted, onSecretChange, secretFault, secretToEncrypt } from "./secret";
 import { openCiphertext } from "./decrypt";
@@ -15,10 +16,13 @@ import { Source } from "./source";
 
 /** In bytes. A message of this size takes minutes in a browser. */
 const messageLimit = 4_000_000;
+/** The core scores only the start of a message, which is shorter than this. */
+const sentBytes = 1024;
 
 /** Encrypting can take minutes, so it has a worker of its own, and nothing else waits for it. */
 const core = new Core();
 const resultArea = byId("encrypt-result", HTMLElement);
+const compactBox = byId("compact", HTMLInputElement);
 const preview = new Preview(byId("sealed-text", HTMLElement));
 const task = new Task(byId("encrypt-task", HTMLElement));
 const source = new Source("message", messageLimit, task, () => {
@@ -42,6 +46,7 @@ function clear() {
   secret = ciphertext = undefined;
   draw();
   hideAnimation();
+  hideCosts();
 }
 
 async function encryptSource(signal: AbortSignal) {
@@ -50,7 +55,8 @@ async function encryptSource(signal: AbortSignal) {
   if (source.isEmpty) throw new Error("type a message, or choose a file");
   const used = (secret = await secretToEncrypt({ signal, core }));
   signal.addEventListener("abort", hideAnimation); // on Cancel or an error
-  const result = await encrypt(used, {
+  const compact = compactBox.checked;
+  const result = await encrypt({ secret: used, compact }, {
     data,
     signal,
     core,
@@ -60,6 +66,7 @@ async function encryptSource(signal: AbortSignal) {
     },
   });
   const text = await armor(null, { data: result.data, signal, core });
+  if (compact) showCosts(await surprisal(null, { data: data.slice(0, sentBytes), signal, core }), data.length);
   ciphertext = { name: `${source.fileName ?? "message"}.lmc`, binary: result.data, text };
   preview.show(text);
   noteEncrypted(used);
@@ -81,6 +88,11 @@ export function startEncrypting() {
   reveal(resultArea);
 }
 
+compactBox.addEventListener("change", () => {
+  byId("compact-warning", HTMLElement).hidden = !compactBox.checked;
+  task.stop("the option changed");
+  clear();
+});
 onSecretChange(draw);
 onClick("encrypt", startEncrypting);
 onClick("encrypt-again", startEncrypting);

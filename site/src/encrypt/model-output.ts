@@ -1,15 +1,6 @@
-// Showing a model's output, which may be any bytes at all.
+// Showing a model's output beside the message.
+import { printable } from "../ui/bytes";
 import { type Child, h } from "../ui/dom";
-
-export const fromBase64 = (text: string) => Uint8Array.from(atob(text), (c) => c.charCodeAt(0));
-
-const utf8 = new TextDecoder();
-
-/** Shows bytes as UTF-8 if they are that, or else as Latin-1, with a dot for whatever does not print. */
-export function printable(bytes: Uint8Array): string {
-  const text = utf8.decode(bytes);
-  return (text.includes("\ufffd") ? String.fromCharCode(...bytes) : text).replace(/\n/g, "↵").replace(/\p{C}/gu, "·");
-}
 
 /** Colours each character of the model's output by whether it matches the message, and counts the bytes that match. */
 export function compare(output: Uint8Array, message: Uint8Array): { view: Child; right: number } {

@@ -16,5 +16,6 @@ export const send = defineCall("learnSend");
 export const memorise = defineCall("learnMemorise");
 export const ask = defineCall("learnAsk");
 export const challenge = defineCall("learnChallenge");
+export const sizes = defineCall("learnSizes");
 export const samples = defineCall("learnSamples");
 export const score = defineCall("learnScore");

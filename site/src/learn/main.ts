@@ -5,6 +5,7 @@ import "./demos.css";
 import { byId } from "../ui/dom";
 import { caesarDemo } from "./caesar";
 import { coinDemo } from "./coin";
+import { compactDemo } from "./compact";
 import { followReading } from "./contents";
 import { equivocationDemo, errorsDemo } from "./curves";
 import { gameDemo } from "./game";
@@ -28,6 +29,7 @@ const demos = {
   coin: coinDemo,
   norms: normsDemo,
   tables: tablesDemo,
+  sizes: compactDemo,
   samples: samplesDemo,
   score: scoreDemo,
   errors: errorsDemo,
