@@ -31,6 +31,8 @@ type attempt struct {
 	stretches []part
 	// uncovered says that some text is neither searched nor in a stretch.
 	uncovered bool
+	// unsureJoins are the offsets at which another key takes over, give or take some letters.
+	unsureJoins []int
 	// lastBreaks are the word breaks under lastKey, which take long to find in a long text.
 	lastKey    *family.Candidate
 	lastBreaks []byte

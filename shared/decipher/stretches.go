@@ -89,11 +89,36 @@ func (s *solver) separate(text string, whole *attempt, model *ngram.Model) *atte
 		return whole
 	}
 	main.uncovered = !stretch.Covers(misfits, cut)
-	for _, m := range misfits {
-		main.stretches = append(main.stretches, s.classify(main, m))
+	if s.classifyAll(main, misfits); s.hintsMadeAStretch(main) {
+		main.stretches, main.uncovered = nil, true
+		return main
 	}
+	main = s.settleJoins(main, misfits)
 	main.leaveWholeLines()
 	return main
+}
+
+func (s *solver) classifyAll(a *attempt, misfits []stretch.Misfit) {
+	for _, m := range misfits {
+		a.stretches = append(a.stretches, s.classify(a, m))
+	}
+}
+
+// hintsMadeAStretch reports whether some stretch's own key is mostly the attempt's. With hints, that
+// is the same cipher, in a part where a wrong hint shows most, and the hints must hold there too.
+func (s *solver) hintsMadeAStretch(a *attempt) bool {
+	return len(s.Hints) > 0 && slices.ContainsFunc(a.stretches, func(st part) bool {
+		if st.own == nil {
+			return false
+		}
+		key, own, same := a.describe(a.Best()).Key, st.own.describe(st.own.Best()).Key, 0
+		for symbol, letter := range own {
+			if key[symbol] == letter {
+				same++
+			}
+		}
+		return 2*same > len(own) // two unrelated keys share about one letter
+	})
 }
 
 // beyondDoubt reports whether the attempt is solved and reads well, with evidence to spare
@@ -191,7 +216,7 @@ func (s *solver) classify(a *attempt, m stretch.Misfit) part {
 		return st
 	}
 	s.ownKeys++
-	alone := s.without(func(o *Options) { *o = Options{Language: o.Language, Progress: o.Progress} })
+	alone := s.without(func(o *Options) { *o = Options{Language: o.Language, NoSelf: o.NoSelf, Progress: o.Progress} })
 	// Several lines may well be several puzzles, and the search of them all would be slow to fail.
 	var own *attempt
 	if strings.Contains(text, "\n") {
@@ -234,7 +259,7 @@ func (a *attempt) leaveWholeLines() {
 	}
 }
 
-// incomplete reports whether some of the text is not read by any key.
+// incomplete reports whether some of the text is not read by any key, or may be read by the wrong one.
 func (a *attempt) incomplete() bool {
-	return a.uncovered || slices.ContainsFunc(a.stretches, func(st part) bool { return st.kind == stretch.Unread || st.own != nil && st.own.incomplete() })
+	return a.uncovered || len(a.unsureJoins) > 0 || slices.ContainsFunc(a.stretches, func(st part) bool { return st.kind == stretch.Unread || st.own != nil && st.own.incomplete() })
 }

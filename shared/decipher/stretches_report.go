@@ -98,7 +98,7 @@ func (a *attempt) describeStretches(cells iter.Seq[read.Cell]) (all []Stretch, n
 	if len(stretches) == 0 {
 		return nil, nil
 	}
-	line, at, unnoted := 1, 0, 0
+	line, at, unnoted, notes := 1, 0, 0, a.joinNotes()
 	for i, plain := range plaintexts(cells, stretches) {
 		st := stretches[i]
 		line, at = line+strings.Count(text[at:st.start], "\n"), st.start

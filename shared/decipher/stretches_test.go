@@ -103,6 +103,53 @@ func TestClearAsidesAreLeftAlone(t *testing.T) {
 	}
 }
 
+func TestAJoinIsPlacedToTheLetter(t *testing.T) {
+	other := func(text string) string { return encipher(encipher(text)) }
+	for _, pair := range [][2]string{{note, second}, {second, third}, {third, note}} {
+		first, next := pair[0], pair[1]
+		for _, gap := range []string{" ", ""} {
+			if got, _ := solveAligned(t, encipher(first)+gap+other(next), decipher.Options{}); got.Plaintext != first+gap+next || got.Verdict != decipher.Solved {
+				t.Errorf("%q, %s, %v", got.Plaintext, got.Verdict, got.Notes)
+			}
+		}
+		letters := strings.NewReplacer(" ", "", ",", "").Replace
+		got, _ := solveAligned(t, groups(letters(encipher(first)+other(next)), 5), decipher.Options{})
+		if got.Verdict == decipher.Solved && letters(got.Plaintext) != letters(first+next) {
+			t.Errorf("in groups, %q is solved", got.Plaintext)
+		}
+	}
+}
+
+func TestAJoinThatCouldLieElsewhereIsUncertain(t *testing.T) {
+	// The word between the ciphers is "it" under the first key, and "at" under the second.
+	swapped := func(text string) string { return encipher(strings.NewReplacer("a", "i", "i", "a").Replace(text)) }
+	other := func(text string) string {
+		return swapped(strings.NewReplacer("e", "o", "o", "n", "n", "s", "s", "h", "h", "r", "r", "d", "d", "l", "l", "e").Replace(text))
+	}
+	got, _ := solveAligned(t, encipher(note+" and we could not stop it ")+other("home "+second), decipher.Options{})
+	if got.Verdict != decipher.Uncertain || !strings.Contains(got.Notes[0].Text, "the key changes somewhere") {
+		t.Errorf("%q, %s, %v", got.Plaintext, got.Verdict, got.Notes)
+	}
+}
+
+func TestAClearNameIsLeftAlone(t *testing.T) {
+	for _, name := range []string{"Tom", "Alice", "New York", "Professor Moriarty", "tomorrow"} {
+		got, kinds := solveAligned(t, encipher(note+" and ")+name+encipher(" says that "+third), decipher.Options{})
+		if got.Plaintext != note+" and "+name+" says that "+third || got.Verdict != decipher.Solved || kinds != "clear@1" {
+			t.Errorf("%q, %s, %s", got.Plaintext, got.Verdict, kinds)
+		}
+	}
+}
+
+func TestAWrongHintHoldsForAllOfTheText(t *testing.T) {
+	const plain = "it was the best of times, it was the worst of times, it was the age of wisdom, it was the age of foolishness, " +
+		"it was the epoch of belief, it was the epoch of incredulity, it was the season of light."
+	got, _ := solveAligned(t, encipher(plain), decipher.Options{Hints: []string{encipher("t") + "=q"}})
+	if strings.Count(got.Plaintext, "q") != strings.Count(plain, "t") || got.Verdict == decipher.Solved {
+		t.Errorf("%q, %s, %+v", got.Plaintext, got.Verdict, got.Stretches)
+	}
+}
+
 func TestAnUnreadStretchIsMarkedAndSinksNothing(t *testing.T) {
 	got, kinds := solveAligned(t, encipher(note)+"\n"+vigenere(third)+"\n"+encipher(second), decipher.Options{})
 	if got.Plaintext != note+"\n"+vigenere(third)+"\n"+second || got.Verdict != decipher.Uncertain || kinds != "unread@2" ||

@@ -42,18 +42,28 @@ var startCost = [...]ngram.Cost{UnderKey: 0, AsTyped: 14 * ngram.Bit, Neither: 2
 // usualAside is taken off startCost for clear text in brackets, where it is common.
 const usualAside = 8 * ngram.Bit
 
+// A step is a word's entry in the Viterbi table.
+type step struct {
+	start, end int32
+	// from has, for each fit of the word, the best fit of the word before.
+	from [3]Fit
+	// alone says that if the text around the word is under the key, the word itself is as typed.
+	// maybeName says that it is capitalised, and reads at least a little better as typed.
+	alone, maybeName bool
+}
+
 // FindMisfits returns the parts of text that do not read as cells decipher it. Each
 // word has a cost for each fit, and the Viterbi algorithm finds the cheapest labels.
 // spaced says that the words are the puzzle's own, and not restored ones.
 func FindMisfits(text string, cells iter.Seq[read.Cell], model *ngram.Model, spaced bool) (found []Misfit) {
-	type step struct {
-		start, end int32
-		from       [3]Fit
-	}
 	var steps []step
 	totals, end := [3]ngram.Cost{0, startCost[AsTyped] + switchAtLine, startCost[Neither] + switchAtLine}, 0
 	for w := range scoreWords(text, cells, model, spaced) {
 		s, before, change := step{start: int32(w.start), end: int32(w.end)}, totals, switchCost(text[end:w.start])
+		s.maybeName = w.capitalised && w.costs[AsTyped] < w.costs[UnderKey]
+		if alone := w.costs[AsTyped] + w.aloneCost; w.aloneCost > 0 && alone < w.costs[UnderKey] {
+			s.alone, w.costs[UnderKey] = true, alone
+		}
 		cheapest := slices.Min(before[:])
 		for f := range totals {
 			s.from[f] = Fit(f)
@@ -68,19 +78,38 @@ func FindMisfits(text string, cells iter.Seq[read.Cell], model *ngram.Model, spa
 		}
 		steps, end = append(steps, s), w.end
 	}
+	completeNames(text, steps)
 	totals[UnderKey] -= switchAtBracket
 	f, later := Fit(slices.Index(totals[:], slices.Min(totals[:]))), UnderKey
 	for _, s := range slices.Backward(steps) {
-		if f != UnderKey && f != later {
-			found = append(found, Misfit{End: int(s.end), Fit: f})
+		fit := f
+		if f == UnderKey && s.alone {
+			fit = AsTyped
 		}
-		if f != UnderKey {
+		if fit != UnderKey && fit != later {
+			found = append(found, Misfit{End: int(s.end), Fit: fit})
+		}
+		if fit != UnderKey {
 			found[len(found)-1].Start = int(s.start)
 		}
-		f, later = s.from[f], f
+		f, later = s.from[f], fit
 	}
 	slices.Reverse(found)
 	return widen(text, found)
+}
+
+// completeNames takes the rest of a name of several words to be in the clear if one of them is.
+func completeNames(text string, steps []step) {
+	spread := func(from, to *step) {
+		gap := text[min(from.end, to.end):max(from.start, to.start)]
+		to.alone = to.alone || from.alone && from.maybeName && to.maybeName && gap == " "
+	}
+	for i := 1; i < len(steps); i++ {
+		spread(&steps[i-1], &steps[i])
+	}
+	for i := len(steps) - 1; i > 0; i-- {
+		spread(&steps[i], &steps[i-1])
+	}
 }
 
 func switchCost(gap string) ngram.Cost {

@@ -15,11 +15,18 @@ import (
 type scoredWord struct {
 	start, end int
 	costs      [3]ngram.Cost
+	// aloneCost, if not zero, is the cost of assuming that just this word is in the clear.
+	aloneCost   ngram.Cost
+	capitalised bool
 }
 
-// The costs of a word that is no language: 4.75 bits for each letter, and 2.5 for its length if
+// The costs of a word that is no language: one for each letter, and one for its length if
 // the puzzle shows that. A restored word was picked for reading well, so its letters cost less.
-const randomLetter, randomLength, restoredLetter = 38, 20, 33
+const randomLetter, randomLength, restoredLetter = 4.75 * ngram.Bit, 2.5 * ngram.Bit, 4.125 * ngram.Bit
+
+// The costs of assuming that a capitalised word, a capitalised one of three letters, or any other, was left
+// in the clear. Three letters often spell something by chance, so they need more evidence.
+const clearName, clearShortName, clearWord = 10 * ngram.Bit, 16 * ngram.Bit, 22 * ngram.Bit
 
 const (
 	// A run of fewLettersRun letters with only three different ones is never prose, though it may spell words.
@@ -64,7 +71,7 @@ func scoreWords(text string, cells iter.Seq[read.Cell], model *ngram.Model, spac
 					body = strings.TrimSpace(rest)
 				}
 				start += strings.Index(cell.Text, body)
-				if !yield(scoredWord{start, start + len(body), [3]ngram.Cost{certain, certain, 0}}) {
+				if !yield(scoredWord{start: start, end: start + len(body), costs: [3]ngram.Cost{certain, certain, 0}}) {
 					return
 				}
 			}
@@ -177,7 +184,7 @@ func (s *wordScorer) finish(next string) scoredWord {
 	if s.spaced {
 		random = randomLetter*n + randomLength
 	}
-	w := scoredWord{s.start, s.end, [3]ngram.Cost{s.cost(s.letters[:n]), s.costAsTyped(random), random}}
+	w := scoredWord{start: s.start, end: s.end, costs: [3]ngram.Cost{s.cost(s.letters[:n]), s.costAsTyped(random), random}}
 	c, size := utf8.DecodeRuneInString(next)
 	elides := ngram.IsApostrophe(c) && size == len(next)
 	for len(s.exempt) > 0 && s.exempt[0][1] <= s.start {
@@ -188,9 +195,26 @@ func (s *wordScorer) finish(next string) scoredWord {
 		w.costs[UnderKey] = min(w.costs[UnderKey], random)
 	case s.run.long():
 		w.costs[UnderKey], w.costs[AsTyped] = max(w.costs[UnderKey], 2*random), 2*random
+	case s.spaced && !s.inSigns && len(s.typed) == int(n):
+		s.allowAlone(&w)
 	}
 	s.letters, s.inSigns, s.afterElision = s.letters[:0], false, elides
 	return w
+}
+
+// allowAlone lets a word be clear text by itself. Setters often leave a name so, and now and then miss another word.
+func (s *wordScorer) allowAlone(w *scoredWord) {
+	const shortestName, shortestWord = 3, 4 // letters; shorter ones tell too little
+	first, size := utf8.DecodeRuneInString(s.text[w.start:])
+	second, _ := utf8.DecodeRuneInString(s.text[w.start+size:])
+	if len(s.typed) >= shortestName && unicode.IsUpper(first) && unicode.IsLower(second) {
+		w.aloneCost, w.costs[AsTyped] = clearName, s.cost(s.typed)
+		if w.capitalised = true; len(s.typed) == shortestName {
+			w.aloneCost = clearShortName
+		}
+	} else if len(s.typed) >= shortestWord {
+		w.aloneCost = clearWord
+	}
 }
 
 func (s *wordScorer) cost(letters []uint8) ngram.Cost {
