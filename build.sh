@@ -17,7 +17,7 @@ usage: ./build.sh              build all that this machine can
                                the same for libtorch, on a machine with that version of PyTorch
        ./build.sh demo         build, then encrypt and decrypt a message
        ./build.sh test         run the tests; no model is downloaded
-       ./build.sh test gpt2    also run those that use GPT-2 (a 550 MB download)
+       ./build.sh test gpt2    also run those that use GPT-2 and SmolLM2 (820 MB to download)
 END
 }
 
