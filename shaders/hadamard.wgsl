@@ -2,8 +2,9 @@
 // elements that lie stride apart; it holds them as four vectors, padded with zeros.
 
 struct Params {
-    first: u32, count: u32,
-    stride: u32, radix: u32, length: u32,
+    first: u32, count: u32, // the range of items that this dispatch covers
+    stride: u32, radix: u32, // radix is 2, 4, 8 or 16
+    length: u32, // of a whole transform; id.y says which of several in x
 }
 
 @group(0) @binding(0) var<uniform> p: Params;

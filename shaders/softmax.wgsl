@@ -1,11 +1,12 @@
 // Causal softmax of attention scores, in place. An item is a row, and takes a workgroup.
 // Each attention head has p.queries rows, for the tokens from position p.start on.
 
+// LOWEST, Best, best_of_all and sum_all come from the file below.
 // include reduce.wgsl
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, queries: u32, start: u32,
+    cols: u32, queries: u32, start: u32, // cols is the length of a row
 }
 
 @group(0) @binding(0) var<uniform> p: Params;

@@ -18,8 +18,8 @@ import (
 // weights would cost most of what a GPU saves.
 const minWorkForGPU = 5e10
 
-// With a tuned backbone, fitting costs about fitPasses forward passes, and evaluating
-// or reciting about stepPasses. With a frozen one, each costs a single pass.
+// The backbone is all of a model but its output layer. If it is tuned, fitting costs about fitPasses
+// forward passes, and evaluating or reciting about stepPasses. If it is frozen, each costs a single pass.
 const fitPasses, stepPasses = 100, 3
 
 // Open returns the named back end. Auto's starts on the CPU and moves to a real

@@ -39,7 +39,7 @@ func (locate locator) remembered() locator {
 
 // read returns what Client.load does, for the files that locate finds.
 func read(locate locator, enough func(*gpt.Model) bool) (models []*Model, loadErr error) {
-	for model, err := range gpt.ReadingsFS(locate.remembered()) {
+	for model, err := range gpt.Readings(locate.remembered()) {
 		if err != nil {
 			loadErr = err
 		} else {

@@ -93,7 +93,7 @@ func plaintexts(cells iter.Seq[read.Cell], stretches []part) []string {
 
 // describeStretches lists the stretches as a result does, with the notes on them.
 func (a *attempt) describeStretches(cells iter.Seq[read.Cell]) (all []Stretch, notes []Note) {
-	const mostNoted = 5
+	const mostNoted = 5 // unread stretches that get a note each; the rest share one
 	stretches, text := a.listed(), a.split.Text
 	if len(stretches) == 0 {
 		return nil, nil

@@ -96,10 +96,10 @@ type memoryLimitedBackend struct {
 	dim int
 }
 
-func (b memoryLimitedBackend) Batch(trunk bool) int {
+func (b memoryLimitedBackend) Batch(backbone bool) int {
 	// This is the largest dimension that the format allows, so each thread can take one chunk.
 	const coordinatesPerThread = 1 << 17
-	batch := b.Backend.Batch(trunk)
+	batch := b.Backend.Batch(backbone)
 	for batch > 1 && batch*b.dim > coordinatesPerThread*int(kernel.AllThreads()) {
 		batch /= 2
 	}

@@ -20,7 +20,7 @@ func TestRealModelsAgreeWithTransformers(t *testing.T) {
 				t.Fatal(err)
 			}
 			compare(t, model.Model, name)
-			checkExactOnAnyBytes(t, model.Tokenizer)
+			checkExactOnAnyBytes(t, model.Model)
 		})
 	}
 }

@@ -26,11 +26,10 @@ func Load(folder Folder) (*Model, error) { return load(folder.open) }
 // The others are those of lmcipher's first release. It read the vocabulary from
 // whichever files were cached, and knew neither config.json's generic names nor
 // that an output layer stored apart from the embedding is not tied to it.
-func Readings(folder Folder) iter.Seq2[*Model, error] { return readings(folder.open) }
-
-// ReadingsFS is Readings for a file system, such as os.DirFS. It reads the weights
-// piece by piece, so it takes little more memory than the model does.
-func ReadingsFS(folder fs.FS) iter.Seq2[*Model, error] { return readings(sourceOf(folder)) }
+//
+// The folder is a file system, such as os.DirFS. The weights are read piece by
+// piece, so this takes little more memory than the model does.
+func Readings(folder fs.FS) iter.Seq2[*Model, error] { return readings(sourceOf(folder)) }
 
 func load(files source) (m *Model, err error) {
 	defer func() {

@@ -112,7 +112,8 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 	}
 }
 
-func checkExactOnAnyBytes(t *testing.T, tokenizer *gpt.Tokenizer) {
+func checkExactOnAnyBytes(t *testing.T, model *gpt.Model) {
+	tokenizer := model.Tokenizer
 	piece := rapid.OneOf(
 		rapid.SliceOfN(rapid.Byte(), 0, 4),
 		rapid.Map(rapid.String(), func(s string) []byte { return []byte(s) }),
@@ -129,9 +130,9 @@ func checkExactOnAnyBytes(t *testing.T, tokenizer *gpt.Tokenizer) {
 
 func TestTokenizersAreExactOnAnyBytes(t *testing.T) {
 	for _, name := range []string{"usual", "llama", "qwen3"} {
-		checkExactOnAnyBytes(t, load(t, "testdata/"+name).Tokenizer)
+		checkExactOnAnyBytes(t, load(t, "testdata/"+name))
 	}
-	checkExactOnAnyBytes(t, gpt.NumberTokenizer(256))
+	checkExactOnAnyBytes(t, &gpt.Model{Tokenizer: gpt.NumberTokenizer(256)})
 }
 
 // The output of "lmcipher bench --json" has a Config, which scripts give to transformers.

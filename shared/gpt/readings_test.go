@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/nlpodyssey/safetensors"
 
@@ -22,7 +23,11 @@ func mustLoad(t *testing.T, files map[string][]byte) *gpt.Model {
 }
 
 func readingIDs(files map[string][]byte) (ids [][32]byte) {
-	for model, err := range gpt.Readings(inMemory(files)) {
+	folder := fstest.MapFS{}
+	for name, data := range files {
+		folder[name] = &fstest.MapFile{Data: data}
+	}
+	for model, err := range gpt.Readings(folder) {
 		if err == nil {
 			ids = append(ids, model.ID())
 		}

@@ -3,7 +3,7 @@ package kernel
 // dotRows returns how many of a's last rows are best multiplied by b as inner
 // products. That needs a transposed b, and spares copying either factor into panels.
 func dotRows(a, b Mat) int {
-	const fewFloatRows, fewHalfRows = 4, 8
+	const fewFloatRows, fewHalfRows = 4, 8 // with more rows than these, the copy into panels pays for itself
 	switch {
 	case a.transposed || !b.transposed:
 		return 0

@@ -14,8 +14,8 @@ import (
 // version is that of the files that Train makes. docs/ngram.md has the format.
 const version = 1
 
-// Magic starts every model file.
-const Magic = "lmcipher n-grams"
+// magic starts every model file.
+const magic = "lmcipher n-grams"
 
 var errDamaged = errors.New("the n-gram model is damaged or cut short")
 
@@ -77,7 +77,7 @@ func (p *packedModel) sections() []*[]byte {
 }
 
 func (p *packedModel) file() []byte {
-	file := append([]byte(Magic), version)
+	file := append([]byte(magic), version)
 	for _, section := range p.sections() {
 		file = append(binary.AppendUvarint(file, uint64(len(*section))), *section...)
 	}
@@ -86,7 +86,7 @@ func (p *packedModel) file() []byte {
 
 // Load reads a model file, and keeps using its bytes.
 func Load(file []byte) (*Model, error) {
-	rest, ok := bytes.CutPrefix(file, []byte(Magic))
+	rest, ok := bytes.CutPrefix(file, []byte(magic))
 	switch {
 	case !ok:
 		return nil, errors.New("not an n-gram model of lmcipher's")
@@ -101,7 +101,7 @@ func Load(file []byte) (*Model, error) {
 	if crc32.ChecksumIEEE(file[:end]) != binary.LittleEndian.Uint32(file[end:]) {
 		return nil, errDamaged
 	}
-	p, c := new(packedModel), cursor(file[len(Magic)+1:end])
+	p, c := new(packedModel), cursor(file[len(magic)+1:end])
 	for _, section := range p.sections() {
 		*section = c.take(c.number())
 	}

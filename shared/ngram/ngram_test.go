@@ -204,7 +204,7 @@ func TestDamagedFiles(t *testing.T) {
 		}
 	}
 	newer := slices.Clone(file)
-	newer[len(Magic)]++
+	newer[len(magic)]++
 	if _, err := Load(newer); err == nil || !strings.Contains(err.Error(), "format 2") {
 		t.Errorf("a newer file gives %v", err)
 	}
@@ -214,7 +214,7 @@ func TestDamagedFiles(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	file := train(f, strings.Repeat(story, 3), Options{Order: 3, Prune: 0.5}).File()
 	var original packedModel
-	c := cursor(file[len(Magic)+1 : len(file)-crc32.Size])
+	c := cursor(file[len(magic)+1 : len(file)-crc32.Size])
 	for i, section := range original.sections() {
 		if *section = c.take(c.number()); len(*section) < 5000 {
 			f.Add(uint8(i), *section)

@@ -10,7 +10,8 @@ import (
 
 // A gram is an n-gram, with its tokens packed into key from the top down.
 type gram struct {
-	key    uint64
+	key uint64
+	// count is how often it occurs, and weight that count with each text weighted.
 	count  int
 	weight float64
 }
@@ -23,7 +24,7 @@ type counter struct {
 }
 
 func (t *counter) add(g gram) {
-	if 4*t.used >= 3*len(t.slots) {
+	if 4*t.used >= 3*len(t.slots) { // three quarters full
 		old := t.slots
 		t.slots, t.used = make([]gram, max(2*len(old), 1024)), 0
 		for _, g := range old {
@@ -33,6 +34,7 @@ func (t *counter) add(g gram) {
 		}
 	}
 	mask := uint64(len(t.slots) - 1)
+	// Fibonacci hashing: the multiplier is 2⁶⁴ over the golden ratio.
 	for i := g.key * 0x9e3779b97f4a7c15 >> bits.LeadingZeros64(mask); ; i = (i + 1) & mask {
 		if s := &t.slots[i]; s.count == 0 {
 			*s, t.used = g, t.used+1
@@ -83,6 +85,6 @@ func likelihoodGain(n, p, q float64) float64 { return n * (p*math.Log(p/q) - p +
 // backoffCost is what to add to the lower order's costs, so that the outcomes
 // that were not kept share what the kept ones leave.
 func backoffCost(left, lowerLeft float64) int8 {
-	const least = 1e-6
+	const least = 1e-6 // a share can round to zero or below
 	return int8(min(max(CostOf(max(left, least)/max(lowerLeft, least)), math.MinInt8), math.MaxInt8))
 }

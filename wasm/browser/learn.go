@@ -19,15 +19,15 @@ func init() {
 	register("learnOdds", func(_ *call, a oddsArgs) (lesson.Odds, error) {
 		return lesson.Reveal(a.Cipher, a.Before, a.Sent, a.Key)
 	})
-	register("learnToy", func(*call, struct{}) (lesson.Toy, error) { return lesson.NewToy(dice()), nil })
+	register("learnToy", func(*call, struct{}) (lesson.Toy, error) { return lesson.NewToy(newRandom()), nil })
 	register("learnLuck", func(_ *call, a luckArgs) (lesson.Luck, error) {
-		return lesson.Guessing(dice(), a.Rounds, a.Players)
+		return lesson.Guessing(newRandom(), a.Rounds, a.Players)
 	})
 	registerWithProgress("learnSend", func(_ *call, t trialArgs, onStep func(int)) (lesson.Journey, error) {
-		return lesson.Send(context.Background(), dice(), t.backend(), t.Message, t.Dim, onStep)
+		return lesson.Send(context.Background(), newRandom(), t.backend(), t.Message, t.Dim, onStep)
 	})
 	registerWithProgress("learnMemorise", func(_ *call, t trialArgs, onStep func(int)) (lesson.Trial, error) {
-		return lesson.Memorise(context.Background(), dice(), t.backend(), t.Message, t.Dim, onStep)
+		return lesson.Memorise(context.Background(), newRandom(), t.backend(), t.Message, t.Dim, onStep)
 	})
 	registerWithProgress("learnAsk", func(_ *call, g gameArgs, onStep func(int)) (lesson.Intercept, error) {
 		return g.alice(onStep).Encrypt(context.Background(), g.Message)
@@ -42,8 +42,8 @@ func init() {
 	register("learnScore", learnScore)
 }
 
-// dice returns a generator that differs from call to call.
-func dice() *rand.Rand { return rand.New(rand.NewChaCha8(envelope.NewKey())) }
+// newRandom returns a generator that differs from call to call.
+func newRandom() *rand.Rand { return rand.New(rand.NewChaCha8(envelope.NewKey())) }
 
 type caesarArgs struct {
 	Message string `json:"message"`
@@ -101,7 +101,7 @@ type gameArgs struct {
 }
 
 func (g gameArgs) alice(onStep func(int)) lesson.Alice {
-	return lesson.Alice{Cipher: g.Cipher, Shift: g.Shift, Backend: tinyBackend(), Rand: dice(), OnStep: onStep}
+	return lesson.Alice{Cipher: g.Cipher, Shift: g.Shift, Backend: tinyBackend(), Rand: newRandom(), OnStep: onStep}
 }
 
 func learnSamples(c *call, _ struct{}) ([]string, error) {
@@ -109,7 +109,7 @@ func learnSamples(c *call, _ struct{}) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return lesson.Samples(dice(), model), nil
+	return lesson.Samples(newRandom(), model), nil
 }
 
 type scoreArgs struct {

@@ -10,6 +10,7 @@ import (
 	"lmcipher/shared/selm"
 )
 
+// The lengths of the timed sequences, for a model whose context allows them.
 const maxStepTokens, maxDecodeTokens = 128, 32
 
 // SmallGPT2 is a Config that even a software adapter gets through in seconds.
@@ -31,7 +32,7 @@ func (b Bench) steps(ctx context.Context) error {
 	stepTokens, decodeTokens := min(maxStepTokens, c.Context), min(maxDecodeTokens, c.Context)
 	text := make([]int32, stepTokens+1)
 	for i := range text {
-		text[i] = int32(i * 389 % c.Vocab)
+		text[i] = int32(i * 389 % c.Vocab) // a prime stride spreads the ids over the vocabulary
 	}
 	if b.OnCPU {
 		pass, grad := gpt.Pass{Threads: kernel.AllThreads(), Train: true}, gpt.NewWeights(c)

@@ -33,7 +33,7 @@ func quantised(bits backend.Grid, margin float64, maxSteps int) backend.Quantise
 // the tested one's path and checks each step of it: the margins against the CPU's
 // at the same θ, and the next θ against the host's optimiser given the same evaluation.
 func (s shape) checkFirstSteps(ctx context.Context, m mode, tested, reference backend.Backend) error {
-	const steps, impossible = 3, 1e30
+	const steps, impossible = 3, 1e30 // no θ reaches this margin, so every step is taken
 	var optimiser backend.Optimiser = quantised(8, impossible, steps)
 	if m.gain == 0 {
 		optimiser = backend.Adam{Rate: 1e-6, DecayEpochs: 10, Clip: 1e5, Batch: 1, Margin: impossible, CheckEvery: 1, MaxEpochs: steps}

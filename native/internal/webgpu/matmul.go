@@ -76,6 +76,7 @@ func (p *program) matmul(g product) {
 			p.halve(g, slices.Index(spans, slices.Max(spans)))
 			return
 		}
+		// The zeros pad a view to eight words, which keeps the next one aligned to 16 bytes.
 		values = append(values, skip, v.row, v.col, v.outer, v.inner, 0, 0, 0)
 		bindings = append(bindings, binding{v.buffer, v.at - skip, skip + length})
 	}
@@ -118,6 +119,7 @@ func (p *program) halve(g product, along int) {
 func (p *program) chooseMatmul(g product) (kernelName, [3]int) {
 	ceilDiv := func(n, by int) int { return (n + by - 1) / by }
 	batch := g.outers * g.inners
+	// In both kernels a thread computes 4×4 elements. A matrix under 16 wide would leave most of a tile empty.
 	if !p.tiled || min(g.m, g.n) < 16 {
 		return kernelName{"matmul_direct", 64}, [3]int{ceilDiv(ceilDiv(g.m, 4)*ceilDiv(g.n, 4), 64), 1, batch}
 	}

@@ -15,8 +15,8 @@ type Equivocation struct {
 	Messages int
 }
 
-// KeyBits returns H(K), the log of the number of keys.
-func KeyBits(letters int) float64 {
+// keyBits returns log2 of the number of keys for so many letters.
+func keyBits(letters int) float64 {
 	ln, _ := math.Lgamma(float64(letters + 1))
 	return ln / math.Ln2
 }
@@ -30,7 +30,7 @@ type tally struct {
 // result takes the weight of each message to be 2^-bits.
 func (t tally) result(p Problem) Equivocation {
 	h := max(t.bits/t.weight+math.Log2(t.weight), 0)
-	return Equivocation{Message: h, Key: h + KeyBits(p.Letters-p.Symbols), Messages: t.messages}
+	return Equivocation{Message: h, Key: h + keyBits(p.Letters-p.Symbols), Messages: t.messages}
 }
 
 // A window is the last few letters of a text, as six bits each. It holds a letter

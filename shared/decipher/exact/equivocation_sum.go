@@ -25,7 +25,7 @@ func (p Problem) SumEquivocation(ctx context.Context) (Equivocation, error) {
 	if err != nil {
 		return Equivocation{}, err
 	}
-	if len(p.Cipher) > maxSummed || KeyBits(p.Letters)-KeyBits(p.Letters-p.Symbols) > math.Log2(maxMessages) {
+	if len(p.Cipher) > maxSummed || keyBits(p.Letters)-keyBits(p.Letters-p.Symbols) > math.Log2(maxMessages) {
 		return Equivocation{}, ErrTooLong
 	}
 	// Symbols get their letters in order, so each n-gram is scored with its highest symbol.

@@ -32,8 +32,8 @@ const (
 	maxLength = 1 << 22
 )
 
-// ErrNoKey is returned when Problem.Allowed rules out every key.
-var ErrNoKey = errors.New("the hints contradict each other: no one-to-one key obeys them all")
+// errNoKey is returned when Problem.Allowed rules out every key.
+var errNoKey = errors.New("the hints contradict each other: no one-to-one key obeys them all")
 
 // A Model gives the probability of each letter after a context. If it has
 // spaces, the space is its last letter.

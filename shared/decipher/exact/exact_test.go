@@ -139,7 +139,7 @@ func TestEqualsBruteForce(t *testing.T) {
 			want := bruteForce(p, nil)
 			got, err := withoutFirstKey(context.Background(), t, p).run()
 			if math.IsInf(want, 1) {
-				if !errors.Is(err, ErrNoKey) {
+				if !errors.Is(err, errNoKey) {
 					t.Fatalf("there is no key, and got %+v, %v", got, err)
 				}
 				return

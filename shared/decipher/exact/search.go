@@ -78,7 +78,7 @@ func (s *search) run() (Result, error) {
 		symbols[v], keep[v] = uint8(v), s.allowed(v)
 	}
 	if !keep.propagate(symbols) || !s.matchFrequencies(&keep) {
-		return Result{}, ErrNoKey
+		return Result{}, errNoKey
 	}
 	if s.tabulate(s.stop) {
 		s.best = s.cost(s.key)

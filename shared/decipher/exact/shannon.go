@@ -68,12 +68,15 @@ type Theory struct {
 
 func (t Theory) redundancy() float64 { return max(math.Log2(float64(t.Letters))-t.Entropy, 0) }
 
+// KeyBits returns H(K), the log of the number of keys.
+func (t Theory) KeyBits() float64 { return keyBits(t.Letters) }
+
 // Unicity returns the number of letters at which no doubt should be left. It is
 // infinite if the model is no better than chance.
-func (t Theory) Unicity() float64 { return KeyBits(t.Letters) / t.redundancy() }
+func (t Theory) Unicity() float64 { return t.KeyBits() / t.redundancy() }
 
 // At returns the equivocation that the theory predicts for a cipher of n letters.
 func (t Theory) At(n float64) Equivocation {
-	key := max(KeyBits(t.Letters)-n*t.redundancy(), 0)
+	key := max(t.KeyBits()-n*t.redundancy(), 0)
 	return Equivocation{Message: min(n*t.Entropy, key), Key: key}
 }

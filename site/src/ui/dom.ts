@@ -15,7 +15,7 @@ function flatten(children: Child[]): (Node | string)[] {
 
 function populate<E extends HTMLElement | SVGElement>(element: E, attributes: Attributes, children: Child[]): E {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
     // The content security policy refuses the attribute, but not the property.
     else if (name === "style") element.style.cssText = String(value ?? "");
     else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));

@@ -15,16 +15,18 @@ import (
 
 // A lengthSummary sums up one model at one length.
 type lengthSummary struct {
+	// Length counts spaces, and Letters is the mean without them.
 	Length  int     `json:"length"`
 	Letters float64 `json:"letters"`
 	// Error is the share of letters that the best key has wrong.
-	Error            float64 `json:"error"`
+	Error float64 `json:"error"`
+	// Message and Key are the mean equivocations in bits, and the next two are what Shannon's theory predicts.
 	Message          float64 `json:"message"`
 	Key              float64 `json:"key"`
 	PredictedMessage float64 `json:"predictedMessage"`
 	PredictedKey     float64 `json:"predictedKey"`
-	// Summed ciphers were short enough for the exact value. The two means of the
-	// message's equivocation are over those alone.
+	// Summed counts the ciphers whose equivocation could be summed exactly, over every key.
+	// The next two are the message's equivocation over those ciphers alone: exact, and sampled.
 	Summed        int     `json:"summed"`
 	SummedExact   float64 `json:"summedExact,omitempty"`
 	SummedSampled float64 `json:"summedSampled,omitempty"`
@@ -33,7 +35,7 @@ type lengthSummary struct {
 // A modelSummary is one model's part of the summary.
 type modelSummary struct {
 	Order   int     `json:"order"`
-	Entropy float64 `json:"entropy"`
+	Entropy float64 `json:"entropy"` // in bits for each letter
 	// Unicity is in letters, and absent if it is infinite.
 	Unicity   float64         `json:"unicity,omitempty"`
 	AtUnicity *lengthSummary  `json:"atUnicity,omitempty"`
@@ -128,13 +130,13 @@ A length counts spaces, and the predictions count letters only.
 	}
 	summary := map[string]any{
 		"language": s.Model.Name, "trials": s.Trials, "sample": e.Sample,
-		"keyBits": rounded(exact.KeyBits(s.Model.Alphabet.Len())), "models": models,
+		"keyBits": rounded(exact.Theory{Letters: s.Model.Alphabet.Len()}.KeyBits()), "models": models,
 	}
 	return report, writeStudy(f, trials, summary, report, "equivocation.svg", equivocationChart(s, perModel, models))
 }
 
 func equivocationChart(s *source, perModel []modelTrials, models []modelSummary) figure.Chart {
-	const steps = 100
+	const steps = 100 // line segments in a predicted curve
 	message, key := figure.Panel{Title: "equivocation of the message", YLabel: "bits"}, figure.Panel{Title: "equivocation of the key", YLabel: "bits"}
 	share, shortest, longest := s.letterShare(), float64(s.Lengths[0]), float64(slices.Max(s.Lengths))
 	for i, m := range models {

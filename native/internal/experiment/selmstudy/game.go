@@ -52,7 +52,7 @@ func (g Game) messages(r experiment.Run) (byTokens, byBytes []message, err error
 	}
 	shortest := 1 << 30
 	for i, m := range byTokens {
-		if byTokens[i], err = m.cut(g.Model.Tokenizer, g.Length); err != nil {
+		if byTokens[i], err = m.cut(g.Model.Model, g.Length); err != nil {
 			return nil, nil, err
 		}
 		shortest = min(shortest, len(byTokens[i].text))

@@ -196,7 +196,7 @@ func (m Memorize) trials(f *experiment.Folder, backends *[]backend.Backend, mode
 				messages := make([]message, len(d.Messages))
 				scores := make([]scorer, len(d.Messages))
 				for i, whole := range d.Messages {
-					if messages[i], err = whole.cut(model.Tokenizer, length); err != nil {
+					if messages[i], err = whole.cut(model.Model, length); err != nil {
 						return nil, err
 					}
 					scores[i] = crossEntropy(messages[i].text, chunkTokens)

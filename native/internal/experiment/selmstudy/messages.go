@@ -110,7 +110,8 @@ func readMessages(path string) ([]message, error) {
 }
 
 // cut returns the start of the message that has exactly n tokens, or for 0 all of it.
-func (m message) cut(tokenizer *gpt.Tokenizer, n int) (message, error) {
+func (m message) cut(model *gpt.Model, n int) (message, error) {
+	tokenizer := model.Tokenizer
 	if n > 0 {
 		tokens := tokenizer.Encode(m.text)
 		if len(tokens) < n {

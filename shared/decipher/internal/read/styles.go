@@ -234,7 +234,7 @@ func (c textStats) grouped() bool {
 
 // unspaced reports whether what parts the symbols of a kind is too regular, or too scarce, to part words.
 func (c textStats) unspaced(k kind) bool {
-	const longestMeanWord = 16
+	const longestMeanWord = 16 // characters, which is about three times that of prose
 	pieces := len(c.fields)
 	if k <= anyLetters {
 		pieces += c.marksBeforeLetters

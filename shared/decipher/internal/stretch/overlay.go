@@ -28,7 +28,8 @@ func Overlay(text string, cells iter.Seq[read.Cell], all []Patch) iter.Seq[read.
 		return cells
 	}
 	return func(yield func(read.Cell) bool) {
-		// done is where the last patch that replaced its cells ended, with the blank space after it.
+		// at is the offset in text of the end of the current cell. done is where the last
+		// patch that replaced its cells ended, with the blank space after it.
 		at, done, patches := 0, -1, all
 		asTyped := func(from, to int, mark string) bool {
 			return from >= to || yield(read.Cell{Text: text[from:to], Plain: text[from:to], Mark: mark})
@@ -37,34 +38,35 @@ func Overlay(text string, cells iter.Seq[read.Cell], all []Patch) iter.Seq[read.
 			start, from := at, max(at, done)
 			at += len(cell.Text)
 			for ; len(patches) > 0; patches = patches[1:] {
-				st := patches[0]
-				if st.Cells == nil {
-					if st.Start <= start && start < st.End || start < st.Start && st.End <= at {
+				patch := patches[0]
+				if patch.Cells == nil {
+					if patch.Start <= start && start < patch.End || start < patch.Start && patch.End <= at {
 						cell.Symbol, cell.Mark = "", Unread
 					}
-					if st.End > at {
+					if patch.End > at {
 						break
 					}
 					continue
 				}
 				// The patch goes in at the first cell that reaches it, or the blank space before it.
-				if at <= len(strings.TrimRightFunc(text[:st.Start], unicode.IsSpace)) && (cell.Text != "" || strings.TrimSpace(text[at:max(at, st.Start)]) != "") {
+				if at <= len(strings.TrimRightFunc(text[:patch.Start], unicode.IsSpace)) && (cell.Text != "" || strings.TrimSpace(text[at:max(at, patch.Start)]) != "") {
 					break
 				}
-				done = len(text) - len(strings.TrimLeftFunc(text[st.End:], unicode.IsSpace))
-				if !asTyped(from, st.Start, cell.Mark) {
+				done = len(text) - len(strings.TrimLeftFunc(text[patch.End:], unicode.IsSpace))
+				if !asTyped(from, patch.Start, cell.Mark) {
 					return
 				}
-				for cell := range st.Cells {
+				for cell := range patch.Cells {
 					if !yield(cell) {
 						return
 					}
 				}
-				if !asTyped(st.End, done, "") {
+				if !asTyped(patch.End, done, "") {
 					return
 				}
 				from = done
 			}
+			// A cell that the last patch covered, wholly or in part, gives only what lies beyond the patch.
 			if start > done || start == done && cell.Text != "" {
 				if !yield(cell) {
 					return

@@ -228,7 +228,7 @@ func (s *wordScorer) cost(letters []uint8) ngram.Cost {
 // costAsTyped is the word's share, by length, of the cost of the typed words that
 // it overlaps. One that the lexicon lacks costs more than random letters do.
 func (s *wordScorer) costAsTyped(random ngram.Cost) ngram.Cost {
-	const unknownLetter = 7 * ngram.Bit
+	const unknownLetter = 7 * ngram.Bit // for each letter of such a word
 	if s.inSigns {
 		return 2 * random
 	}

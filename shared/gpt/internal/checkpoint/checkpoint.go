@@ -26,6 +26,9 @@ const (
 // maxHeaderBytes is the limit that the safetensors format sets.
 const maxHeaderBytes = 100_000_000
 
+// lengthBytes is the size of the number that starts a file, and gives its header's length.
+const lengthBytes = 8
+
 // A File is an open file of tensors.
 type File interface {
 	io.ReaderAt
@@ -118,14 +121,14 @@ func readHeader(file File) (map[string]Tensor, error) {
 	if err := binary.Read(io.NewSectionReader(file, 0, size), binary.LittleEndian, &length); err != nil {
 		return nil, fmt.Errorf("reading its header: %w", err)
 	}
-	if length > min(maxHeaderBytes, uint64(size-8)) {
+	if length > min(maxHeaderBytes, uint64(size-lengthBytes)) {
 		return nil, fmt.Errorf("it has %d bytes, and claims a header of %d", size, length)
 	}
 	var header safetensors.Metadata
-	if err := json.NewDecoder(io.NewSectionReader(file, 8, int64(length))).Decode(&header); err != nil {
+	if err := json.NewDecoder(io.NewSectionReader(file, lengthBytes, int64(length))).Decode(&header); err != nil {
 		return nil, err
 	}
-	first := 8 + int64(length)
+	first := lengthBytes + int64(length)
 	tensors, dataBytes, total := map[string]Tensor{}, uint64(size-first), uint64(0)
 	for name, info := range header.Tensors() {
 		start, end := info.DataOffsets[0], info.DataOffsets[1]

@@ -50,7 +50,7 @@ func layout(model *gpt.Model, o construction.Options) (envelope.Params, error) {
 		return p, fmt.Errorf("the setting chunk is %d, more than the model's context of %d", p.ChunkBytes, model.Context)
 	}
 	p.GroupChunks = construction.Value(o, "group", min(256, p.MostGroupChunks()))
-	// At this gain the votes outweigh whatever the model would rather say, so that
+	// At this gain θ's change to the logits outweighs the model's own preferences, so that
 	// text it finds unlikely is no harder than any other.
 	p.Gain = construction.Value(o, "gain", 1024)
 	return p, nil

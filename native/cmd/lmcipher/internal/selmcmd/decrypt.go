@@ -93,7 +93,7 @@ func (f *decryptFlags) readHeader(in *fileio.Input) (*envelope.Reader, envelope.
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("%w; use -p", err)
 	}
-	secret, err := f.secret.get(in, false)
+	secret, err := f.secret.get(in, toDecrypt)
 	return reader, secret, err
 }
 

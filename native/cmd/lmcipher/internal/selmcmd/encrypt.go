@@ -152,7 +152,7 @@ func (f *encryptFlags) encrypt(ctx context.Context, out fileio.Output, in *filei
 			return err
 		}
 	}
-	secret, err := f.secret.get(in, true)
+	secret, err := f.secret.get(in, toEncrypt)
 	if err != nil {
 		return err
 	}
@@ -173,7 +173,8 @@ func (f *encryptFlags) encrypt(ctx context.Context, out fileio.Output, in *filei
 		o.Progress = func(s selm.Stats) { bar.Set(s.Bytes) }
 	} else {
 		// The whole message is one chunk, and nobody knows how many steps it will take.
-		bar = console.NewProgress("memorising", -1, console.InSteps)
+		const unknownTotal = -1
+		bar = console.NewProgress("memorising", unknownTotal, console.InSteps)
 		o.Trace = func(s selm.Step) {
 			bar.Set(int64(s.Step))
 			if f.options.Trace != nil {

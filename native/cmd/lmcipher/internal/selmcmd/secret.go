@@ -45,6 +45,9 @@ func (s *secretFlags) check(args []string) error {
 	return nil
 }
 
+// The values of the last argument of get.
+const toEncrypt, toDecrypt = true, false
+
 // get reads the key file or asks for the passphrase. To encrypt, the file must
 // hold one key, and the passphrase is asked for twice.
 func (s *secretFlags) get(in *fileio.Input, encrypting bool) (envelope.Secret, error) {

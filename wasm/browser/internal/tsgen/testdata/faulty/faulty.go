@@ -1,3 +1,5 @@
+// Package faulty registers a call whose types the generator must refuse: a field with no json
+// tag, two types of one name, a type with its own JSON form, and an interface.
 package faulty
 
 import "time"
