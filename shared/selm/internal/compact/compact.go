@@ -15,7 +15,6 @@ import (
 	"fmt"
 
 	"lmcipher/shared/backend"
-	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/gpt"
 	"lmcipher/shared/selm/internal/construction"
@@ -56,8 +55,6 @@ func (Construction) NewEncoder(model *gpt.Model, o construction.Options) (constr
 		return nil, fmt.Errorf("the setting chunk is %d, more than the model's context of %d", p.ChunkTokens, model.Context)
 	}
 	p.GroupChunks = construction.Value(o, "group", min(usualGroupBytes/p.ChunkTokens, 1<<10))
-	// This is 8 for 256 tokens and 24 for 50,000. More make a step slower and θ no smaller.
-	usual.rivalCount = max(2*subspace.Rank(model.Vocab)-8, 8)
 	usual.ratio, usual.maxSteps = construction.Value(o, "ratio", usual.ratio), construction.Value(o, "max-steps", usual.maxSteps)
 	return &encoder{params: p, effort: usual, gain: construction.Value(o, "gain", 0.0)}, nil
 }

@@ -69,7 +69,7 @@ func randomChunk(n, vocab int) (kernel.Mat, []int32) {
 }
 
 func fit(t *testing.T, logits kernel.Mat, tokens []int32, threads kernel.Threads) (envelope.Record, bool) {
-	e, s := &encoder{effort: effort{ratio: 1.5, growth: 0.05, maxSteps: 60, rivalCount: 16}}, new(search)
+	e, s := &encoder{effort: effort{ratio: 1.5, growth: 0.05, maxSteps: 60}}, new(search)
 	s.start(e.effort, subspace.NewCodes(logits.Cols), subspace.Seed{1}, tokens, logits, threads)
 	r, bias := e.fit(t.Context(), s)
 	return r, bias != nil

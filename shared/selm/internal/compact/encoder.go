@@ -21,8 +21,6 @@ type effort struct {
 	// growth the share by which it is enlarged after the first failure.
 	ratio, growth float64
 	maxSteps      int
-	// rivalCount is K.
-	rivalCount int
 }
 
 type encoder struct {
@@ -126,14 +124,12 @@ func (e *encoder) fit(ctx context.Context, s *search) (envelope.Record, []float3
 	if math.IsNaN(bits) {
 		return r, nil
 	}
+	s.suit(bits)
 	if bias := biasOf(s.seed, r); s.refresh(bias, marginFor(0)) == 0 {
 		return r, bias // the model needs no help
 	}
-	// Prose costs under 0.4 of what uniform guesses would. Harder text needs a greater
-	// ratio, up to a fifth more, since its tokens have many rivals that are equally near.
-	hardness := min(bits/(float64(r.Length)*math.Log2(float64(s.logits.Cols))), 1)
 	largest := e.params.MaxThetaSize(r.Length)
-	size := int(min(max(math.Ceil(e.ratio*(1+max(hardness-0.4, 0)/3)*bits/8), 1), float64(largest)))
+	size := int(min(max(math.Ceil(s.ratio*bits/8), 1), float64(largest)))
 	for growth := e.growth; ctx.Err() == nil; growth = min(1.5*growth, maxGrowth) {
 		r.Gain = levelOf(gain)
 		if bias := s.attempt(ctx, &r, size); bias != nil {

@@ -33,9 +33,10 @@ type rivals struct {
 	biased []float32 // T×K
 }
 
-func (r *rivals) start(codes subspace.Codes, flips subspace.Stream, tokens []int32, logits kernel.Mat, count int, threads kernel.Threads) {
-	r.tokens, r.logits, r.codes, r.threads, r.count = tokens, logits, codes, threads, min(count, logits.Cols-1)
-	r.flips = flips
+// makeRoom empties the lists, and makes room for count rivals of each token.
+func (r *rivals) makeRoom(count int) {
+	tokens := r.tokens
+	r.count = min(count, r.logits.Cols-1)
 	r.gaps.Resize(r.count, len(tokens))
 	r.inverseDistances.Resize(r.count, len(tokens))
 	r.directions.Resize(r.count*rank, len(tokens))

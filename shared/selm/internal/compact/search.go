@@ -24,15 +24,13 @@ const (
 	damping = 0.9
 	// onsagerShare of the Onsager term is applied. The rest holds the fields back.
 	onsagerShare = 0.88
-	// Reinforcement, the share of a field that is fed back into it, rises evenly
-	// between these over an attempt. It drives each section to a decision.
-	firstReinforcement, lastReinforcement = 0.8, 1.28
+	// Reinforcement, the share of a field that is fed back into it, rises evenly to
+	// this over an attempt. It drives each section to a decision.
+	lastReinforcement = 1.28
 	// No field exceeds maxField, so that a section can still change its mind.
 	maxField = 40
 	// leastVariance, as a share of the bias's variance at the start, keeps the last steps stable.
 	leastVariance = 0.002
-	// The likeliest θ is checked at every other step once the variance is below this.
-	checkVariance = 0.2
 	// A token that fails a check has its target lead raised by this share of the gain.
 	targetRaise = 0.04
 	// An attempt after a failure starts from this share of that one's fields.
@@ -58,6 +56,8 @@ type search struct {
 	rivals
 	effort
 	seed subspace.Seed
+	// The likeliest θ is checked at every other step once the variance is below checkVariance.
+	firstReinforcement, checkVariance float64
 	// observer, if set, is told of every step.
 	observer func(backend.Observation)
 	// steps and failures count those of all attempts at the chunk.
@@ -80,12 +80,25 @@ type search struct {
 }
 
 func (s *search) start(e effort, codes subspace.Codes, seed subspace.Seed, tokens []int32, logits kernel.Mat, threads kernel.Threads) {
-	s.rivals.start(codes, flips(seed), tokens, logits, e.rivalCount, threads)
+	s.tokens, s.logits, s.codes, s.flips, s.threads = tokens, logits, codes, flips(seed), threads
 	s.effort, s.seed, s.observer, s.steps, s.failures = e, seed, nil, 0, 0
 	s.pulls.Resize(rank, len(tokens))
 	s.bias.Resize(rank, len(tokens))
-	s.slacks.Resize(s.count, len(tokens))
 	s.perToken.Resize(3, len(tokens))
+}
+
+// suit sets the search up for a chunk that costs this many bits, and must come
+// before any attempt. Prose costs under 0.4 of what uniform guesses would. In harder
+// text a token has many rivals that are equally near, and the least θ is slow to
+// find. So it gets more rivals, a larger θ, and a search that decides sooner.
+func (s *search) suit(bits float64) {
+	vocabBits := math.Log2(float64(s.logits.Cols))
+	hardness := min(max(bits/(float64(len(s.tokens))*vocabBits)-0.4, 0)/0.6, 1)
+	s.ratio *= 1 + 0.3*hardness
+	s.firstReinforcement, s.checkVariance = 0.8+0.35*hardness, 0.2+0.2*hardness
+	// On prose this is 8 for 256 tokens and 24 for 50,000. More make a step slower and θ no smaller.
+	s.makeRoom(int(math.Round(max(2*math.Ceil(vocabBits)-8, 8+16*hardness))))
+	s.slacks.Resize(s.count, len(s.tokens))
 }
 
 // attempt looks for a θ of size bytes at r's gain. If it finds one, it puts it in r and returns its bias.
@@ -95,7 +108,7 @@ func (s *search) attempt(ctx context.Context, r *envelope.Record, size int) []fl
 	s.reset(size, gain)
 	r.Theta = make([]byte, size)
 	for step := 0; step <= s.maxSteps && ctx.Err() == nil; step++ {
-		due := s.pulling < fewTokens || s.variance < checkVariance && step%2 == 0 || step == s.maxSteps
+		due := s.pulling < fewTokens || s.variance < s.checkVariance && step%2 == 0 || step == s.maxSteps
 		var accepted []float32
 		if due || s.observer != nil {
 			s.decide(r.Theta)
@@ -121,7 +134,7 @@ func (s *search) attempt(ctx context.Context, r *envelope.Record, size int) []fl
 			s.refresh(flipped(s.seed, s.bias, 1), margin)
 		}
 		curvature := s.updateTokens()
-		s.updateSections(curvature*float64(scale*scale), firstReinforcement+(lastReinforcement-firstReinforcement)*float64(step)/float64(s.maxSteps))
+		s.updateSections(curvature*float64(scale*scale), s.firstReinforcement+(lastReinforcement-s.firstReinforcement)*float64(step)/float64(s.maxSteps))
 		s.steps++
 	}
 	return nil
