@@ -41,7 +41,7 @@ type Params struct {
 	Gain int
 	// ModelID ends in zeros if the format stores only its start; see IsFor.
 	ModelID [32]byte
-	// ModelName is a hint for people, and may be empty. Nothing is opened by it.
+	// ModelName is a hint for people, and may be empty. No model is ever loaded because of it.
 	ModelName string
 }
 
@@ -51,11 +51,13 @@ const (
 	MinDim = 64
 	MaxDim = 1 << 17
 
+	// These bound the memory that a group takes before it can be authenticated:
+	// 16 MiB, if its coordinates are float32s.
 	maxGroupChunks = 1 << 10
 	maxGroupDim    = 1 << 22
 )
 
-// modelName holds nothing that a terminal or a shell would act on.
+// modelName matches names that hold nothing that a terminal or a shell would act on.
 var modelName = regexp.MustCompile(`^(\w[\w./@-]*)?$`)
 
 // Check reports parameters that the format does not allow.
