@@ -117,11 +117,12 @@ func (m message) cut(model *gpt.Model, n int) (message, error) {
 		if len(tokens) < n {
 			return m, fmt.Errorf("the message %s has %d tokens within the limit of %d bytes, and %d were asked for", m.name, len(tokens), selm.PaperLimit, n)
 		}
-		// A word that is cut can be tokenised differently, so nearby ends are tried.
+		// A word that is cut can be tokenised differently, so nearby ends are tried, on each side in turn.
+		const mostSteps = 32 // which reach 16 bytes each way, the length of a long word
 		end := len(tokenizer.Decode(tokens[:n]))
 		for step := 0; len(tokenizer.Encode(m.text[:end])) != n; step++ {
 			end += (step + 1) * (1 - 2*(step%2))
-			if step > 32 || end < 1 || end > len(m.text) {
+			if step > mostSteps || end < 1 || end > len(m.text) {
 				return m, fmt.Errorf("the message %s cannot be cut to exactly %d tokens", m.name, n)
 			}
 		}

@@ -37,7 +37,7 @@ func (p *positions) of(letter uint8) int {
 // shifts returns the shift at which K1, K2 and K3 would have the pair.
 func (p *positions) shifts(of pair, n int) [3]int {
 	plain, cipher := p.of(of.plain), p.of(of.cipher)
-	wrap := func(d int) int { return d + d>>63&n }
+	wrap := func(d int) int { return d + d>>63&n } // adds n if d is negative, with no branch
 	return [3]int{wrap(int(of.cipher) - plain), wrap(int(of.plain) - cipher), wrap(cipher - plain)}
 }
 
