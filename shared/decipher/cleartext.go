@@ -24,11 +24,11 @@ func (s *solver) exploreCipher(text string, model *ngram.Model) (*attempt, error
 		}
 		return a, err
 	}
-	whole := stretch.NewSplit(text)
+	guess := s.guessClear(text, model)
+	whole := guess.Excluding(func(int) bool { return false })
 	if len(whole.Pieces) == 1 {
 		return try(whole)
 	}
-	guess := stretch.GuessClear(whole, model)
 	best, err := try(guess)
 	// A key that changes few letters leaves cipher readable, and the rest may be too short to show that.
 	if !guess.Whole() && (err != nil || best.verdict() != Solved && !s.expired()) {
@@ -45,6 +45,16 @@ func (s *solver) exploreCipher(text string, model *ngram.Model) (*attempt, error
 		}
 	}
 	return best, nil
+}
+
+// guessClear returns a split of text that excludes what seems, without a key, not to be enciphered.
+func (s *solver) guessClear(text string, model *ngram.Model) stretch.Split {
+	if s.guess.Text != text || s.guess.Pieces == nil {
+		if s.guess = stretch.NewSplit(text); len(s.guess.Pieces) > 1 {
+			s.guess = stretch.GuessClear(s.guess, model)
+		}
+	}
+	return s.guess
 }
 
 // substantial matches a piece with six letters, a label or an attribution. Any other

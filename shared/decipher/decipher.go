@@ -1,8 +1,8 @@
-// Package decipher solves substitution ciphers.
+// Package decipher names and solves classical ciphers.
 //
 // Call [Solve] with a puzzle as it was saved or pasted. It works out what the
-// symbols are, whether the spaces mean anything and which language it is in, and
-// says how far its answer can be trusted. The same input gives the same answer,
+// symbols are, whether the spaces mean anything, which cipher and language it is
+// in, and how far its answer can be trusted. The same input gives the same answer,
 // on any platform, unless time runs out. It is safe for concurrent use.
 package decipher
 
@@ -14,6 +14,7 @@ import (
 	"io"
 
 	"lmcipher/shared/decipher/exact"
+	"lmcipher/shared/decipher/internal/family/catalog"
 	"lmcipher/shared/decipher/internal/keyprior"
 	"lmcipher/shared/decipher/internal/read"
 	"lmcipher/shared/decipher/internal/verdict"
@@ -38,7 +39,10 @@ type Options struct {
 	// Language is a name that the Library knows. If it is empty, Solve tries
 	// English, and es, de, fr, it and la if that reads badly.
 	Language string
-	// Hints are of the form "Q=e" or "QWBYQ=racer".
+	// Cipher insists on one of [puzzle.Ciphers]. If it is empty, Solve tries them all.
+	Cipher string
+	// Hints are of the form "Q=e" or "QWBYQ=racer". They, NoSelf, Homophonic, Alphabet and
+	// Exact each say that the cipher is a substitution of the symbols as they are written.
 	Hints []string
 	// Cribs are somewhere in the plaintext.
 	Cribs []string
@@ -60,7 +64,7 @@ type Options struct {
 	// Program, if not nil, is sent the integer program that Exact solves.
 	Program io.Writer
 
-	// Align asks for Result.Cells.
+	// Align asks for Result.Cells and Result.Coincidence.
 	Align bool
 	// Progress, if not nil, is called now and then, on Solve's goroutine.
 	Progress func(Progress)
@@ -71,6 +75,8 @@ type Progress struct {
 	// Stage is "searching", "rescoring" or "proving".
 	Stage    string `json:"stage"`
 	Language string `json:"language"`
+	// Cipher says in words what is being tried, if that is not a substitution.
+	Cipher string `json:"cipher,omitempty"`
 	// While proving: the best key so far, its score, and a score that no key can pass.
 	Key   map[string]string `json:"key,omitempty"`
 	Score float64           `json:"score,omitempty"`
@@ -80,7 +86,15 @@ type Progress struct {
 // Check reports options that are out of range, or do not go together.
 func (o Options) Check() error {
 	const mostCribs = 10 // each multiplies the work of placing them
-	switch {
+	if err := catalog.Check(o.Cipher); err != nil {
+		return err
+	}
+	o.Homophonic = o.Homophonic || o.Cipher == catalog.Homophonic
+	switch substitution := o.Cipher == "" || o.Cipher == catalog.Substitution || o.Cipher == catalog.Homophonic; {
+	case !substitution && (o.onlySubstitution() || o.Rescorer != nil):
+		return fmt.Errorf("hints, alphabets, homophones, no-self, rescoring and the exact search are for substitutions, not for %s; a crib works for any cipher", o.Cipher)
+	case o.Homophonic && o.Cipher == catalog.Substitution:
+		return errors.New("a simple substitution has no homophones")
 	case o.Top < 0 || o.Top > MaxTop:
 		return fmt.Errorf("the number of answers must be from 1 to %d", MaxTop)
 	case len(o.Cribs) > mostCribs:
@@ -99,6 +113,11 @@ func (o Options) Check() error {
 		return fmt.Errorf("the integer program can be written up to order %d", exact.MaxLPOrder)
 	}
 	return nil
+}
+
+// onlySubstitution reports whether some option makes sense only for a substitution.
+func (o Options) onlySubstitution() bool {
+	return len(o.Hints) > 0 || o.NoSelf || o.Homophonic || o.Alphabet != "" || o.Exact
 }
 
 func (o Options) rules() read.Rules {
@@ -120,19 +139,38 @@ func Solve(ctx context.Context, text []byte, models Library, o Options) (*Result
 	if err != nil {
 		return nil, err
 	}
+	o.Homophonic = o.Homophonic || o.Cipher == catalog.Homophonic
 	s := &solver{Options: o, call: &call{ctx: ctx, models: models}}
+	if !o.onlySubstitution() {
+		return s.identify(clean, model)
+	}
 	best, err := s.solveText(clean, model)
 	if err != nil {
 		return nil, err
 	}
-	if o.Exact {
-		return s.prove(best)
-	}
+	return s.conclude(best)
+}
+
+// conclude gives the last word on a substitution to the exact search or the rescorer, and makes the result.
+func (s *solver) conclude(best *attempt) (r *Result, err error) {
 	ranked := verdict.Rank(best.Candidates())
-	if o.Rescorer != nil && best.verdict() != Unreadable {
+	if s.Rescorer != nil && best.verdict() != Unreadable {
 		if ranked, err = s.rescore(best, ranked); err != nil {
 			return nil, err
 		}
 	}
-	return s.report(best, ranked)
+	if s.Exact {
+		r, err = s.prove(best)
+	} else {
+		r, err = s.report(best, ranked)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range r.answers() {
+		if a.Cipher = catalog.Substitution; s.Homophonic {
+			a.Cipher = catalog.Homophonic
+		}
+	}
+	return r, nil
 }

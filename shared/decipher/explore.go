@@ -8,6 +8,7 @@ import (
 	"lmcipher/shared/decipher/internal/clock"
 	"lmcipher/shared/decipher/internal/family"
 	"lmcipher/shared/decipher/internal/read"
+	"lmcipher/shared/decipher/internal/stretch"
 	"lmcipher/shared/decipher/internal/verdict"
 	"lmcipher/shared/ngram"
 )
@@ -32,6 +33,11 @@ type solver struct {
 	// the rest. Only they get more work. Either may be nil.
 	first, other *attempt
 	refusal      error // why a likely reading could not be tried
+	// mostEfforts, if not zero, cuts short a search that is unlikely to succeed.
+	mostEfforts int
+	// looked is the text that has had its first look and no more, and guess the last text to be parted from clear text.
+	looked string
+	guess  stretch.Split
 }
 
 // expired reports whether time is up, and notes it for the result.
@@ -56,12 +62,12 @@ const otherLanguageCost, laterReadingCost = 12 * ngram.Bit, 6 * ngram.Bit
 // longer ones to the likeliest if doubt remains. model is the first language's,
 // and known says that no other need be tried.
 func (s *solver) explore(text string, model *ngram.Model, known bool) (*attempt, error) {
-	s.first, s.other, s.refusal = nil, nil, nil
-	most, mostInOthers := 8, 2 // readings
+	s.firstLook(text, model)
+	s.looked = ""
+	mostInOthers := 2 // readings
 	if s.Homophonic {
-		most, mostInOthers = 2, 1
+		mostInOthers = 1
 	}
-	s.tryReadings(text, model, 0, most)
 	for _, language := range otherLanguages {
 		if best := s.best(); s.Language != "" || known || best != nil && (best.measure().ReadsWell() || s.expired()) {
 			break
@@ -85,6 +91,19 @@ func (s *solver) explore(text string, model *ngram.Model, known bool) (*attempt,
 	return nil, errors.New("no key fits the hints")
 }
 
+// firstLook gives a first effort to a text's readings in one language, unless that has just been done.
+func (s *solver) firstLook(text string, model *ngram.Model) {
+	if s.looked == text && text != "" {
+		return
+	}
+	s.first, s.other, s.refusal, s.looked = nil, nil, nil, text
+	most := 8 // readings
+	if s.Homophonic {
+		most = 2
+	}
+	s.tryReadings(text, model, 0, most)
+}
+
 // deepen gives further efforts to the likeliest attempts, until more is unlikely to help.
 func (s *solver) deepen() {
 	for {
@@ -101,7 +120,7 @@ func (s *solver) deepen() {
 		} else if s.other != nil && s.other.efforts < next.efforts && s.other.beats(next) {
 			next = s.other
 		}
-		if next.efforts == family.Efforts {
+		if next.efforts == cmp.Or(s.mostEfforts, family.Efforts) {
 			return
 		}
 		s.work(next)

@@ -18,7 +18,7 @@ type Note struct {
 	// Text is one sentence, without its capital and full stop. It names no flag or control.
 	Text string `json:"text"`
 	// Option, if not empty, is the option that may help, by the name of the command's
-	// flag: homophonic, hint, lines, timeout or top.
+	// flag: cipher, crib, homophonic, hint, lines, timeout or top.
 	Option string `json:"option,omitempty"`
 }
 

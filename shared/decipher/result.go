@@ -17,9 +17,14 @@ import (
 type Answer struct {
 	// Plaintext is in the layout of the input, with word breaks restored if it had none.
 	Plaintext string `json:"plaintext"`
-	// Key has the letter that each symbol stands for. A shift or a keyword also
-	// gives those of letters that are not in the puzzle.
-	Key map[string]string `json:"key"`
+	// Cipher is one of [puzzle.Ciphers], or "none" for text that is only encoded. Layers are
+	// the codes and further ciphers that lie over it, the outermost first.
+	Cipher string   `json:"cipher"`
+	Layers []string `json:"layers,omitempty"`
+	// Key has the letter that each symbol of a substitution stands for. A shift or a keyword also
+	// gives those of letters that are not in the puzzle. Other ciphers have Settings instead.
+	Key      map[string]string `json:"key"`
+	Settings *puzzle.Settings  `json:"settings,omitempty"`
 	// Score is log2 of the probability of the plaintext and the key together, or for
 	// the exact search of the plaintext alone. Higher is better.
 	Score float64 `json:"score"`
@@ -33,7 +38,7 @@ type Answer struct {
 	// is where it starts under the straight alphabet, or in k3 how far the cipher alphabet is moved.
 	Shift      int `json:"shift,omitempty"`
 	Multiplier int `json:"multiplier,omitempty"`
-	// Rule says the four fields above in words, as in "Caesar, shift 13".
+	// Rule says the key and the layers in words, as in "Caesar, shift 13" or "Vigenère, key HARBOUR; then Morse code".
 	Rule string `json:"rule,omitempty"`
 }
 
@@ -77,6 +82,9 @@ type Result struct {
 	*Proof
 	// Cells is the input beside the answer, if Options.Align asked for it.
 	Cells []puzzle.Cell `json:"cells,omitempty"`
+	// Coincidence has the index of coincidence at each period from 1, if Options.Align asked
+	// for it and the text was not solved as a substitution.
+	Coincidence []float64 `json:"coincidence,omitempty"`
 }
 
 // tooManyAnswers is the note on a result that has fewer answers than were asked for.

@@ -229,7 +229,11 @@ func TestCodesAreNotSolvedWithWrongText(t *testing.T) {
 		}
 	}
 	for _, text := range texts {
-		if got := solve(t, text, decipher.Options{Language: "en"}); got.Verdict == decipher.Solved ||
+		if got := solve(t, text, decipher.Options{}); got.Verdict != decipher.Solved || !strings.EqualFold(got.Plaintext, plain) || got.Cipher != "none" {
+			t.Errorf("%.20s gives %q, %s, %v", text, got.Plaintext, got.Verdict, got.Notes)
+		}
+		// NoSelf insists on a substitution of the codes themselves, which has no punctuation to give them.
+		if got := solve(t, text, decipher.Options{Language: "en", NoSelf: true}); got.Verdict == decipher.Solved ||
 			got.Verdict == decipher.Uncertain && !strings.Contains(got.Notes[0].Text, "code") {
 			t.Errorf("%.20s gives %q, %s, %v", text, got.Plaintext, got.Verdict, got.Notes)
 		}

@@ -9,9 +9,9 @@ import (
 	"lmcipher/shared/ngram"
 )
 
-// keywordProbability flattens a word's frequency, since setters like long words.
+// KeywordProbability flattens a word's frequency, since setters like long words.
 // The constant makes the sum over a lexicon about 1.
-func keywordProbability(words *ngram.Words, w ngram.Word) float64 {
+func KeywordProbability(words *ngram.Words, w ngram.Word) float64 {
 	return math.Exp2(-6.7 - 0.45*float64(words.Cost(ngram.NoContext, w))/ngram.Bit)
 }
 
@@ -64,7 +64,7 @@ func (pr *Prior) rememberBest(r *keyAlphabet, rules []rule, most int) (keys [][]
 	for _, c := range rules[:min(len(rules), most)] {
 		k := NewKeyword(r.n, c.kind, c.letters, c.shift)
 		k.Keyword = r.spell(c.letters)
-		keys = append(keys, pr.remember(r, k, pr.share(c.kind)*keywordProbability(c.model.Words(), c.word)/float64(r.n))...)
+		keys = append(keys, pr.remember(r, k, pr.share(c.kind)*KeywordProbability(c.model.Words(), c.word)/float64(r.n))...)
 	}
 	return keys
 }

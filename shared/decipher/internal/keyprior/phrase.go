@@ -48,7 +48,7 @@ func (s *speller) extend(prefix ngram.Prefix, used, before uint64, words int, pr
 		return
 	}
 	if w := s.words.Word(prefix); w != ngram.Unknown && used != before && (w < commonWords || words == 1 && before == 0) {
-		if p := probability * keywordProbability(s.words, w); p > s.probability && words > 1 {
+		if p := probability * KeywordProbability(s.words, w); p > s.probability && words > 1 {
 			s.phrase = append(s.phrase, s.letters.Space())
 			s.extend(0, used, used, words-1, p*laterWord)
 			s.phrase = s.phrase[:len(s.phrase)-1]

@@ -155,3 +155,15 @@ func (r *Reading) findSpaceSymbol() string {
 	}
 	return r.Symbols[slices.Index(counts, most)].Name
 }
+
+// AsLetters returns the readings of a text whose letters stand for themselves: with
+// word breaks if it may have them, and without.
+func AsLetters(text string, a *ngram.Alphabet) (all []*Reading) {
+	c := countCharacters(text, a)
+	for _, spacing := range c.spacings(ownLetters, false) {
+		if spacing == unspaced || !c.unspaced(ownLetters) {
+			all = append(all, parse(text, a, style{spacing: spacing, likely: true}))
+		}
+	}
+	return all
+}

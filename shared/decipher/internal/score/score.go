@@ -96,7 +96,7 @@ func (s *Scorer) Cost(key []uint8, cutoff *Cutoff) (sum ngram.Cost) {
 		cost, _ := s.segmenter.cost(s.letters)
 		words += cost
 	}
-	return (sum*letterShare + words*(100-letterShare)) / 100
+	return mix(sum, words)
 }
 
 // LetterCost is a quick cost under the letter model m alone. It takes a key from

@@ -10,6 +10,7 @@ import (
 
 	"lmcipher/native/cmd/lmcipher/internal/cmdline"
 	"lmcipher/native/cmd/lmcipher/internal/fileio"
+	"lmcipher/shared/decipher"
 	"lmcipher/shared/decipher/puzzle"
 	"lmcipher/shared/ngram"
 )
@@ -27,24 +28,32 @@ func PuzzleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "puzzle [FILE]",
 		Short: "Make a cryptogram, and its answer",
-		Long: `Encipher a text (4 MiB at most) with a key in which no letter stands for itself.
-The puzzle goes to standard output and its key to standard error; --json gives
-puzzles and answers together. This is for play: it keeps nothing secret.`,
+		Long: `Encipher a text (4 MiB at most), by default with a substitution in which no
+letter stands for itself. The puzzle goes to standard output and its key to
+standard error; --json gives puzzles and answers together. This is for play: it
+keeps nothing secret.
+
+` + cipherList(),
 		Example: `  echo 'The coffee is in the blue tin.' | lmcipher puzzle
   lmcipher puzzle --alphabet k1 --keyword harbour --groups text.txt
+  lmcipher puzzle --cipher vigenere --keyword harbour text.txt
   lmcipher puzzle --lines --json --seed 1 sayings.txt > puzzles.jsonl`,
 		Args: cmdline.AtMostOneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if p.Keyword != "" && !strings.HasPrefix(p.Alphabet, "k") {
-				return cmdline.Usagef("--keyword needs --alphabet k1, k2 or k3")
+			if err := (decipher.Options{Cipher: p.Cipher}).Check(); err != nil {
+				return cmdline.AsUsageError(err)
+			}
+			if p.Keyword != "" && p.Cipher == "substitution" && !strings.HasPrefix(p.Alphabet, "k") {
+				return cmdline.Usagef("--keyword needs --alphabet k1, k2 or k3, or a --cipher that has one")
 			}
 			p.seed = cmdline.SeededRandom(cmd, p.seed).Uint64()
 			return p.run(cmd, args)
 		},
 	}
 	f := cmd.Flags()
-	f.Var(cmdline.Choice(&p.Alphabet, []string{"random", "caesar", "k1", "k2", "k3"}), "alphabet", "the kind of key")
-	f.StringVar(&p.Keyword, "keyword", "", "the `WORD` of a k1, k2 or k3 key (default a common word)")
+	f.StringVar(&p.Cipher, "cipher", "substitution", "the `NAME` of the cipher")
+	f.Var(cmdline.Choice(&p.Alphabet, []string{"random", "caesar", "k1", "k2", "k3"}), "alphabet", "the kind of a substitution's key")
+	f.StringVar(&p.Keyword, "keyword", "", "the `WORD` of the key, or KEY,SQUARE if it has two (default common words)")
 	f.BoolVar(&p.Groups, "groups", false, "drop spaces and punctuation, and write groups of five")
 	LanguageFlag(cmd, &p.language, "en")
 	cmdline.SeedFlag(cmd, &p.seed)
@@ -85,7 +94,7 @@ func (p *puzzleFlags) run(cmd *cobra.Command, args []string) error {
 	if _, err := fmt.Println(made.Ciphertext); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "\n%s%s", keyTable(made.Key, nil), ruleLine(made.Rule))
+	fmt.Fprintf(os.Stderr, "\n%s%s", keyTable(made.Key, nil), ruleLine(made.Rule)+settingLines(made.Settings))
 	return nil
 }
 

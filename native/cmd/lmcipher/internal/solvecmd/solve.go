@@ -39,14 +39,15 @@ func SolveCommand() *cobra.Command {
 	var s solveFlags
 	cmd := &cobra.Command{
 		Use:   "solve [FILE]",
-		Short: "Solve a cryptogram",
-		Long: `Solve a substitution cipher, with or without word breaks, written in letters,
-numbers or any other symbols (4 MiB at most). The plaintext goes to standard
-output, and the key and any doubts to standard error. The exit status is 0 if
-the puzzle is solved, 3 if the answer is uncertain, and 1 if nothing reads.`,
+		Short: "Name and solve a classical cipher",
+		Long: `Find out what cipher a text is in, and solve it (4 MiB at most). The plaintext
+goes to standard output, and the key and any doubts to standard error. The exit
+status is 0 if it is solved, 3 if the answer is uncertain, and 1 if nothing reads.
+
+` + cipherList(),
 		Example: `  echo 'Gur pbssrr vf va gur oyhr gva.' | lmcipher solve
   lmcipher solve --hint Q=e --crib 'my dear' --top 5 puzzle.txt
-  lmcipher solve --homophonic --json letter.txt
+  lmcipher solve --cipher playfair --json letter.txt
   lmcipher solve --exact --order 2 --write-lp puzzle.lp puzzle.txt`,
 		Args: cmdline.AtMostOneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -60,6 +61,7 @@ the puzzle is solved, 3 if the answer is uncertain, and 1 if nothing reads.`,
 	f := cmd.Flags()
 	f.SortFlags = false
 	LanguageFlag(cmd, &s.Language, "")
+	f.StringVar(&s.Cipher, "cipher", "", "insist on the cipher `NAME` (default any)")
 	f.StringArrayVar(&s.Hints, "hint", nil, "known letters, as `Q=e` or QWBYQ=racer; may be repeated")
 	f.StringArrayVar(&s.Cribs, "crib", nil, "`TEXT` that is somewhere in the answer; may be repeated")
 	f.BoolVar(&s.NoSelf, "no-self", false, "no letter stands for itself")
@@ -163,6 +165,8 @@ func (s *solveFlags) run(ctx context.Context, args []string) error {
 		err = printLimited(result, func(w io.Writer) error { return fileio.WriteJSON(w, result) })
 	} else if s.shows(result) {
 		err = s.show(result)
+	} else {
+		fmt.Fprint(os.Stderr, noteLines(result))
 	}
 	return cmp.Or(err, s.failure(result))
 }
@@ -216,6 +220,19 @@ func (s *solveFlags) failure(r *decipher.Result) error {
 	return fmt.Errorf("%w; --top 1 shows the best attempt", r.Notes[0])
 }
 
+// cipherList is the paragraph of help that names the ciphers.
+func cipherList() string {
+	const width = 80
+	text, column := "Ciphers:", len("Ciphers:")
+	for _, name := range puzzle.Ciphers() {
+		if column += len(name) + len(" ,"); column > width {
+			text, column = text+"\n ", len(name)+len("  ,")
+		}
+		text += " " + name + ","
+	}
+	return strings.TrimSuffix(text, ",")
+}
+
 func (s *solveFlags) solveLines(ctx context.Context, input string, library decipher.Library) error {
 	return eachLine(ctx, input, int(kernel.AllThreads()), s.json, func(_ int, line string) (any, string, error) {
 		result, err := s.solve(ctx, line, library)
@@ -239,6 +256,9 @@ func (s *solveFlags) solveLines(ctx context.Context, input string, library decip
 func describeProgress(p decipher.Progress) string {
 	if p.Stage == "proving" {
 		return fmt.Sprintf("proving: best %.2f, bound %.2f, gap %.2f bits", p.Score, p.Bound, p.Bound-p.Score)
+	}
+	if p.Cipher != "" {
+		return fmt.Sprintf("trying %s (%s)", p.Cipher, p.Language)
 	}
 	return fmt.Sprintf("%s (%s)", p.Stage, p.Language)
 }

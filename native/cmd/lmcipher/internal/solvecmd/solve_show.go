@@ -37,7 +37,7 @@ func (s *solveFlags) show(r *decipher.Result) error {
 		return nil
 	})
 	if err == nil {
-		fmt.Fprintf(os.Stderr, "\n%s%s%s", keyTable(r.Key, r.Unsure), ruleLine(r.Rule), remarks(r))
+		fmt.Fprintf(os.Stderr, "\n%s%s%s", keyTable(r.Key, r.Unsure), ruleLine(r.Rule)+settingLines(r.Settings), remarks(r))
 	}
 	return err
 }
@@ -127,6 +127,30 @@ func noteText(note decipher.Note) string {
 	return fmt.Sprintf("%s (see --%s)", note.Text, note.Option)
 }
 
+func noteLines(r *decipher.Result) (lines string) {
+	for i, note := range r.Notes {
+		if i > 0 || r.Verdict != decipher.Unreadable { // that one is the command's error
+			lines += labelled("note", "%s", noteText(note))
+		}
+	}
+	return lines
+}
+
+// settingLines shows the parts of a key that its rule does not spell out.
+func settingLines(s *puzzle.Settings) (lines string) {
+	if s == nil {
+		return ""
+	}
+	label := "square"
+	if len(s.Square) == 0 {
+		label = "a to z"
+	}
+	for _, row := range slices.Concat(s.Square, s.Alphabets) {
+		lines, label = lines+labelled(label, "%s", strings.Join(strings.Split(row, ""), " ")), ""
+	}
+	return lines
+}
+
 func remarks(r *decipher.Result) string {
 	var lines strings.Builder
 	say := func(label, format string, args ...any) { lines.WriteString(labelled(label, format, args...)) }
@@ -141,11 +165,7 @@ func remarks(r *decipher.Result) string {
 			say("program", "%d variables, %d constraints", r.Variables, r.Constraints)
 		}
 	}
-	for i, note := range r.Notes {
-		if i > 0 || r.Verdict != decipher.Unreadable { // that one is the command's error
-			say("note", "%s", noteText(note))
-		}
-	}
+	lines.WriteString(noteLines(r))
 	for _, stretch := range r.Stretches {
 		if stretch.Key != nil {
 			fmt.Fprintf(&lines, "\n%s%s%s", labelled("line", "%d", stretch.Line), keyTable(stretch.Key, stretch.Unsure), ruleLine(stretch.Rule))

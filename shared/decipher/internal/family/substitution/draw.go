@@ -29,7 +29,7 @@ func DrawKey(model *ngram.Model, kind keyprior.Kind, keyword string, random *ran
 		case kind.HasKeyword():
 			word := a.WithoutSpaces(a.Encode(keyword))
 			if keyword == "" {
-				word = drawKeyword(model, random)
+				word = DrawKeyword(model, random)
 			}
 			if len(word) == 0 {
 				return key, errors.New("a keyword with letters in it is needed")
@@ -46,8 +46,8 @@ func DrawKey(model *ngram.Model, kind keyprior.Kind, keyword string, random *ran
 	return keyprior.Key{}, fmt.Errorf("with the keyword %q some letter stands for itself at every shift", keyword)
 }
 
-// drawKeyword picks a common word that is no name.
-func drawKeyword(model *ngram.Model, random *rand.Rand) []uint8 {
+// DrawKeyword picks a common word that is no name.
+func DrawKeyword(model *ngram.Model, random *rand.Rand) []uint8 {
 	const shortest, longest, common = 6, 10, 5000 // letters, letters, and its rank in the lexicon
 	words := model.Words()
 	var found [][]uint8
