@@ -14,7 +14,8 @@ func init() { register("makePuzzle", makePuzzle) }
 type makeArgs struct {
 	Text     string `json:"text"`
 	Language string `json:"language"`
-	// Alphabet, Keyword and Groups are those of puzzle.Recipe.
+	// Cipher, Alphabet, Keyword and Groups are those of puzzle.Recipe.
+	Cipher   string `json:"cipher,omitempty"`
 	Alphabet string `json:"alphabet"`
 	Keyword  string `json:"keyword"`
 	Groups   bool   `json:"groups"`
@@ -40,9 +41,13 @@ func makePuzzle(c *call, a makeArgs) (exercise, error) {
 		return exercise{}, err
 	}
 	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(a.Seed + "\n" + text))))
-	made, err := puzzle.Make(text, model, puzzle.Recipe{Alphabet: a.Alphabet, Keyword: a.Keyword, Groups: a.Groups}, random)
+	made, err := puzzle.Make(text, model, puzzle.Recipe{Cipher: a.Cipher, Alphabet: a.Alphabet, Keyword: a.Keyword, Groups: a.Groups}, random)
 	if err != nil {
 		return exercise{}, err
+	}
+	// Only a simple substitution can be solved by hand, so only that needs its symbols and a token.
+	if made.Cipher != "substitution" {
+		return exercise{Answer: made, Layout: newLayout(nil, "", !a.Groups, model.Alphabet)}, nil
 	}
 	token, err := newToken(made, model.Alphabet, a.Groups)
 	return exercise{made, newLayout(cellsByKey(made, a.Groups), "letters", !a.Groups, model.Alphabet), token}, err

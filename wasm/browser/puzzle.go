@@ -46,7 +46,7 @@ type symbol struct {
 }
 
 func newLayout(cells []puzzle.Cell, reading string, spaced bool, alphabet *ngram.Alphabet) layout {
-	l := layout{Cells: cells[:min(len(cells), maxCells)], Cut: len(cells) > maxCells, Reading: reading, Spaced: spaced, Letters: alphabet.String()}
+	l := layout{Cells: append([]puzzle.Cell{}, cells[:min(len(cells), maxCells)]...), Symbols: []symbol{}, Cut: len(cells) > maxCells, Reading: reading, Spaced: spaced, Letters: alphabet.String()}
 	places := map[string]int{}
 	for _, cell := range cells {
 		if cell.Symbol == "" {

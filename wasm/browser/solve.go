@@ -29,6 +29,7 @@ func (c *call) model(language string) (*ngram.Model, error) {
 type solveArgs struct {
 	Text       string   `json:"text"`
 	Language   string   `json:"language,omitempty"`
+	Cipher     string   `json:"cipher,omitempty"`
 	Alphabet   string   `json:"alphabet,omitempty"`
 	Hints      []string `json:"hints,omitempty"`
 	Cribs      []string `json:"cribs,omitempty"`
@@ -97,7 +98,7 @@ func solve(c *call, a solveArgs, report func(decipher.Progress)) (s solution, er
 	}
 	options := decipher.Options{
 		Language: a.Language, Hints: a.Hints, Cribs: a.Cribs, NoSelf: a.NoSelf, Homophonic: a.Homophonic,
-		Alphabet: a.Alphabet, Top: a.Top, Exact: a.Exact, Order: a.Order,
+		Cipher: a.Cipher, Alphabet: a.Alphabet, Top: a.Top, Exact: a.Exact, Order: a.Order,
 		Align: true, Progress: report,
 	}
 	var program programFile
@@ -111,6 +112,10 @@ func solve(c *call, a solveArgs, report func(decipher.Progress)) (s solution, er
 		return s, err
 	}
 	s.Seconds, s.data = time.Since(clock.start).Seconds(), program.text
+	// The symbols of a substitution under a layer are not those that the page shows.
+	if s.Result.Layers != nil {
+		s.Result.Cells = nil
+	}
 	s.Layout = newLayout(s.Result.Cells, s.Result.Reading, s.Result.Spaced, used[s.Result.Language].Alphabet)
 	s.Result.Cells = nil
 	return s, nil

@@ -33,7 +33,10 @@ export interface Calls {
 /** lmcipher/shared/decipher.Answer */
 export interface Answer {
   plaintext: string;
+  cipher: string;
+  layers?: string[];
   key: Record<string, string>;
+  settings?: Settings;
   score: number;
   probability?: number;
   alphabet?: string;
@@ -176,6 +179,7 @@ export interface LuckArgs {
 export interface MakeArgs {
   text: string;
   language: string;
+  cipher?: string;
   alphabet: string;
   keyword: string;
   groups: boolean;
@@ -206,6 +210,7 @@ export interface OddsArgs {
 export interface Progress {
   stage: string;
   language: string;
+  cipher?: string;
   key?: Record<string, string>;
   score?: number;
   bound?: number;
@@ -218,8 +223,10 @@ export type Projection = [Vector, Vector, Vector];
 export interface Puzzle {
   ciphertext: string;
   plaintext: string;
+  cipher: string;
   key: Record<string, string>;
-  alphabet: string;
+  settings?: Settings;
+  alphabet?: string;
   keyword?: string;
   shift?: number;
   rule?: string;
@@ -228,7 +235,10 @@ export interface Puzzle {
 /** lmcipher/shared/decipher.Result */
 export interface Result {
   plaintext: string;
+  cipher: string;
+  layers?: string[];
   key: Record<string, string>;
+  settings?: Settings;
   score: number;
   probability?: number;
   alphabet?: string;
@@ -253,6 +263,7 @@ export interface Result {
   variables?: number;
   constraints?: number;
   cells?: Cell[];
+  coincidence?: number[];
 }
 
 /** lmcipher/wasm/browser/internal/lesson.Score */
@@ -272,6 +283,19 @@ export interface ScoreArgs {
 export interface Secret {
   key?: string;
   passphrase?: string;
+}
+
+/** lmcipher/shared/decipher/puzzle.Settings */
+export interface Settings {
+  keyword?: string;
+  alphabetKeyword?: string;
+  period?: number;
+  offset?: number;
+  columns?: number[];
+  square?: string[];
+  labels?: string[];
+  matrix?: number[][];
+  alphabets?: string[];
 }
 
 /** lmcipher/wasm/browser/internal/lesson.Sizes */
@@ -303,6 +327,7 @@ export interface Solution {
 export interface SolveArgs {
   text: string;
   language?: string;
+  cipher?: string;
   alphabet?: string;
   hints?: string[];
   cribs?: string[];

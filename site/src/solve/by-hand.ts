@@ -2,6 +2,7 @@
 import { type Child, h } from "../ui/dom";
 import { count } from "../ui/format";
 import { percent } from "./answer";
+import { isSymbolTable } from "./ciphers";
 import { mark, type Marking, nextHint, type Reference, solverReference, trueReference } from "./marking";
 import { isByLines, isHomophonic, puzzleBox } from "./options";
 import { untriedWarning } from "./summary";
@@ -79,6 +80,8 @@ async function findReference(workspace: Workspace, signal: AbortSignal): Promise
     throw new Error(
       `the solver finds no readable answer, so it cannot give hints or check letters. ${untriedWarning(untried)}`.trim(),
     );
+  if (!isSymbolTable(result))
+    throw new Error("by hand is for substitutions, and the solver finds this to be another kind of cipher. Choose Solver to see it");
   return solverReference(result);
 }
 

@@ -64,9 +64,10 @@ export function summarise({ solution, result, answerIndex, wrongInAnswer, task }
 async function search({ task, puzzle }: Workspace, query: SolveArgs, signal: AbortSignal) {
   const samples: BoundsSample[] = [];
   let start: number | undefined;
-  const onProgress = ({ stage, language, key, score = 0, bound = 0 }: Progress) => {
+  const onProgress = ({ stage, language, cipher, key, score = 0, bound = 0 }: Progress) => {
     if (stage !== "proving") {
-      task.progress(undefined, `Trying ${language in MANIFEST.languages ? languageName(language) : language}`);
+      const name = language in MANIFEST.languages ? languageName(language) : language;
+      task.progress(undefined, cipher ? `Trying ${cipher}, in ${name}` : `Trying ${name}`);
       return;
     }
     start ??= performance.now();

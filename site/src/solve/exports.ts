@@ -4,6 +4,7 @@ import { copyOnClick, saveFile } from "../ui/files";
 import { Task } from "../ui/task";
 import { solverQuery } from "./by-solver";
 import { type Key, type Solution, solve } from "./calls";
+import { isSymbolTable } from "./ciphers";
 import { unsureSymbols } from "./marking";
 import { modelFile, query } from "./options";
 import { findPick, ledBy } from "./pick";
@@ -35,6 +36,11 @@ async function openWorksheet(workspace: Workspace, signal: AbortSignal) {
   if (result.verdict === "unreadable") {
     const warning = `The solver did not solve this puzzle, so the worksheet has no answer page and gives no letters. ${untriedWarning(untried)}`;
     showWorksheet([{ layout: puzzle.layout ?? layout }], [warning]);
+    return;
+  }
+  if (!isSymbolTable(result)) {
+    const caveat = result.verdict === "solved" ? "This is the solver's answer." : "This is the solver's guess, and may be wrong.";
+    showWorksheet([{ layout, ciphertext: query().text, answer: result, caveat }]);
     return;
   }
   const fixed = shown ? workspace.entered : puzzle.given;

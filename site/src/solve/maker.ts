@@ -5,6 +5,7 @@ import { byId, fill, h, onClick } from "../ui/dom";
 import { sentence, size } from "../ui/format";
 import { Task } from "../ui/task";
 import { type Exercise, makePuzzle } from "./calls";
+import { cipherOptions, keywordCount } from "./ciphers";
 import { Fields, type Values } from "./form";
 import { languageOptions, maxPuzzleBytes } from "./options";
 import type { Origin } from "./source";
@@ -20,12 +21,15 @@ const maxPuzzles = 50;
 
 const section = byId("maker", HTMLElement);
 const languageBox = byId("maker-language", HTMLSelectElement);
+const cipherBox = byId("maker-cipher", HTMLSelectElement);
+const alphabetBox = byId("maker-alphabet", HTMLSelectElement);
 const keywordBox = byId("maker-keyword", HTMLInputElement);
 const list = byId("made", HTMLElement);
 const task = new Task(byId("maker-task", HTMLElement));
 
 fill(languageBox, languageOptions());
 languageBox.value = "en";
+fill(cipherBox, cipherOptions());
 const fields = new Fields(section);
 
 const newSeed = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -42,7 +46,10 @@ export function restoreMaker(saved: SavedMaker) {
 }
 
 function formChanged() {
-  keywordBox.disabled = !fields.values().cipherAlphabet?.startsWith("k");
+  const keywords = keywordCount(cipherBox.value);
+  alphabetBox.disabled = cipherBox.value !== "substitution";
+  keywordBox.disabled = alphabetBox.disabled ? keywords === 0 : !alphabetBox.value.startsWith("k");
+  keywordBox.placeholder = keywords > 1 ? "Key, square" : "Any word";
   task.stop("the text or its settings changed");
   list.hidden = true;
 }
@@ -59,7 +66,8 @@ async function makeAll(signal: AbortSignal): Promise<{ exercises: [Exercise, ...
 
   const recipe = {
     language: plainLanguage,
-    alphabet: cipherAlphabet,
+    cipher: cipherBox.value,
+    alphabet: alphabetBox.disabled ? "" : cipherAlphabet,
     keyword: keywordBox.disabled ? "" : keyword,
     groups: groups === "on",
     seed,
@@ -85,8 +93,11 @@ async function makeAll(signal: AbortSignal): Promise<{ exercises: [Exercise, ...
 const excerpt = (text: string) => `“${text.trim().replace(/^(.{30}).+/u, "$1…")}”`;
 
 export function startMaker(open: (origin: Origin) => void, changed: () => void) {
-  const openExercise = ({ answer: { ciphertext, plaintext }, token }: Exercise) =>
-    open({ text: ciphertext, options: { language: languageBox.value, noSelf: "on" }, token, plaintext });
+  const openExercise = ({ answer: { cipher, ciphertext, plaintext }, token }: Exercise) => {
+    const language = languageBox.value;
+    if (cipher === "substitution") open({ text: ciphertext, options: { language, noSelf: "on" }, token, plaintext });
+    else open({ text: ciphertext, options: { language } });
+  };
   const goTo = (exercise: Exercise) => {
     openExercise(exercise);
     byId("puzzle-zone", HTMLElement).scrollIntoView();
@@ -126,7 +137,9 @@ export function startMaker(open: (origin: Origin) => void, changed: () => void) 
   );
   onClick("make-worksheet", () =>
     make(({ exercises, warnings }) => {
-      showWorksheet(exercises, warnings);
+      const asPrinted = ({ answer, layout }: Exercise) =>
+        answer.cipher === "substitution" ? { answer, layout } : { answer, layout, ciphertext: answer.ciphertext };
+      showWorksheet(exercises.map(asPrinted), warnings);
       return undefined;
     }),
   );

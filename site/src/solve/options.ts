@@ -4,6 +4,7 @@ import { byId, fill, h, onClick } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
 import { languageName, size } from "../ui/format";
 import type { SolveArgs } from "./calls";
+import { cipherOptions } from "./ciphers";
 import { Fields, type Values } from "./form";
 
 /** The page reads the puzzle again after each keystroke, so it takes less than the command line does. */
@@ -16,6 +17,7 @@ export const ownModelName = "file";
 export const puzzleBox = byId("puzzle", HTMLTextAreaElement);
 const form = byId("options", HTMLFormElement);
 const languageBox = byId("language", HTMLSelectElement);
+byId("cipher", HTMLSelectElement).append(...cipherOptions());
 const fields = new Fields(form);
 
 let ownModel: Bytes | undefined;
@@ -47,7 +49,7 @@ function showForm(open: boolean) {
 }
 
 export const isByLines = () => fields.values().lines === "on";
-export const isHomophonic = () => fields.values().homophonic === "on";
+export const isHomophonic = () => fields.values().homophonic === "on" || fields.values().cipher === "homophonic";
 export const chosenLanguage = () => languageBox.value;
 /** The bytes that go with a call, if the language is the user's own. */
 export const modelFile = () => (languageBox.value === ownModelName ? ownModel : undefined);
@@ -61,10 +63,11 @@ export function query(): SolveArgs {
   }
   if (new Blob([puzzleBox.value]).size > maxPuzzleBytes)
     throw new Error(`the puzzle is over this page's limit of ${size(maxPuzzleBytes)}; the command line takes more`);
-  const { language, alphabet, hints = "", cribs = "", noSelf, homophonic, top, timeout } = fields.values();
+  const { language, cipher, alphabet, hints = "", cribs = "", noSelf, homophonic, top, timeout } = fields.values();
   return {
     text: puzzleBox.value,
     language,
+    cipher,
     alphabet,
     // "Q=e,W=t" is left for the core to split, since only it knows whether a comma is one of the symbols.
     hints: hints.split(/,\s+/).filter((hint) => hint),

@@ -35,19 +35,25 @@ export async function findPick(
   const again = await unlessRefused(solve({ ...query, hints, top: 1 }, { signal, data: modelFile() }));
   if (again?.result.reading !== result.reading || !fits(again.result.key)) return undefined;
   // Its probability is left out, because that was measured under other hints than the rest of the list.
-  const { plaintext, key, score, alphabet, keyword, shift, multiplier, rule } = again.result;
-  return (result.alternatives ??= []).push({ plaintext, key, score, alphabet, keyword, shift, multiplier, rule });
+  return (result.alternatives ??= []).push({ ...split(again.result).best, probability: undefined });
+}
+
+/** Parts a result into its best answer, the others, and what it says of them all. */
+function split(result: Result) {
+  const { plaintext, cipher, layers, key, settings, score, probability, alphabet, keyword, shift, multiplier, rule, ...others } = result;
+  const { alternatives = [], ...rest } = others;
+  const best = { plaintext, cipher, layers, key, settings, score, probability, alphabet, keyword, shift, multiplier, rule };
+  return { best, alternatives, rest };
 }
 
 /** Returns the result with another of its answers in the lead. The solver does not vouch for that one. */
 export function ledBy({ result, layout }: Solution, index: number, pins: Letters): Result {
-  const { plaintext, key, score, probability, alphabet, keyword, shift, multiplier, rule, alternatives = [], ...rest } = result;
+  const { best, alternatives, rest } = split(result);
   const lead = alternatives[index - 1];
   if (!lead) return result;
-  const best = { plaintext, key, score, probability, alphabet, keyword, shift, multiplier, rule };
   const unsure = layout.symbols
     .map(({ name }) => name)
-    .filter((name) => !pins.has(name) && (result.unsure.includes(name) || lead.key[name] !== key[name]));
+    .filter((name) => !pins.has(name) && (result.unsure.includes(name) || lead.key[name] !== best.key[name]));
   return {
     ...lead,
     ...rest,

@@ -10,6 +10,7 @@ import {
   solve,
   unlessRefused,
 } from "./calls";
+import { isSymbolTable } from "./ciphers";
 import { exampleAnswer } from "./examples";
 import { unsolved } from "./grid";
 import { modelFile, query } from "./options";
@@ -24,7 +25,7 @@ export class Puzzle {
   /** The letters that the option "Known letters" settles. */
   given = new Map<string, string>();
   /** The setter's answer. It is known for an example, and for a puzzle that this site made. */
-  truth: Omit<Answer, "score"> | undefined;
+  truth: Omit<Answer, "score" | "cipher"> | undefined;
   /** Whether the link held an answer that is damaged, or is another puzzle's. */
   badToken = false;
   /** The solver's answers without the user's letters, once they have been needed. */
@@ -70,8 +71,8 @@ export class Puzzle {
   }
 
   /** Takes the solver's way of cutting up the puzzle, unless the right way is known. */
-  adopt({ layout }: Solution) {
-    if (this.truth) return;
+  adopt({ layout, result }: Solution) {
+    if (this.truth || !isSymbolTable(result)) return;
     const outline = (l: Layout | undefined) =>
       JSON.stringify([l?.reading, l?.letters, l?.symbols.map(({ name, count }) => [name, count])]);
     if (outline(layout) !== outline(this.layout)) this.layout = { ...layout, cells: unsolved(layout.cells) };

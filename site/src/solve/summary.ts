@@ -2,9 +2,12 @@
 import { type Child, h } from "../ui/dom";
 import { count, languageName, seconds, sentence } from "../ui/format";
 import type { Result, Solution } from "./calls";
+import { cipherTitle } from "./ciphers";
 
 /** What to do on this page about a note, by the option that the note names. */
 const remedies: Record<string, string | undefined> = {
+  cipher: "If you know the kind of cipher, choose it under Options.",
+  crib: "Look through the other answers, or give a word of the answer under Options.",
   hint: "Look through the other answers, or pin a letter that you know.",
   homophonic: "Try “A letter may have several symbols”, under Options.",
   lines: "Try “Each line is a puzzle”, under Options.",
@@ -54,7 +57,7 @@ export function summary({ seconds: time, untried }: Solution, result: Result, { 
       wrong && !isTrue ? tag("Not the true answer", "warn") : verdictTag(result),
       tag(picked && "Your pick"),
       tag(result.language in MANIFEST.languages ? languageName(result.language) : result.language),
-      tag(result.rule),
+      tag(result.rule ?? (result.cipher !== "substitution" && cipherTitle(result.cipher))),
       tag(result.unsure.length > 0 && count(result.unsure.length, "unsure letter")),
       h("span", {}, `${seconds(time)}; read as ${result.reading}`),
     ),

@@ -2,6 +2,8 @@
 import { byId, fill } from "../ui/dom";
 import { answersOf, showAnswer } from "./answer";
 import type { CellStyle } from "./board";
+import { isSymbolTable } from "./ciphers";
+import { showEvidence } from "./evidence";
 import { showFrequencies } from "./frequencies";
 import { showPicker } from "./picker";
 import type { Workspace } from "./workspace";
@@ -25,7 +27,7 @@ function onShow({ solution, answerIndex, previous, task, lines, mode }: Workspac
 function cellStyles(workspace: Workspace): (symbol: string) => CellStyle {
   const { mode, puzzle, pins, marking } = workspace;
   const shown = onShow(workspace);
-  const key = shown && answersOf(shown.solution.result)[shown.answerIndex]?.key;
+  const key = shown && isSymbolTable(shown.solution.result) ? answersOf(shown.solution.result)[shown.answerIndex]?.key : undefined;
   const wrong = new Set(marking?.wrong ?? workspace.wrongInAnswer);
   const unsure = new Set(marking?.disputed ?? workspace.result?.unsure);
   return (symbol) => {
@@ -65,7 +67,7 @@ export function draw(workspace: Workspace) {
   drawButtons(workspace);
   byId("workspace", HTMLElement).classList.toggle("stale", shown?.stale ?? false);
 
-  show("board-frame", layout !== undefined);
+  show("board-frame", layout !== undefined && (!shown || isSymbolTable(shown.solution.result)));
   // The word breaks that the solver restored belong to its best answer alone.
   const cells = (shown?.answerIndex === 0 ? shown.solution.layout : layout)?.cells ?? [];
   board.show(cells, styleOf, selected ?? workspace.lastHint?.symbol);
@@ -88,6 +90,7 @@ export function draw(workspace: Workspace) {
       : undefined,
   );
   showAnswer(shown?.solution.result, shown?.answerIndex ?? 0, (index) => workspace.pick(index));
+  showEvidence(workspace.result);
   showFrequencies({
     layout,
     language,

@@ -6,6 +6,7 @@ import { Board } from "./board";
 import { lettersChanged, readByHand } from "./by-hand";
 import { orderBox, runSolver, summarise } from "./by-solver";
 import type { Key, Result, Solution } from "./calls";
+import { isSymbolTable } from "./ciphers";
 import type { LineOutcome } from "./lines";
 import type { Marking } from "./marking";
 import { isHomophonic, chosenLanguage } from "./options";
@@ -136,7 +137,7 @@ export class Workspace {
   pick(answerIndex: number) {
     const solution = this.solution ?? this.previous?.solution;
     if (!solution) return;
-    this.picked = answerIndex > 0 ? answersOf(solution.result)[answerIndex]?.key : undefined;
+    this.picked = answerIndex > 0 && isSymbolTable(solution.result) ? answersOf(solution.result)[answerIndex]?.key : undefined;
     if (this.solution) this.setSolution(solution, answerIndex);
     else void this.enter(this.mode);
     summarise(this);
