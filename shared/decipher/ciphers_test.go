@@ -288,3 +288,18 @@ func BenchmarkGivingUp(b *testing.B) {
 		}
 	}
 }
+
+func TestNamedCiphersTakeOddTexts(t *testing.T) {
+	texts := []string{"a", "xx", "abcd", "XXXXXXXXXXXX", "jjjj iiii", "é ñ ß abcdef", "12 34 56 78 22 22 22 22", "11 11 22 33 11 22 33 11 22", "... --- ...", "ab\n\nAB", "00000 00000 00000 00001", "K K İ ſ tea"}
+	for _, name := range puzzle.Ciphers()[2:] {
+		for _, text := range texts {
+			got, err := decipher.Solve(t.Context(), []byte(text), languages.Load, decipher.Options{Cipher: name, Language: "en", Top: 2, Align: true})
+			if err == nil && got.Verdict == decipher.Solved && name != "morse" && name != "reversed" {
+				t.Errorf("%s solves %q as %q", name, text, got.Plaintext)
+			}
+			if made, err := puzzle.Make(text, english(t), puzzle.Recipe{Cipher: name}, rand.New(rand.NewPCG(0, 0))); err == nil && made.Ciphertext == "" {
+				t.Errorf("%s makes nothing of %q", name, text)
+			}
+		}
+	}
+}

@@ -96,11 +96,11 @@ func (id *identifier) readsBackwards(v *view) bool {
 // thoroughly runs the slow searches on a view.
 func (id *identifier) thoroughly(v *view) bool {
 	long := len(v.cipher) >= longText
-	if !(long && id.unlikeSubstitution(v)) && id.substitute(v) {
+	if (!long && v.counted().NotInLetters() == "" || !id.unlikeSubstitution(v)) && id.substitute(v) {
 		return true
 	}
 	back := id.reversed(v)
-	return back != nil && !long && id.quickly(back) || id.peel(v) || id.search(v, id.model, breaker.Thorough) ||
+	return back != nil && !long && id.quickly(back) || id.search(v, id.model, breaker.Thorough) || id.peel(v) ||
 		id.bestIsSolved() || id.substitute(v) || id.withHomophones(v) || back != nil && id.search(back, id.model, breaker.Thorough)
 }
 
@@ -218,11 +218,13 @@ func (id *identifier) substitute(v *view) bool {
 		return false
 	}
 	// Under a layer that was only guessed, the answer must pay for the guess.
-	m := v.attempt.measure()
-	if v.outer != nil && !v.evident() && (v.attempt.verdict() != Solved || m.Evidence < verdict.Convincing+v.assumed) || !m.ReadsWell() {
+	m, solved := v.attempt.measure(), v.attempt.verdict() == Solved
+	if v.outer != nil && !v.evident() && (!solved || m.Evidence < verdict.Convincing+v.assumed) {
 		return false
 	}
-	if v.attempt.verdict() != Solved && !id.onlyAGuess(v) || id.best != nil && id.best[0].Evidence > m.Evidence {
+	// Misspelt text does not read well, but has evidence to spare.
+	enough := m.ReadsWell() && (solved || id.onlyAGuess(v)) || solved && v.outer == nil && m.Evidence >= 2*verdict.Convincing
+	if !enough || id.best != nil && id.best[0].Evidence > m.Evidence {
 		return false
 	}
 	id.answer, id.err = id.reportAttempt(v, v.solver, v.attempt)

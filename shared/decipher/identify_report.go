@@ -109,7 +109,8 @@ func markCells(cells []read.Cell, plain []uint8, doubts []float64, from, to int)
 	return unread.String()
 }
 
-// publicCells takes the cells of a plaintext. If the ciphertext has as many characters, each gets the one in its place.
+// publicCells takes the cells of a plaintext. If the ciphertext has as many characters, each gets the
+// one in its place. Otherwise the ciphertext is a cell of its own.
 func publicCells(cells []read.Cell, cipher string) (all []puzzle.Cell) {
 	length := 0
 	for _, cell := range cells {
@@ -117,6 +118,9 @@ func publicCells(cells []read.Cell, cipher string) (all []puzzle.Cell) {
 	}
 	rest := []rune(cipher)
 	aligned := len(rest) == length
+	if !aligned {
+		all = append(all, puzzle.Cell{Text: cipher})
+	}
 	for _, cell := range cells {
 		out := puzzle.Cell{Plain: cell.Plain, Mark: cell.Mark}
 		if n := utf8.RuneCountInString(cell.Text); aligned {
@@ -151,7 +155,7 @@ func (id *identifier) reportDecoded(v *view, level Verdict) *Result {
 		id.addDiagnosis(r, v)
 	}
 	if id.Align {
-		r.Cells = publicCells(cells, "")
+		r.Cells = publicCells(cells, v.Text)
 	}
 	return r.under(v)
 }
@@ -218,6 +222,13 @@ func (id *identifier) partJ(r *Result, a *attempt) {
 // under adds to the result of a view its layers, and the clear text around them.
 func (r *Result) under(v *view) *Result {
 	for ; v.outer != nil; v = v.outer {
+		if r.Cells != nil {
+			r.Cells = slices.DeleteFunc(r.Cells, func(cell puzzle.Cell) bool { return cell.Plain == "" })
+			for i := range r.Cells {
+				r.Cells[i].Text, r.Cells[i].Symbol = "", ""
+			}
+			r.Cells = slices.Insert(r.Cells, 0, puzzle.Cell{Text: v.outer.cipher})
+		}
 		r.surround(v.outer.before, v.outer.cipher, v.outer.after)
 		for _, a := range r.answers() {
 			a.under(v)

@@ -112,10 +112,6 @@ func solve(c *call, a solveArgs, report func(decipher.Progress)) (s solution, er
 		return s, err
 	}
 	s.Seconds, s.data = time.Since(clock.start).Seconds(), program.text
-	// The symbols of a substitution under a layer are not those that the page shows.
-	if s.Result.Layers != nil {
-		s.Result.Cells = nil
-	}
 	s.Layout = newLayout(s.Result.Cells, s.Result.Reading, s.Result.Spaced, used[s.Result.Language].Alphabet)
 	s.Result.Cells = nil
 	return s, nil

@@ -55,7 +55,9 @@ func makeOther(text string, model *ngram.Model, recipe Recipe, random *rand.Rand
 	}
 	p := &Puzzle{Cipher: recipe.Cipher, Plaintext: text, Key: map[string]string{}}
 	if !keyed && recipe.Cipher != catalog.Homophonic {
-		p.Ciphertext, err = layer.Encode(recipe.Cipher, text)
+		if p.Ciphertext, err = layer.Encode(recipe.Cipher, text); err == nil && p.Ciphertext == "" {
+			return nil, errNoLetters
+		}
 		return p, err
 	}
 	if p.Plaintext, err = inLatin(text); err != nil {

@@ -44,6 +44,15 @@ func Write(layout string, plain []uint8) string {
 	}, layout)
 }
 
+// ownLetters is the key under which each letter of a reading stands for itself.
+func ownLetters(r *read.Reading) []uint8 {
+	key := make([]uint8, len(r.Symbols))
+	for i, symbol := range r.Symbols {
+		key[i] = uint8(max(symbol.Letter, 0))
+	}
+	return key
+}
+
 // Cells lays out a plaintext. Its spaces are kept if they are word breaks, as spaced then
 // says. Otherwise they are dropped, and word breaks are restored. A letter's cell has a Symbol.
 func Cells(model *ngram.Model, plaintext string) (cells []read.Cell, spaced bool) {
@@ -51,11 +60,11 @@ func Cells(model *ngram.Model, plaintext string) (cells []read.Cell, spaced bool
 	most := -breaker.NoLimit
 	for _, r := range read.AsLetters(plaintext, model.Alphabet) {
 		s := score.New(r, model, score.UsualSample)
-		if perEntry := 1000 * (s.Chance() - s.Cost(r.Places(), nil)) / ngram.Cost(max(1, s.Length())); best == nil || perEntry > most {
+		if perEntry := 1000 * (s.Chance() - s.Cost(ownLetters(r), nil)) / ngram.Cost(max(1, s.Length())); best == nil || perEntry > most {
 			best, most = r, perEntry
 		}
 	}
-	key := best.Places()
+	key := ownLetters(best)
 	var breaks []byte
 	if !best.Spaced {
 		letters := make([]uint8, len(best.Text))

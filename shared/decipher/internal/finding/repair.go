@@ -33,7 +33,7 @@ func Repair(l *breaker.Language, k breaker.Key, plain []uint8) []uint8 {
 		}
 		prefer(l, plain, len(plain)-n, Dropped, ngram.Bit)
 	}
-	for i := 1; k.SplitsDoubles && i+1 < len(plain); i += 2 {
+	for i := 1; k.SplitsDoubles && i+1 < len(plain); i++ {
 		if plain[i] == breaker.X && plain[i-1] == plain[i+1] {
 			prefer(l, plain, i, Dropped, 0)
 		}
@@ -46,9 +46,10 @@ func Repair(l *breaker.Language, k breaker.Key, plain []uint8) []uint8 {
 
 // Part changes a letter to another that was written as it, wherever that reads better.
 func Part(l *breaker.Language, plain []uint8, written, other uint8) {
+	const margin = 2 * ngram.Bit // a lone initial can fit as well as the word I does
 	for i, letter := range plain {
 		if letter == written {
-			prefer(l, plain, i, other, 0)
+			prefer(l, plain, i, other, margin)
 		}
 	}
 }

@@ -14,7 +14,11 @@ import (
 )
 
 // The layers that only regroup or rename the symbols of a cipher, and are no answer by themselves.
-const Pairs, Numbers, Groups = "pairs", "numbers", "groups"
+const (
+	Pairs   = "pairs"
+	Numbers = "numbers"
+	Groups  = "groups"
+)
 
 // decodePairs writes as letters the numbers from 1 to 26, or the cells of a plain Polybius
 // square, so that a cipher that works on letters can be found under them.

@@ -69,7 +69,7 @@ type Key struct {
 	// Layout, if not nil, returns a text whose letters the plaintext's replace, one for one.
 	Layout func() string
 	// MergesJ says that j was written as i, Padded that nulls may fill the last block, and
-	// SplitsDoubles that an x parts two equal letters of a pair.
+	// SplitsDoubles that an x parts two equal letters.
 	MergesJ, Padded, SplitsDoubles bool
 }
 

@@ -9,10 +9,17 @@ import (
 )
 
 // Letters is the size of the alphabet. Other stands for any character that is not in it.
-const Letters, Other = 26, 26
+const (
+	Letters = 26
+	Other   = 26
+)
 
 // The letters that some ciphers treat specially.
-const I, J, X = 'i' - 'a', 'j' - 'a', 'x' - 'a'
+const (
+	I = 'i' - 'a'
+	J = 'j' - 'a'
+	X = 'x' - 'a'
+)
 
 // A Text is a ciphertext, and what its search is given.
 type Text struct {
@@ -119,7 +126,10 @@ func (t *Text) Coincidence(period int) float64 {
 
 // LongestPeriod is the longest key that is looked for. With ReliableRows letters under each
 // letter of a key, statistics show whether its period is right.
-const LongestPeriod, ReliableRows = 100, 20
+const (
+	LongestPeriod = 100
+	ReliableRows  = 20
+)
 
 // Period returns the period that the index of coincidence shows, or 0. Multiples of the
 // period do as well as it does, so it is the shortest that is nearly the best.

@@ -35,7 +35,11 @@ var Families = []Entry{
 }
 
 // The names of the ciphers whose keys are tables of symbols, and of text that is only encoded.
-const Substitution, Homophonic, None = "substitution", "homophonic", "none"
+const (
+	Substitution = "substitution"
+	Homophonic   = "homophonic"
+	None         = "none"
+)
 
 // Find returns the cipher of a name, if a family has it.
 func Find(name string) (breaker.Cipher, bool) {

@@ -84,7 +84,7 @@ func (m matrix) describe(added []uint8) (k breaker.Key, word []uint8) {
 	k = breaker.Key{Cipher: name, Padded: true, Settings: breaker.Settings{Keyword: breaker.Capitals(word), Period: len(m), Matrix: m}}
 	k.Rule = fmt.Sprintf("Hill %d×%d, key %s (%s)", len(m), len(m), k.Keyword, strings.Join(rows, " / "))
 	if slices.Max(added) > 0 {
-		k.Rule += ", then adding " + strings.Trim(fmt.Sprint(added), "[]")
+		k.Rule += ", then adding " + strings.Trim(fmt.Sprintf("%d", added), "[]")
 	}
 	return k, word
 }

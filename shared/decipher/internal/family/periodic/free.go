@@ -75,21 +75,21 @@ func (s *freeSearch) undo(column, a, b int, change ngram.Cost) {
 func (s *freeSearch) anneal(random *rand.Rand, sweeps int, hottest float64) {
 	for sweep := 0; sweep < sweeps && !s.Expired(); sweep++ {
 		temperature := hottest * float64(sweeps-1-sweep) / float64(sweeps)
-		s.eachSwap(func(column, a, b int, change ngram.Cost) bool {
+		s.eachSwap(func(change ngram.Cost) bool {
 			return change <= 0 || change < ngram.Cost(temperature*random.ExpFloat64())
 		})
 	}
 }
 
 // eachSwap makes every swap that changes the text, and undoes those that keep refuses.
-func (s *freeSearch) eachSwap(keep func(column, a, b int, change ngram.Cost) bool) {
+func (s *freeSearch) eachSwap(keep func(change ngram.Cost) bool) {
 	for column := range s.alphabets {
 		for a := range letters {
 			for b := range a {
 				if len(s.places[column][a])+len(s.places[column][b]) == 0 {
 					continue
 				}
-				if change := s.swap(column, a, b); !keep(column, a, b, change) {
+				if change := s.swap(column, a, b); !keep(change) {
 					s.undo(column, a, b, change)
 				}
 			}
@@ -114,7 +114,7 @@ func searchFree(t *breaker.Text, counts [][letters]int32) []breaker.Key {
 	s := slices.MinFunc(runs, func(a, b *freeSearch) int { return int(a.cost - b.cost) })
 	near := breaker.NewBest[[]alphabet](rivals, within)
 	near.Add(-within, slices.Clone(s.alphabets))
-	s.eachSwap(func(_, _, _ int, change ngram.Cost) bool {
+	s.eachSwap(func(change ngram.Cost) bool {
 		if change < near.Limit() {
 			near.Add(change, slices.Clone(s.alphabets))
 		}

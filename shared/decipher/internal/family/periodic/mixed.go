@@ -28,10 +28,9 @@ func columnCounts(t *breaker.Text, period int) [][letters]int32 {
 	return counts
 }
 
-// cheapest returns which alphabet gives a column the likeliest letters, and their cost without context.
-func cheapest(t *breaker.Text, counts *[letters]int32, alphabets []alphabet) (best int, least ngram.Cost) {
-	least = breaker.NoLimit
-	singles := t.Singles()
+// cheapest returns which alphabet gives a column the likeliest letters, without context.
+func cheapest(t *breaker.Text, counts *[letters]int32, alphabets []alphabet) (best int) {
+	least, singles := breaker.NoLimit, t.Singles()
 	for i := range alphabets {
 		var cost ngram.Cost
 		for cipher, plain := range &alphabets[i] {
@@ -41,7 +40,7 @@ func cheapest(t *breaker.Text, counts *[letters]int32, alphabets []alphabet) (be
 			best, least = i, cost
 		}
 	}
-	return best, least
+	return best
 }
 
 // searchMixed tries Quagmires with a keyword, affine alphabets, and alphabets that have nothing in common.
@@ -49,8 +48,7 @@ func searchMixed(t *breaker.Text, period int) []breaker.Key {
 	counts := columnCounts(t, period)
 	affine := make([]alphabet, period)
 	for column := range affine {
-		best, _ := cheapest(t, &counts[column], affineAlphabets)
-		affine[column] = affineAlphabets[best]
+		affine[column] = affineAlphabets[cheapest(t, &counts[column], affineAlphabets)]
 	}
 	keys := []breaker.Key{mixedKey(t, affine, describeMixed(affine, "periodic affine substitution"), ngram.Cost(period)*breaker.OneOf(len(affineAlphabets)))}
 	keys = append(keys, slices.Concat(breaker.Parallel(len(quagmires), func(i int) []breaker.Key { return quagmires[i].search(t, counts) })...)...)

@@ -247,8 +247,7 @@ func (Family) Peel(t *breaker.Text) (keys []breaker.Key) {
 	for _, c := range []*tableau{vigenere, beaufort, porta} {
 		key := make([]uint8, p)
 		for column := range key {
-			best, _ := cheapest(t, &counts[column], c.plain[:])
-			key[column] = uint8(best)
+			key[column] = uint8(cheapest(t, &counts[column], c.plain[:]))
 		}
 		k := c.key(t, key)
 		if inner := k.Decipher(len(t.Letters)); t.HasPlainFrequencies(inner) {

@@ -89,12 +89,7 @@ func bifidCost(t *breaker.Text, periods []int, n, part int) textCost {
 			return t.CostInParts(n, part, limit, decipher)
 		})
 	}
-	return func(square *breaker.Alphabet, limit ngram.Cost) ngram.Cost {
-		for _, cost := range costs {
-			limit = min(limit, cost(square, limit))
-		}
-		return limit
-	}
+	return leastOf(costs)
 }
 
 // RuleOut needs the letters of a square, more even in frequency than under one alphabet.
@@ -137,7 +132,7 @@ func (Bifid) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.Key)
 	var squares []breaker.KeyedAlphabet
 	if n >= long == (effort == breaker.Quick) {
 		squares = t.TryKeywords(cells, breaker.Quick, keep, nearlyReadable*ngram.Cost(min(keywordSample, n)), bifidCost(t, tried, keywordSample, keywordPart))
-		squares = withPolished(t, squares, bifidCost(t, tried, polishSample, polishPart))
+		squares = withRivals(t, squares, bifidCost(t, tried, polishSample, polishPart))
 	}
 	if sample := min(annealSample, n); effort == breaker.Thorough && n >= long && dependences[tried[0]] > clearly {
 		square := anneal(t, schedule{sample, temperature(sample), 4, 50_000_000 / (sample + 100)}, func() textCost { return bifidCost(t, tried[:1], sample, sample/4) })
@@ -147,7 +142,7 @@ func (Bifid) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.Key)
 		for _, order := range orders(side) {
 			alike = append(alike, rearranged(&square, func(row, column int) (int, int) { return order[row], order[column] }))
 		}
-		squares = append(squares, simplest(t, alike))
+		squares = append(squares, withRivals(t, []breaker.KeyedAlphabet{simplest(t, alike)}, bifidCost(t, tried[:1], polishSample, polishPart))...)
 	}
 	for _, square := range squares {
 		for _, period := range tried {

@@ -114,7 +114,7 @@ func keyCells(all []sum, period int) (options [][]keyCell) {
 // Search uses the narrow range of the digits to find the period, and a few cells for each letter
 // of the key. It then tries words as the square's keyword, and at the thorough effort anneals a square.
 func (Nihilist) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.Key) {
-	const longest, fewestRows, mostPeriods, keep, width = 30, 3, 3, 30, 12
+	const longest, fewestRows, mostPeriods = 30, 3, 3
 	all := sums(t)
 	var tried []int
 	for period := 1; period <= min(longest, len(all)/fewestRows) && len(tried) < mostPeriods; period++ {
@@ -126,36 +126,115 @@ func (Nihilist) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.K
 			continue
 		}
 		tried = append(tried, period)
-		n := min(len(all), keywordSample)
-		limit, rows := (nearlyReadable+ngram.Bit/2)*ngram.Cost(n), (n+period-1)/period
-		bestChoices := func(square *breaker.Alphabet) [][]int {
-			return t.FillColumns(rows, period, width, func(chosen []int, offer func(int, []uint8)) {
-				for i, option := range options[len(chosen)] {
-					offer(i, spell(square, breaker.First(option.plain, rows)))
-				}
-			})
-		}
-		squares := t.TryKeywords(cells, effort, keep, limit, nihilistCost(t, options, n))
-		if n := min(len(all), annealSample); effort == breaker.Thorough && len(tried) == 1 {
-			square := anneal(t, schedule{n, temperature(n) / 2, 1, 100_000}, func() textCost { return nihilistCost(t, options, n) })
-			squares = append(squares, t.Explain(polish(square, nihilistCost(t, options, min(len(all), polishSample)))))
-		}
-		// Single letters may have picked a wrong cell for the right square, so the words are tried again under the best square's cells.
-		if len(squares) > 0 {
-			fixed := make([][]keyCell, period)
-			for place, choice := range bestChoices(&squares[0].Alphabet)[0] {
-				fixed[place] = options[place][choice : choice+1]
-			}
-			again := t.TryKeywords(cells, effort, keep, limit, nihilistCost(t, fixed, n))
-			squares = append(squares, withPolished(t, again, nihilistCost(t, fixed, min(len(all), polishSample)))...)
+		s := nihilistSearch{t, options, min(len(all), keywordSample)}
+		squares := s.tryKeywords(effort)
+		if effort == breaker.Thorough && len(tried) == 1 {
+			squares = append(squares, s.anneal(len(all))...)
 		}
 		for _, square := range squares {
-			for _, choices := range bestChoices(&square.Alphabet) {
-				keys = append(keys, nihilistKey(t, square, options, choices, len(all)))
+			for _, chosen := range s.bestChoices(&square.Alphabet) {
+				keys = append(keys, nihilistKey(t, square, options, chosen, len(all)))
 			}
 		}
 	}
 	return keys
+}
+
+// A nihilistSearch is that of one period. A choice has an index into options for each letter of the key.
+type nihilistSearch struct {
+	*breaker.Text
+	options [][]keyCell
+	// sample is the number of letters by which keywords are judged.
+	sample int
+}
+
+func (s nihilistSearch) costUnder(chosen []int) textCost {
+	return cellsCost(s.Text, plainCells(s.options, chosen, s.sample))
+}
+
+// bestChoices returns the choices that read best under a square.
+func (s nihilistSearch) bestChoices(square *breaker.Alphabet) [][]int {
+	const width = 12
+	period := len(s.options)
+	rows := (s.sample + period - 1) / period
+	return s.FillColumns(rows, period, width, func(chosen []int, offer func(int, []uint8)) {
+		for i, option := range s.options[len(chosen)] {
+			offer(i, spell(square, breaker.First(option.plain, rows)))
+		}
+	})
+}
+
+// tryKeywords lets each square make its own choice by single letters. That may go wrong for the
+// right square, so the words are tried again under the best square's choice, and the most uneven ones.
+func (s nihilistSearch) tryKeywords(effort breaker.Effort) []breaker.KeyedAlphabet {
+	const keep = 30
+	limit := (nearlyReadable + ngram.Bit/2) * ngram.Cost(s.sample)
+	squares := s.TryKeywords(cells, effort, keep, limit, nihilistCost(s.Text, s.options, s.sample))
+	var costs []textCost
+	if len(squares) > 0 {
+		costs = append(costs, s.costUnder(s.bestChoices(&squares[0].Alphabet)[0]))
+	}
+	for _, chosen := range unevenChoices(s.options) {
+		costs = append(costs, s.costUnder(chosen))
+	}
+	return append(squares, withRivals(s.Text, s.TryKeywords(cells, effort, keep, limit, leastOf(costs)), leastOf(costs))...)
+}
+
+// anneal looks for a square whose keyword is no word, or that has none. length is that of the text.
+func (s nihilistSearch) anneal(length int) []breaker.KeyedAlphabet {
+	const mostFixed, steps = 3, 50_000 // choices, and steps under the first
+	uneven := breaker.First(unevenChoices(s.options), mostFixed)
+	squares := slices.Concat(breaker.Parallel(1+len(uneven), func(i int) []breaker.KeyedAlphabet {
+		if i == len(uneven) {
+			return annealKeyword(s.Text, s.sample, nihilistCost(s.Text, s.options, s.sample))
+		}
+		return annealKeyword(s.Text, s.sample, s.costUnder(uneven[i]))
+	})...)
+	plain := plainCells(s.options, uneven[0], min(length, polishSample))
+	sample := breaker.First(plain, annealSample)
+	square := anneal(s.Text, schedule{len(sample), temperature(len(sample)) / 2, 1, steps}, func() textCost { return cellsCost(s.Text, sample) })
+	return append(squares, withRivals(s.Text, []breaker.KeyedAlphabet{s.Explain(square)}, cellsCost(s.Text, plain))...)
+}
+
+// unevenChoices returns the few choices of the key's cells that leave the most equal plain letters, which needs no square.
+func unevenChoices(options [][]keyCell) (all [][]int) {
+	const width, keep, within = 100, 8, 0.85 // partial choices, whole ones, and their share of the best one's equal pairs
+	type partial struct {
+		chosen []int
+		counts [cells]int32
+		equal  int32
+	}
+	beam := []partial{{}}
+	for _, fitting := range options {
+		best := breaker.NewBest[partial](width, breaker.NoLimit)
+		for _, p := range beam {
+			for i, option := range fitting {
+				next := p
+				for _, cell := range breaker.First(option.plain, keywordSample) {
+					next.equal += next.counts[cell]
+					next.counts[cell]++
+				}
+				next.chosen = append(slices.Clip(p.chosen), i)
+				best.Add(-next.equal, next)
+			}
+		}
+		beam = best.Items()
+	}
+	for _, p := range breaker.First(beam, keep) {
+		if float64(p.equal) >= within*float64(beam[0].equal) {
+			all = append(all, p.chosen)
+		}
+	}
+	return all
+}
+
+// plainCells returns the cells of the first n plain letters.
+func plainCells(options [][]keyCell, chosen []int, n int) []uint8 {
+	period, plain := len(options), make([]uint8, n)
+	for i := range plain {
+		plain[i] = options[i%period][chosen[i%period]].plain[i/period]
+	}
+	return plain
 }
 
 // spell returns the letters in some cells.
@@ -181,13 +260,7 @@ func nihilistKey(t *breaker.Text, square breaker.KeyedAlphabet, options [][]keyC
 	}
 	k := describeNihilist(square, key)
 	k.Cost += t.KeywordCost(key, cells)
-	k.Decipher = func(n int) []uint8 {
-		plain := make([]uint8, min(n, length))
-		for i := range plain {
-			plain[i] = square.Letters[options[i%period][choices[i%period]].plain[i/period]]
-		}
-		return plain
-	}
+	k.Decipher = func(n int) []uint8 { return spell(&square.Alphabet, plainCells(options, choices, min(n, length))) }
 	return k
 }
 

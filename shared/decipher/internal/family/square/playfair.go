@@ -116,7 +116,7 @@ func (Playfair) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.K
 	n := min(annealSample, len(t.Letters))
 	if effort == breaker.Quick || n < annealSample {
 		squares = t.TryKeywords(cells, effort, keep, nearlyReadable*ngram.Cost(min(keywordSample, n)), playfairCost(t, keywordSample, keywordPart))
-		squares = withPolished(t, squares, playfairCost(t, polishSample, polishPart))
+		squares = withRivals(t, squares, playfairCost(t, polishSample, polishPart))
 	}
 	if effort == breaker.Thorough && n >= fewestAnnealed {
 		square := anneal(t, schedule{n, temperature(n), 8, 100_000_000 / (n + 100)}, func() textCost { return playfairCost(t, n, n/8*2) })
@@ -126,7 +126,7 @@ func (Playfair) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.K
 		for shift := range cells {
 			alike = append(alike, rearranged(&square, func(row, column int) (int, int) { return (row + shift/side) % side, (column + shift) % side }))
 		}
-		squares = append(squares, simplest(t, alike))
+		squares = append(squares, withRivals(t, []breaker.KeyedAlphabet{simplest(t, alike)}, playfairCost(t, polishSample, polishPart))...)
 	}
 	for _, square := range squares {
 		for _, rule := range breaker.First(rulesForDoubles, 1+len(rulesForDoubles)*doubles(t)) {

@@ -92,9 +92,9 @@ func labelOrders(t *breaker.Text, labels []byte) (all []order) {
 	return append(words.Items(), order{string(labels), ngram.Bit})
 }
 
-// Search tries the common words as the square's keyword.
+// Search tries words as the square's keyword.
 func (Polybius) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.Key) {
-	const keep, part = 12, 12
+	const keep, prose = 12, 27 // squares, and the cost of a letter
 	if effort != breaker.Quick {
 		return nil
 	}
@@ -115,19 +115,18 @@ func (Polybius) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.K
 			grids = append(grids, g)
 		}
 	}
-	n, plain := min(len(symbols)/2, annealSample), make([]uint8, part)
-	costOf := func(square *breaker.Alphabet, limit ngram.Cost) ngram.Cost {
-		for _, g := range grids {
-			limit = min(limit, t.CostInParts(n, part, limit, func(from, to int) []uint8 {
-				for i, cell := range g.cells[from:to] {
-					plain[i] = square.Letters[cell]
-				}
-				return plain[:to-from]
-			}))
-		}
-		return limit
+	n := min(len(symbols)/2, annealSample)
+	var costs []textCost
+	for _, g := range grids {
+		costs = append(costs, cellsCost(t, g.cells[:n]))
 	}
-	for _, square := range withPolished(t, t.TryKeywords(cells, effort, keep, breaker.Readable*ngram.Cost(n), costOf), costOf) {
+	costOf := leastOf(costs)
+	squares := t.TryKeywords(cells, effort, keep, breaker.Readable*ngram.Cost(n), costOf)
+	// A short text is worth the rare words too, since without its keyword some letter is often wrong.
+	if n < keywordSample && (len(squares) == 0 || costOf(&squares[0].Alphabet, breaker.NoLimit) > prose*ngram.Cost(n)) {
+		squares = append(t.TryKeywords(cells, breaker.Thorough, keep, breaker.Readable*ngram.Cost(n), costOf), squares...)
+	}
+	for _, square := range withRivals(t, squares, costOf) {
 		for _, g := range grids {
 			k := describePolybius(square, g.labels)
 			k.Cost += g.cost

@@ -48,6 +48,29 @@ func notInSquare(t *breaker.Text) string {
 // A textCost gives the cost of the plaintext under a square, or limit if it is plain that it will reach that.
 type textCost = func(square *breaker.Alphabet, limit ngram.Cost) ngram.Cost
 
+// leastOf gives the least of several costs.
+func leastOf(costs []textCost) textCost {
+	return func(square *breaker.Alphabet, limit ngram.Cost) ngram.Cost {
+		for _, cost := range costs {
+			limit = min(limit, cost(square, limit))
+		}
+		return limit
+	}
+}
+
+// cellsCost gives the cost of the letters in some cells.
+func cellsCost(t *breaker.Text, places []uint8) textCost {
+	var plain [keywordPart]uint8
+	return func(square *breaker.Alphabet, limit ngram.Cost) ngram.Cost {
+		return t.CostInParts(len(places), keywordPart, limit, func(from, to int) []uint8 {
+			for i, cell := range places[from:to] {
+				plain[i] = square.Letters[cell]
+			}
+			return plain[:to-from]
+		})
+	}
+}
+
 // nearlyReadable is the cost per letter that a plaintext must be under to be worth a closer look.
 const nearlyReadable = breaker.Readable + ngram.Bit/2
 
@@ -134,38 +157,93 @@ func anneal(t *breaker.Text, plan schedule, newCost func() textCost) breaker.Alp
 	return best.square
 }
 
-// polish swaps and moves letters while that lowers the cost, which may be of more text than was annealed.
-func polish(square breaker.Alphabet, costOf textCost) breaker.Alphabet {
-	for least, improved := costOf(&square, breaker.NoLimit), true; improved; {
-		improved = false
-		for a := range cells {
-			for b := range a {
-				next := square
-				next.Letters[a], next.Letters[b] = next.Letters[b], next.Letters[a]
-				// A square with a keyword more often needs a letter moved, and those between shifted.
-				up, down := square, square
-				up.Letters[b] = square.Letters[a]
-				copy(up.Letters[b+1:], square.Letters[b:a])
-				down.Letters[a] = square.Letters[b]
-				copy(down.Letters[b:], square.Letters[b+1:a+1])
-				for _, next := range [...]breaker.Alphabet{next, up, down} {
-					if cost := costOf(&next, least+least/8); cost < least {
-						square, least, improved = next, cost, true
-					}
+// annealKeyword looks for a square whose keyword is not in the lexicon, by changing, adding and
+// dropping its letters. Such squares are so few that a short text settles one.
+func annealKeyword(t *breaker.Text, letters int, costOf textCost) (squares []breaker.KeyedAlphabet) {
+	const runs, steps, longest, perLetter, keep = 5, 16_000, 14, 4 * ngram.Bit, 12
+	best, random := breaker.NewBest[breaker.Alphabet](keep, nearlyReadable*ngram.Cost(letters)+longest*perLetter), rand.New(rand.NewPCG(0, 0))
+	var word, next []uint8
+	var square breaker.Alphabet
+	for run := 0; run < runs && !t.Expired(); run++ {
+		now := breaker.NoLimit
+		word = word[:0]
+		for step := range steps {
+			letter := uint8(random.IntN(breaker.Letters))
+			next = slices.DeleteFunc(append(next[:0], word...), func(other uint8) bool { return other == letter })
+			switch at, move := random.IntN(len(next)+1), random.IntN(5); {
+			case at < len(next) && move < 2:
+				next[at] = letter
+			case move < 4 && len(next) < longest:
+				next = slices.Insert(next, at, letter)
+			}
+			square = breaker.Keyed(next, cells, false)
+			own := perLetter * ngram.Cost(len(next))
+			limit := now + 1 + ngram.Cost(temperature(letters)*float64(2*steps-step)/(2*steps)*random.ExpFloat64())
+			if cost := own + costOf(&square, breaker.NoLimit); cost < limit {
+				if word, next, now = next, word, cost; cost < best.Limit() && !slices.Contains(best.Items(), square) {
+					best.Add(cost, square)
 				}
 			}
 		}
 	}
+	for _, square := range best.Items() {
+		squares = append(squares, t.Explain(square))
+	}
+	return withRivals(t, squares, costOf)
+}
+
+// eachNearby visits the squares that have two letters swapped, or one moved and those between
+// shifted, which is what a small change of keyword does.
+func eachNearby(square *breaker.Alphabet, visit func(near *breaker.Alphabet)) {
+	var near [3]breaker.Alphabet
+	for a := range cells {
+		for b := range a {
+			near = [...]breaker.Alphabet{*square, *square, *square}
+			swapped, up, down := &near[0].Letters, &near[1].Letters, &near[2].Letters
+			swapped[a], swapped[b], up[b], down[a] = swapped[b], swapped[a], up[a], down[b]
+			copy(up[b+1:], square.Letters[b:a])
+			copy(down[b:], square.Letters[b+1:a+1])
+			for i := range near[:min(len(near), 2*(a-b)-1)] {
+				visit(&near[i])
+			}
+		}
+	}
+}
+
+// polish moves to nearby squares while that lowers the cost, which may be of more text than was searched.
+func polish(square breaker.Alphabet, costOf textCost) breaker.Alphabet {
+	for least, improved := costOf(&square, breaker.NoLimit), true; improved; {
+		improved = false
+		eachNearby(&square, func(near *breaker.Alphabet) {
+			if cost := costOf(near, least+least/8); cost < least {
+				square, least, improved = *near, cost, true
+			}
+		})
+	}
 	return square
 }
 
-// withPolished adds to the squares of some keywords the best one polished, since a word
-// gives nearly the square of a phrase or a name that starts like it.
-func withPolished(t *breaker.Text, squares []breaker.KeyedAlphabet, costOf textCost) []breaker.KeyedAlphabet {
+// withRivals adds to some squares the best that the first few polish to, and the best of those near that. A word gives nearly
+// the square of a phrase or a name that starts like it, and only the word model can place a rare letter.
+func withRivals(t *breaker.Text, squares []breaker.KeyedAlphabet, costOf textCost) []breaker.KeyedAlphabet {
+	const mostPolished, keep, within = 4, 12, 16 * ngram.Bit
 	if len(squares) == 0 {
 		return nil
 	}
-	return append(squares, t.Explain(polish(squares[0].Alphabet, costOf)))
+	starts := breaker.NewBest[breaker.Alphabet](1, breaker.NoLimit)
+	for _, square := range breaker.First(squares, mostPolished) {
+		polished := polish(square.Alphabet, costOf)
+		starts.Add(costOf(&polished, breaker.NoLimit)+t.Explain(polished).Cost, polished)
+	}
+	polished := starts.Items()[0]
+	limit, best := costOf(&polished, breaker.NoLimit)+within, breaker.NewBest[breaker.KeyedAlphabet](keep, breaker.NoLimit)
+	eachNearby(&polished, func(near *breaker.Alphabet) {
+		if cost := costOf(near, limit+limit/8); cost < limit {
+			k := t.Explain(*near)
+			best.Add(cost+k.Cost, k)
+		}
+	})
+	return slices.Concat(squares, []breaker.KeyedAlphabet{t.Explain(polished)}, best.Items())
 }
 
 // simplest returns the square that is cheapest to write down, among some that encipher alike.

@@ -12,7 +12,10 @@ import (
 
 // ADFGVX is the name of a columnar transposition of the coordinates of a square, and Bifid
 // that of the transposition which sets the rows of some letters before their columns.
-const ADFGVX, Bifid = "adfgvx", "bifid"
+const (
+	ADFGVX = "adfgvx"
+	Bifid  = "bifid"
+)
 
 // encipherADFGVX takes the transposition's keyword, and the square's. The digits follow the letters in the square.
 func encipherADFGVX(plain []uint8, keywords [][]uint8, _ *rand.Rand) (breaker.Key, string, error) {
