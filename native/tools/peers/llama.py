@@ -1,11 +1,11 @@
 """Time lmcipher beside transformers and llama.cpp on SmolLM2-135M, in one run on the same threads.
 
-Usage: python native/tools/peers/llama.py LLAMA_CPP_BIN [--threads N] [--cpu-time] [--jobs JOB...]
+Usage: python native/tools/peers/llama.py LLAMA_CPP_BIN... [--threads N] [--cpu-time] [--jobs JOB...]
 
-Run it in the repository's root. LLAMA_CPP_BIN is the folder that has llama-bench.
-llama.cpp is timed twice: in float32, which is lmcipher's arithmetic, and on bfloat16
+Run it in the repository's root. Each LLAMA_CPP_BIN is a folder that has llama-bench.
+Each is timed twice: in float32, which is lmcipher's arithmetic, and on bfloat16
 weights, which is lmcipher's storage but has it round activations to 16 bits as well.
---cpu-time counts the processor's time and not the clock's, for a busy machine; use
+--cpu-time counts CPU time in user mode and not the clock's, for a busy machine; use
 it with --threads 1, since threads that wait for each other spin.
 """
 
@@ -50,10 +50,10 @@ class Programs:
 
     def run(self, command: list[str]) -> tuple[str, float]:
         """Return a command's output, and its CPU seconds."""
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
         environment = os.environ | {name: str(self.threads) for name in ("GOMAXPROCS", "OMP_NUM_THREADS")}
         output = subprocess.run(command, env=environment, check=True, capture_output=True, text=True).stdout
-        return output, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        return output, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
 
 
 def lmcipher(programs: Programs, binary: Path, job: str) -> float:
@@ -112,7 +112,7 @@ def write_gguf(model: PreTrainedModel, path: Path, bfloat: bool) -> None:
 
 def llama_cpp(programs: Programs, folder: Path, model: Path, job: str) -> float | None:
     """Time one job, if llama.cpp's benchmarks have it."""
-    common = ["-m", str(model), "-t", str(programs.threads), "-ngl", "0"]
+    common = ["-m", str(model), "-t", str(programs.threads), "-ngl", "0", "-fa", "1"]
     if job in ("prompt", "decode"):
         size = ["-p", "512", "-n", "0"] if job == "prompt" else ["-p", "0", "-n", "32"]
         return programs.seconds(
@@ -120,7 +120,7 @@ def llama_cpp(programs: Programs, folder: Path, model: Path, job: str) -> float 
             lambda output: statistics.median(json.loads(output)[0]["samples_ns"]) / 1e9,
         )
     if job == "batch":
-        size = ["-c", "8192", "-npp", "1", "-ntg", "31", "--output-format", "jsonl"]
+        size = ["-c", "2048", "-kvu", "-npp", "1", "-ntg", "31", "--output-format", "jsonl"]
         return programs.seconds(
             lambda runs: [str(folder / "llama-batched-bench"), *common, *size, "-npl", ",".join(["32"] * runs)],
             lambda output: statistics.median(json.loads(x)["t"] for x in output.splitlines() if x.startswith("{")),
@@ -131,7 +131,7 @@ def llama_cpp(programs: Programs, folder: Path, model: Path, job: str) -> float 
 def main() -> None:
     """Print a table of seconds."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("llama_cpp_bin", type=Path)
+    parser.add_argument("llama_cpp_bin", type=Path, nargs="+")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--cpu-time", action="store_true")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
@@ -139,17 +139,19 @@ def main() -> None:
     torch.set_num_threads(args.threads)
     model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32).eval()
     programs = Programs(args.threads, args.cpu_time)
-    with tempfile.TemporaryDirectory() as folder:
-        binary, files = Path(folder, "gpt.test"), [Path(folder, "f32.gguf"), Path(folder, "bf16.gguf")]
+    with tempfile.TemporaryDirectory() as work:
+        binary, files = Path(work, "gpt.test"), [Path(work, "f32.gguf"), Path(work, "bf16.gguf")]
         subprocess.run(["go", "test", "-c", "-tags", "gpt2", "-o", binary, "./shared/gpt"], check=True)
         for file in files:
             write_gguf(model, file, bfloat=file.stem == "bf16")
-        print("| Job | lmcipher | transformers | llama.cpp, float32 | llama.cpp, bfloat16 |\n|---|---|---|---|---|")
+        builds = [(folder, file) for folder in args.llama_cpp_bin for file in files]
+        columns = ["Job", "lmcipher", "transformers", *(f"{folder}, {file.stem}" for folder, file in builds)]
+        print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
         for job in args.jobs:
             ours = lmcipher(programs, binary, job)
             peers = [
-                transformers(model, job, time.process_time if args.cpu_time else time.perf_counter),
-                *(llama_cpp(programs, args.llama_cpp_bin, file, job) for file in files),
+                transformers(model, job, (lambda: os.times().user) if args.cpu_time else time.perf_counter),
+                *(llama_cpp(programs, folder, file, job) for folder, file in builds),
             ]
             cells = [f"{seconds:.3f} s ({seconds / ours:.2f}x)" if seconds else "" for seconds in peers]
             print(f"| {JOBS[job]} | {ours:.3f} s | {' | '.join(cells)} |", flush=True)
