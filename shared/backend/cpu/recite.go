@@ -31,6 +31,14 @@ func (b *cpuBackend) Recite(ctx context.Context, recitals []backend.Recital) ([]
 		usualLength = 256
 	}
 	limit := usualLength * min(recitalsPerBatch, (len(recitals)+int(b.workerCount)-1)/int(b.workerCount))
+	if halves, _ := b.model.Head.Bits16(); halves != nil && b.model.Len() >= smallModelWeights {
+		// With 16-bit weights a few sequences decode nearly as fast as many, so the cache
+		// is held to about a third of the weights' memory.
+		_, keyValueHeads, width := b.model.HeadShape()
+		cacheTokens := b.model.Len() / (12 * b.model.Layers * keyValueHeads * width)
+		usualLength = min(max(cacheTokens/recitalsPerBatch, 64), usualLength)
+		limit = usualLength * recitalsPerBatch
+	}
 	size := func(i int) int {
 		if recitals[i].Space.Backbone != nil {
 			return limit
