@@ -14,6 +14,8 @@ const (
 	Unreadable Verdict = "unreadable"
 )
 
+var verdicts = [...]Verdict{verdict.Unreadable: Unreadable, verdict.Uncertain: Uncertain, verdict.Solved: Solved}
+
 // A letter is marked unsure if its probability is under sure. If a third of them are
 // under likely, the answer is uncertain.
 const sure, likely = 0.98, 0.9

@@ -47,9 +47,7 @@ func (a *attempt) measureOf(c *family.Candidate) verdict.Measure {
 
 // measure and verdict are those of the best key.
 func (a *attempt) measure() verdict.Measure { return a.measureOf(a.Best()) }
-func (a *attempt) verdict() Verdict {
-	return [...]Verdict{verdict.Unreadable: Unreadable, verdict.Uncertain: Uncertain, verdict.Solved: Solved}[a.measure().Level()]
-}
+func (a *attempt) verdict() Verdict         { return verdicts[a.measure().Level()] }
 
 // converged reports whether more work is unlikely to find a better key.
 func (a *attempt) converged() bool {

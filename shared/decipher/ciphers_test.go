@@ -137,6 +137,30 @@ func TestLayersAndTwoCiphersAtOnce(t *testing.T) {
 	}
 }
 
+func TestColumnsThatWereWrittenDownwardsAreJoinedInOrder(t *testing.T) {
+	const height = 50
+	plain := lettersOf(letter)[:5*height]
+	var cipher []byte
+	for row := range height {
+		for _, column := range []int{3, 0, 4, 2, 1} {
+			cipher = append(cipher, plain[column*height+row])
+		}
+	}
+	if got := solve(t, string(cipher), decipher.Options{}); lettersOf(got.Plaintext) != plain || got.Cipher != "columnar" {
+		t.Errorf("%s, %s: %q", got.Rule, got.Verdict, got.Plaintext)
+	}
+}
+
+func TestRowsBeforeColumnsAreABifid(t *testing.T) {
+	var rows, columns string
+	for pair := range strings.FieldsSeq(under(t, letter, 0, "polybius orchard").Ciphertext) {
+		rows, columns = rows+pair[:1], columns+pair[1:]
+	}
+	if got := solve(t, rows+columns, decipher.Options{Language: "en"}); got.Cipher != "bifid" || got.Layers != nil || lettersOf(got.Plaintext) != lettersOf(letter) {
+		t.Errorf("%s, %v: %q", got.Rule, got.Layers, got.Plaintext)
+	}
+}
+
 func TestOtherCiphersKeepTheirLayout(t *testing.T) {
 	const plain = "“Don’t wait,” said the keeper, “the 2 boats are already in the harbour and the light is lit.”"
 	made, err := puzzle.Make(plain, english(t), puzzle.Recipe{Cipher: "vigenere", Keyword: "lemon"}, nil)

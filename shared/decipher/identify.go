@@ -196,7 +196,9 @@ func (id *identifier) finish(r *Result) bool {
 func (id *identifier) glance(v *view) bool {
 	// In a long text, letters that are nearly even or independent rule it out. The input itself is still searched in the end.
 	const long, even, independent = 300, 0.05, 1.2 // letters, an index of coincidence, and a dependence between neighbours
-	if t := v.counted(); !v.maySubstitute() || id.expired() || len(t.Letters) >= long && t.NotInLetters() == "" && (t.Coincidence(1) < even || t.NeighbourDependence() < independent) {
+	t := v.counted()
+	ruledOut := len(t.Letters) >= long && t.NotInLetters() == "" && (t.Coincidence(1) < even || t.NeighbourDependence() < independent)
+	if ruledOut || !v.maySubstitute() || id.expired() {
 		return false
 	}
 	v.solver.firstLook(v.cipher, id.model)
@@ -220,6 +222,10 @@ func (id *identifier) substitute(v *view) bool {
 	// Under a layer that was only guessed, the answer must pay for the guess.
 	m, solved := v.attempt.measure(), v.attempt.verdict() == Solved
 	if v.outer != nil && !v.evident() && (!solved || m.Evidence < verdict.Convincing+v.assumed) {
+		return false
+	}
+	// A transposition over it that is nearly right still gives many words.
+	if slices.ContainsFunc(v.layers(), func(v *view) bool { return v.key != nil }) && !m.IsProse() {
 		return false
 	}
 	// Misspelt text does not read well, but has evidence to spare.
@@ -294,8 +300,9 @@ func (id *identifier) closest(views []*view) (*Result, error) {
 	// A guess at another family is shown only if it has some evidence to spare: one of so many often reads a little.
 	const worthShowing = 8 * ngram.Bit
 	insisted := v.only != "" && v.only != catalog.Substitution
+	reads := id.best != nil && id.best[0].Level() != verdict.Unreadable && id.best[0].Evidence >= worthShowing
 	switch {
-	case id.best != nil && (insisted || id.best[0].Level() != verdict.Unreadable && id.best[0].Evidence >= worthShowing && (level == Unreadable || id.best[0].Evidence > evidence)):
+	case id.best != nil && insisted, reads && (level == Unreadable || id.best[0].Evidence > evidence):
 		return id.reportFindings(), nil
 	case id.answer != nil && level == Unreadable:
 		return id.answer, nil

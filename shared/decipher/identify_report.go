@@ -15,7 +15,6 @@ import (
 	"lmcipher/shared/decipher/internal/layer"
 	"lmcipher/shared/decipher/internal/read"
 	"lmcipher/shared/decipher/internal/stretch"
-	"lmcipher/shared/decipher/internal/verdict"
 	"lmcipher/shared/decipher/puzzle"
 )
 
@@ -27,7 +26,7 @@ const leastProbableKey = 0.8
 func (id *identifier) reportFindings() *Result {
 	v, best, shares := id.bestView, id.best[0], finding.Probabilities(id.best)
 	t, plain := best.Text, best.Plain()
-	r := &Result{Verdict: [...]Verdict{verdict.Unreadable: Unreadable, verdict.Uncertain: Uncertain, verdict.Solved: Solved}[best.Level()], Language: t.Model.Name, Unsure: []string{}, TimedOut: id.expired()}
+	r := &Result{Verdict: verdicts[best.Level()], Language: t.Model.Name, Unsure: []string{}, TimedOut: id.expired()}
 	cells, spaced := best.Cells(plain)
 	answer := func(i int, cells []read.Cell) Answer {
 		f := id.best[i]
@@ -166,7 +165,9 @@ func (id *identifier) reportAttempt(v *view, s *solver, a *attempt) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	if key := a.Best().Letters; !s.Homophonic && r.Verdict != Unreadable && slices.ContainsFunc(a.Reading.Text, func(symbol int32) bool { return symbol >= 0 && a.Reading.MayBeJ(key, int(symbol)) }) {
+	key := a.Best().Letters
+	inSquare := len(a.Reading.Names(func(symbol int) bool { return a.Reading.MayBeJ(key, symbol) })) > 0
+	if inSquare && !s.Homophonic && r.Verdict != Unreadable {
 		r.Cipher = square.PolybiusName
 		id.partJ(r, a)
 	}

@@ -51,7 +51,10 @@ test("it offers every cipher that the command line has, and makes worksheets of 
     await page.fill("#maker-keyword", "lemon");
     await page.click("#make-worksheet");
     await page.locator("#worksheet .ciphertext").waitFor();
-    assert.equal(await page.textContent("#worksheet .ciphertext"), encipher(saying, "--cipher", "vigenere", "--keyword", "lemon"));
+    assert.equal(
+      await page.textContent("#worksheet .ciphertext"),
+      encipher(saying, "--cipher", "vigenere", "--keyword", "lemon"),
+    );
     assert.match(await page.innerText("#worksheet .answers"), /Just before the storm[^]*Vigenère, key LEMON/);
     await page.click("#worksheet-close");
     await page.click("#make");

@@ -50,7 +50,7 @@ class Case:
         # Runs of letters are matched, since single ones are slow to match and agree by chance.
         run = 4
         runs = [[text[i : i + run] for i in range(len(text) - run + 1)] for text in (got, want)]
-        blocks = difflib.SequenceMatcher(None, *runs, autojunk=False).get_matching_blocks()
+        blocks = difflib.SequenceMatcher(None, runs[0], runs[1], autojunk=False).get_matching_blocks()
         matched = {i for block in blocks if block.size for i in range(block.b, block.b + block.size + run - 1)}
         return len(matched) >= self.least * len(want)
 

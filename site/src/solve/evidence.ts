@@ -11,16 +11,32 @@ const flat = 0.03;
 const periodic = ["vigenere", "beaufort", "variant-beaufort", "porta", "periodic"];
 
 const figure = (caption: string, picture: Child) =>
-  h("figure", {}, h("figcaption", { class: "note" }, caption), h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": caption }, picture));
+  h(
+    "figure",
+    {},
+    h("figcaption", { class: "note" }, caption),
+    h("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": caption }, picture),
+  );
 
 /** Draws rows of cells, with labels over the columns and before the rows if there are any. */
 function table(rows: (string | number)[][], over?: (string | number)[], before?: string[]): HTMLElement {
   return h(
     "table",
     { class: "key-grid" },
-    over && h("tr", {}, before && h("td", { class: "blank" }), over.map((label) => h("th", { scope: "col" }, label))),
+    over &&
+      h(
+        "tr",
+        {},
+        before && h("td", { class: "blank" }),
+        over.map((label) => h("th", { scope: "col" }, label)),
+      ),
     rows.map((row, i) =>
-      h("tr", {}, before && h("th", { scope: "row" }, before[i]), row.map((cell) => h("td", { class: cell === "" ? "blank" : "" }, cell))),
+      h(
+        "tr",
+        {},
+        before && h("th", { scope: "row" }, before[i]),
+        row.map((cell) => h("td", { class: cell === "" ? "blank" : "" }, cell)),
+      ),
     ),
   );
 }
@@ -31,7 +47,12 @@ function coincidences(indexes: number[], period: number | undefined): HTMLElemen
     h(
       "span",
       { class: `bar ${period && (i + 1) % period === 0 ? "is-plain" : "is-cipher"}`, title: index.toFixed(3) },
-      h("span", { class: "column" }, (100 * index).toFixed(0), h("i", { style: `height: ${(4 * Math.max(index - flat, 0)) / tallest}rem` })),
+      h(
+        "span",
+        { class: "column" },
+        (100 * index).toFixed(0),
+        h("i", { style: `height: ${(4 * Math.max(index - flat, 0)) / tallest}rem` }),
+      ),
       h("b", {}, i + 1),
     );
   return figure(
@@ -53,14 +74,19 @@ function grid(letters: string[], columns: number[], byRow: boolean): HTMLElement
   const rows = Array.from({ length: Math.min(maxRows, Math.ceil(letters.length / width)) }, (_, row) =>
     letters.slice(row * width, (row + 1) * width),
   );
-  const how = byRow ? "The cipher takes each row's letters in the order above." : "The cipher reads off the columns in the order above.";
+  const how = byRow
+    ? "The cipher takes each row's letters in the order above."
+    : "The cipher reads off the columns in the order above.";
   return figure(`The start of the message, in rows. ${how}`, table(rows, columns));
 }
 
 function pictures({ cipher, settings = {}, coincidence, plaintext, stretches = [], verdict }: Result): Child[] {
   const { period, columns, square, labels, matrix, alphabets } = settings;
   if (verdict === "unreadable") return [coincidence && coincidences(coincidence, undefined)];
-  const message = stretches.reduce((text, { kind, plaintext }) => (kind === "clear" ? text.replace(plaintext, "") : text), plaintext);
+  const message = stretches.reduce(
+    (text, { kind, plaintext }) => (kind === "clear" ? text.replace(plaintext, "") : text),
+    plaintext,
+  );
   const letters = message.toLowerCase().match(/[a-z]/g) ?? [];
   const [rowLabels, columnLabels] = (labels ?? (cipher === "nihilist" ? ["12345", "12345"] : [])).map((text) => Array.from(text));
   const split = (rows: string[]) => rows.map((row) => Array.from(row));
@@ -70,7 +96,8 @@ function pictures({ cipher, settings = {}, coincidence, plaintext, stretches = [
     columns && cipher !== "adfgvx" && grid(letters, columns, cipher === "permutation"),
     square && figure("The square. I and J share a cell.", table(split(square), columnLabels, rowLabels)),
     matrix && figure("The matrix that enciphers each block, with A as 0.", table(matrix)),
-    alphabets && figure("The cipher alphabet at each place of the key.", table(split(alphabets), Array.from("abcdefghijklmnopqrstuvwxyz"))),
+    alphabets &&
+      figure("The cipher alphabet at each place of the key.", table(split(alphabets), Array.from("abcdefghijklmnopqrstuvwxyz"))),
   ];
 }
 

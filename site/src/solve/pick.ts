@@ -40,7 +40,8 @@ export async function findPick(
 
 /** Parts a result into its best answer, the others, and what it says of them all. */
 function split(result: Result) {
-  const { plaintext, cipher, layers, key, settings, score, probability, alphabet, keyword, shift, multiplier, rule, ...others } = result;
+  const { plaintext, cipher, layers, key, settings, score, probability, alphabet, keyword, shift, multiplier, rule, ...others } =
+    result;
   const { alternatives = [], ...rest } = others;
   const best = { plaintext, cipher, layers, key, settings, score, probability, alphabet, keyword, shift, multiplier, rule };
   return { best, alternatives, rest };

@@ -27,7 +27,8 @@ function onShow({ solution, answerIndex, previous, task, lines, mode }: Workspac
 function cellStyles(workspace: Workspace): (symbol: string) => CellStyle {
   const { mode, puzzle, pins, marking } = workspace;
   const shown = onShow(workspace);
-  const key = shown && isSymbolTable(shown.solution.result) ? answersOf(shown.solution.result)[shown.answerIndex]?.key : undefined;
+  const key =
+    shown && isSymbolTable(shown.solution.result) ? answersOf(shown.solution.result)[shown.answerIndex]?.key : undefined;
   const wrong = new Set(marking?.wrong ?? workspace.wrongInAnswer);
   const unsure = new Set(marking?.disputed ?? workspace.result?.unsure);
   return (symbol) => {

@@ -25,7 +25,12 @@ const alphabetical = ({ symbols }: Layout) => symbols.toSorted((a, b) => a.name.
 function question({ layout, answer, unsure = [], ciphertext }: WorksheetPuzzle, i: number) {
   if (ciphertext !== undefined) {
     const kinds = [answer?.cipher ?? "none", ...(answer?.layers ?? [])].filter((name) => name !== "none").map(cipherTitle);
-    return h("section", {}, h("h3", {}, `Puzzle ${i + 1}: ${kinds.join(", then ")}`), h("p", { class: "mono ciphertext" }, ciphertext));
+    return h(
+      "section",
+      {},
+      h("h3", {}, `Puzzle ${i + 1}: ${kinds.join(", then ")}`),
+      h("p", { class: "mono ciphertext" }, ciphertext),
+    );
   }
   const sure = layout.symbols.map(({ name }) => name).filter((name) => !unsure.includes(name));
   const given = sure.slice(0, Math.max(givenBox.valueAsNumber || 0, 0));
@@ -76,11 +81,12 @@ function draw() {
       "article",
       { class: "questions" },
       h("header", { class: "row spread" }, h("h2", {}, "Cryptograms"), h("span", { class: "name" }, "Name")),
-      puzzles.some(({ ciphertext }) => ciphertext === undefined) && h(
-        "p",
-        { class: "note" },
-        "Each symbol stands for one letter throughout its puzzle. The boxes count the symbols, and have room for your key.",
-      ),
+      puzzles.some(({ ciphertext }) => ciphertext === undefined) &&
+        h(
+          "p",
+          { class: "note" },
+          "Each symbol stands for one letter throughout its puzzle. The boxes count the symbols, and have room for your key.",
+        ),
       puzzles.map(question),
     ),
     puzzles.some(({ answer }) => answer) && h("article", { class: "answers" }, h("h2", {}, "Answers"), puzzles.map(solution)),

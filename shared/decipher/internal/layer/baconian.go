@@ -63,7 +63,8 @@ func decodeBaconian(text string, language func() *breaker.Language) []Decoding {
 				// Under another cipher, only the use of the last two letters shows which alphabet it is.
 				best.Add(min(cost, breaker.Readable+ngram.Bit), Decoding{
 					Title: "Baconian", Text: strings.ReplaceAll(strings.ToLower(breaker.Capitals(letters)), string(rune('A'+breaker.Other)), "\uFFFD"),
-					Cost: 2*ngram.Bit + d.cost, Evident: d.forced && reads || d.byCase && cost < breaker.Readable && len(letters) >= fewestByCase, MergesJV: reads && alphabet == baconsAlphabet,
+					Cost: 2*ngram.Bit + d.cost, MergesJV: reads && alphabet == baconsAlphabet,
+					Evident: d.forced && reads || d.byCase && cost < breaker.Readable && len(letters) >= fewestByCase,
 				})
 			}
 		}

@@ -89,7 +89,8 @@ func decodeGroups(text string, _ func() *breaker.Language) []Decoding {
 			}
 			best.Add(ngram.Cost(n), Decoding{Name: Groups, Title: title, Text: string(labels), Cost: 5 * ngram.Bit})
 		}
-		if len(groups) >= fewestGroups && len(numbers) >= fewestDifferent && 2*len(numbers) < len(groups) && !slices.Equal(strings.Fields(spaced), strings.Fields(strings.ToUpper(text))) {
+		likeLetters := len(groups) >= fewestGroups && len(numbers) >= fewestDifferent && 2*len(numbers) < len(groups)
+		if likeLetters && !slices.Equal(strings.Fields(spaced), strings.Fields(strings.ToUpper(text))) {
 			best.Add(ngram.Cost(len(numbers)), Decoding{Name: Groups, Title: title, Text: spaced, Cost: 5 * ngram.Bit})
 		}
 	}

@@ -41,6 +41,17 @@ func (m matrix) determinant() (sum int) {
 	return mod(sum)
 }
 
+func (m matrix) isDiagonal() bool {
+	for row := range m {
+		for column, entry := range m[row] {
+			if row != column && entry != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // inverse returns nil if there is none.
 func (m matrix) inverse() (inverse matrix) {
 	determinant := m.determinant()
@@ -182,6 +193,10 @@ func search(t *breaker.Text, size, kept int) (keys []breaker.Key) {
 		m := inverse.inverse()
 		if m == nil {
 			continue
+		}
+		// A matrix that mixes no letters is a periodic cipher, and the rest are its near misses.
+		if t.Only == "" && keys == nil && m.isDiagonal() {
+			return nil
 		}
 		k, word := m.describe(m.apply(undone, make([]int, size)))
 		k.Cost, k.Layout = cost+t.KeywordCost(word, letters), t.InPlace

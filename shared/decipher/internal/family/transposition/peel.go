@@ -46,7 +46,10 @@ func (h halves) fill(from []int32, n int) {
 	}
 }
 
-func (h halves) describe(int) breaker.Key {
+func (h halves) describe(n int) breaker.Key {
+	if 2*int(h) == n {
+		return breaker.Key{Cipher: Bifid, Rule: "bifid, in one block"}
+	}
 	return breaker.Key{Cipher: Bifid, Rule: "bifid, period " + strconv.Itoa(int(h)), Cost: breaker.SizeCost(int(h)), Settings: breaker.Settings{Period: int(h)}}
 }
 
@@ -208,7 +211,7 @@ func (Family) Peel(t *breaker.Text) (keys []breaker.Key) {
 	for _, r := range p.routes(!p.paired && t.Coincidence(1) < flat) {
 		k := r.describe(n)
 		if k.Cipher == columnarName && p.paired {
-			k.Cipher = ADFGVX
+			k.Cipher, k.Rule = ADFGVX, "ADFGVX, "+k.Rule
 		}
 		k.Layout = func() string { return string(gather(r, characters, n)) }
 		keys = append(keys, k)
@@ -237,14 +240,17 @@ func (p *peeler) routes(overVigenere bool) []route {
 	if !overVigenere {
 		c := p.newCounter()
 		chance := c.chance()
+		try := func(r route) { add([]found{{r, 100 * c.repeats(r) / chance}}) }
+		// For pairs, a bifid in one block takes the place of a fence of two rails, which is the same route.
+		if p.paired {
+			try(halves(len(p.symbols) / 2))
+		}
 		for size := 2; size <= longestBifid; size++ {
-			for offset := 0; offset < 2*(size-1) && size <= mostRails; offset++ {
-				add([]found{{fence{size, offset}, 100 * c.repeats(fence{size, offset}) / chance}})
+			for offset := 0; offset < 2*(size-1) && size <= mostRails && (size > 2 || !p.paired); offset++ {
+				try(fence{size, offset})
 			}
-			for _, h := range [...]halves{halves(size), halves(len(p.symbols) / 2)} {
-				if p.paired && (int(h) == size || size == longestBifid) {
-					add([]found{{h, 100 * c.repeats(h) / chance}})
-				}
+			if p.paired {
+				try(halves(size))
 			}
 		}
 	}

@@ -115,6 +115,9 @@ func (s search) routes(effort breaker.Effort) []route {
 		if s.Wants(columnarName) && (n%size == 0 && tries(size, widestComplete) || n%size != 0 && tries(size, widestRagged)) {
 			all = append(all, s.columnars(size)...)
 		}
+		if s.Wants(columnarName) && n%size == 0 && tries(size, widestComplete) {
+			all = append(all, s.downwards(size)...)
+		}
 		if effort == breaker.Quick && s.Wants(columnarName) {
 			all = append(all, columnar(ranks(make([]int, size))))
 		}
