@@ -47,6 +47,7 @@ func under(t *testing.T, text string, seed uint64, recipes ...string) (p *puzzle
 }
 
 func TestEveryCipherThatIsMadeIsNamedAndSolved(t *testing.T) {
+	t.Parallel()
 	codes := []string{"morse", "binary", "octal", "decimal", "hex", "base64", "baconian", "reversed"}
 	for _, name := range puzzle.Ciphers() {
 		for seed, text := range []string{letter, saying} {
@@ -105,6 +106,7 @@ func TestKeysAreGivenAsTheSetterWroteThem(t *testing.T) {
 }
 
 func TestKeysThatAreNoWords(t *testing.T) {
+	t.Parallel()
 	for _, recipe := range []string{
 		"vigenere qzjxkvwpmbgf", "hill gybnqkurp", "playfair qzmxkvwpbgfthaesyrnc", "bifid qzmxkvwpbgfthaesyrnc", "periodic xqk,qzmxkvwpbgfthaesyrnc", "nihilist xqkv,qzmxkvwpbgfthaesyrnc",
 	} {
@@ -117,6 +119,7 @@ func TestKeysThatAreNoWords(t *testing.T) {
 }
 
 func TestLayersAndTwoCiphersAtOnce(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		recipes []string
 		want    string // the cipher, and then its layers from the outermost
@@ -221,6 +224,7 @@ func TestASquareWithoutAKeywordGetsItsJBack(t *testing.T) {
 }
 
 func TestCiphersThatAreNotKnownAreNotSolved(t *testing.T) {
+	t.Parallel()
 	plain, random := []byte(lettersOf(letter)[:240]), rand.New(rand.NewPCG(1, 1))
 	shuffled, progressive := slices.Clone(plain), slices.Clone(plain)
 	random.Shuffle(len(shuffled), func(a, b int) { shuffled[a], shuffled[b] = shuffled[b], shuffled[a] })
@@ -244,6 +248,7 @@ func TestCiphersThatAreNotKnownAreNotSolved(t *testing.T) {
 }
 
 func TestOptionsWithOtherCiphers(t *testing.T) {
+	t.Parallel()
 	text := under(t, saying, 0, "vigenere lemon").Ciphertext
 	got := solve(t, text, decipher.Options{Cipher: "variant-beaufort", Top: 3, Cribs: []string{"little boats"}})
 	if got.Rule != "variant Beaufort, key PWOMN" || len(got.Alternatives) > 2 || slices.ContainsFunc(got.Alternatives, func(a decipher.Answer) bool { return !strings.Contains(lettersOf(a.Plaintext), "littleboats") }) {
@@ -314,6 +319,7 @@ func BenchmarkGivingUp(b *testing.B) {
 }
 
 func TestNamedCiphersTakeOddTexts(t *testing.T) {
+	t.Parallel()
 	texts := []string{"a", "xx", "abcd", "XXXXXXXXXXXX", "jjjj iiii", "é ñ ß abcdef", "12 34 56 78 22 22 22 22", "11 11 22 33 11 22 33 11 22", "... --- ...", "ab\n\nAB", "00000 00000 00000 00001", "K K İ ſ tea"}
 	for _, name := range puzzle.Ciphers()[2:] {
 		for _, text := range texts {

@@ -30,7 +30,7 @@ func (a Accuracy) solveByDefault(ctx context.Context, r experiment.Run, s *sourc
 		ctx, cancel := context.WithTimeout(ctx, a.Timeout)
 		defer cancel()
 		library := func(context.Context, string) (*ngram.Model, error) { return s.Model, nil }
-		result, err := decipher.Solve(ctx, []byte(alphabet.Decode(cipher)), library, decipher.Options{Language: "given", Hints: hints})
+		result, err := decipher.Solve(ctx, []byte(alphabet.Decode(cipher)), library, decipher.Options{Language: "given", Cipher: "substitution", Hints: hints})
 		if err != nil {
 			return nil, fmt.Errorf("solving %q, with the hints [%s]: %w", alphabet.Decode(cipher), strings.Join(hints, " "), err)
 		}
