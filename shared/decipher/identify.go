@@ -224,18 +224,28 @@ func (id *identifier) substitute(v *view) bool {
 	if v.outer != nil && !v.evident() && (!solved || m.Evidence < verdict.Convincing+v.assumed) {
 		return false
 	}
-	// A transposition over it that is nearly right still gives many words.
-	if slices.ContainsFunc(v.layers(), func(v *view) bool { return v.key != nil }) && !m.IsProse() {
-		return false
-	}
 	// Misspelt text does not read well, but has evidence to spare.
 	enough := m.ReadsWell() && (solved || id.onlyAGuess(v)) || solved && v.outer == nil && m.Evidence >= 2*verdict.Convincing
 	if !enough || id.best != nil && id.best[0].Evidence > m.Evidence {
 		return false
 	}
-	id.answer, id.err = id.reportAttempt(v, v.solver, v.attempt)
-	// The key of a transposition over it may be nearly right, and leave stretches that do not read.
-	return id.err != nil || v.key == nil || id.answer.Verdict == Solved
+	if id.answer, id.err = id.reportAttempt(v, v.solver, v.attempt); id.err != nil {
+		return true
+	}
+	// The key of a cipher over it may be only nearly right, and still give many words.
+	for _, outer := range v.layers() {
+		if outer.key == nil {
+			continue
+		}
+		plain := breaker.NewText(plaintext(v.attempt.bestCells())).Letters
+		if language := id.language(v.attempt.Model); language != nil && finding.HasBrokenRows(language, plain, outer.key.Period) {
+			id.answer.Verdict, id.answer.Notes = Uncertain, slices.Insert(id.answer.Notes, 0, nearlyRight)
+		}
+		if id.answer.Verdict != Solved {
+			return false
+		}
+	}
+	return true
 }
 
 // withHomophones tries a homophonic substitution, if a view has more symbols than the language has letters.

@@ -48,6 +48,8 @@ func (id *identifier) reportFindings() *Result {
 	switch {
 	case r.Verdict == Unreadable:
 		r.Notes = []Note{{Text: "no " + best.Cipher + " key that was found gives readable text"}}
+	case best.BrokenRows:
+		r.Notes = []Note{nearlyRight}
 	case r.Verdict == Uncertain:
 		r.Notes = []Note{{mayBeAnotherCipher.Text, "crib"}}
 	case unread != "":

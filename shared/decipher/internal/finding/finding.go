@@ -26,8 +26,8 @@ type Finding struct {
 	Evidence ngram.Cost
 	// percent is the plaintext's cost as a percentage of that of its letters without context.
 	percent int32
-	// brokenRows says that the plaintext reads badly at one place of the key's period.
-	brokenRows bool
+	// BrokenRows says that the plaintext reads badly at one place of the key's period.
+	BrokenRows bool
 	// sample is the start of the plaintext, with Dropped for each null.
 	sample []uint8
 }
@@ -73,7 +73,7 @@ func newFinding(t *breaker.Text, k breaker.Key, plain []uint8, assumed ngram.Cos
 	f := &Finding{Key: k, Text: t, sample: Repair(t.Language, k, plain)}
 	letters := withoutDropped(f.sample)
 	text := textCost(t.Model, t.InModel(letters))
-	f.brokenRows = hasBrokenRows(t.Language, plain, k.Period)
+	f.BrokenRows = HasBrokenRows(t.Language, plain, k.Period)
 	chance := max(1, min(t.SingleCost(letters), mostPerLetter*ngram.Cost(len(letters))))
 	f.Total, f.percent = text+perNull*ngram.Cost(len(plain)-len(letters))+k.Cost+assumed, 100*text/chance
 	f.Evidence = ngram.Cost(int64(chance-text)*int64(freshLetters(letters))/int64(max(1, len(letters)))) - k.Cost - assumed
@@ -100,9 +100,9 @@ func textCost(model *ngram.Model, letters []uint8) ngram.Cost {
 	return score.Unspaced(model, letters[:from]) + score.ByLetters(model, letters[from:to]) + score.Unspaced(model, letters[to:])
 }
 
-// hasBrokenRows reports whether two neighbouring columns of a plaintext, written in rows of period, read far
+// HasBrokenRows reports whether two neighbouring columns of a plaintext, written in rows of period, read far
 // worse than the rest. A key that is nearly right gives that, as do right rows in a wrong order.
-func hasBrokenRows(l *breaker.Language, plain []uint8, period int) bool {
+func HasBrokenRows(l *breaker.Language, plain []uint8, period int) bool {
 	// The excess that is allowed in bits a letter, and four standard deviations of one letter's cost.
 	const fewestRows, allowed, spread = 8, 0.2, 8.5
 	if period < 2 || len(plain) < fewestRows*period {
@@ -203,7 +203,7 @@ func (f *Finding) ReadsWell() bool { return f.percent <= maxProse && f.Level() =
 // Level says how far the plaintext can be trusted, leaving aside its rivals.
 func (f *Finding) Level() verdict.Level {
 	switch {
-	case f.percent <= maxTrusted && f.Evidence >= convincing && !f.brokenRows:
+	case f.percent <= maxTrusted && f.Evidence >= convincing && !f.BrokenRows:
 		return verdict.Solved
 	case f.percent <= maxReadable && f.Evidence > 0:
 		return verdict.Uncertain
