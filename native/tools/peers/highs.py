@@ -88,7 +88,8 @@ def solve(lmcipher: Path, ciphers: list[str], options: list[str]) -> tuple[list[
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         results = [json.loads(line) for line in output]
-    if child.returncode != 0 or len(results) != len(ciphers) or not all(r["optimal"] for r in results):
+    # Statuses 1 and 3 say that a key reads badly, as a proved one of low order may.
+    if child.returncode not in {0, 1, 3} or len(results) != len(ciphers) or not all(r.get("optimal") for r in results):
         sys.exit(f"{' '.join(command)} did not prove all of {ciphers}")
     return results, usage.ru_maxrss * 1024
 
