@@ -133,7 +133,7 @@ func (p *program) each(file string, items, chunks int, values params, operands .
 // eachRow records a kernel that gives each item a workgroup, whose threads share the
 // item's cols elements.
 func (p *program) eachRow(file string, items, chunks, cols int, values params, operands ...operand) {
-	size := 32 // threads
+	size := 32                 // threads
 	if p.tiled && cols > 512 { // a real GPU, and a row that gives each of 256 threads over two elements
 		size = 256
 	} else if p.tiled || cols > 1<<18 { // more threads keep each one's loops below llvmpipe's limit (see maxDepth)
