@@ -93,11 +93,11 @@ class Ciphertext:
     def read(self, n: int) -> bytes:
         return exactly(self.file.read, n)
 
-    def unlock(self, salt: bytes, costs: tuple[int, ...] | None, mac_size: int) -> None:
+    def unlock(self, salt: bytes, costs: tuple[int, ...] | None) -> None:
         """Reads the rest of the header from the model's name on, derives the keys, and checks the HMAC."""
         name = self.read(*self.unpack("B"))
         require(re.fullmatch(rb"(\w[\w./@-]*)?", name), "format", "bad model name")
-        header, mac = self.data[: self.file.tell()], self.read(mac_size)
+        header, mac = self.data[: self.file.tell()], self.read(32)
         if costs:
             memory, passes, lanes = costs
             require(1 <= passes <= 10 and 1 <= lanes <= 16 and 8 * lanes <= memory <= 262144, "format", "bad costs")
@@ -111,7 +111,7 @@ class Ciphertext:
             HKDF(SHA256(), 32, salt, f"lmcipher/{self.version} {use}".encode()).derive(master)
             for use in ("header", "stream", "projection", "digest")
         )
-        require(hmac.compare_digest(hmac.digest(header_key, header, "sha256")[:mac_size], mac), "key", "wrong secret")
+        require(hmac.compare_digest(hmac.digest(header_key, header, "sha256"), mac), "key", "wrong secret")
 
     def unseal(self, number: int, last: bool, sealed: bytes, associated: bytes) -> bytes:
         try:
@@ -143,7 +143,7 @@ class Ciphertext:
             )
         dim = fixed + chunk * per_byte
         require(1 <= group <= 1024 and fixed >= 64 and dim <= 2**17 and dim * group <= 2**22, "format", "bad header")
-        self.unlock(salt, costs if any(costs) else None, 32)
+        self.unlock(salt, costs if any(costs) else None)
         for g in count():
             (n,) = self.unpack("I")
             require(n <= chunk * group, "damaged", "a group is too long")
@@ -183,7 +183,7 @@ class Ciphertext:
         require(variant == 4 and kind <= 1, "format", "bad header")
         require(1 <= chunk <= 4096 and 1 <= group <= 1024 and chunk * group <= 2**20, "format", "bad header")
         salt, model_id = self.read(16), self.read(8)
-        self.unlock(salt, self.unpack("IBB") if kind else None, 16)
+        self.unlock(salt, self.unpack("IBB") if kind else None)
         stream = chain.from_iterable(self.segments())  # opens a segment only when one of its bytes is asked for
 
         def read(n: int) -> bytes:

@@ -1,14 +1,19 @@
 package envelope
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"io"
 )
 
+// macSize is the size of the header's HMAC. It is kept whole in every format, since
+// it is what stops a file from being made to open under two keys.
+const macSize = sha256.Size
+
 // A format is one version of the layout that follows the magic and the version.
 type format struct {
 	// These are sizes in bytes. The header holds the start of the model's ID.
-	saltSize, macSize, digestSize, modelIDSize int
+	saltSize, digestSize, modelIDSize int
 
 	// appendHeader and readHeader handle the fields before the model's name.
 	appendHeader func([]byte, Header) []byte
@@ -24,13 +29,13 @@ type format struct {
 // formats has an entry for each version.
 var formats = map[int]format{
 	1: {
-		saltSize: 32, macSize: 32, digestSize: format1DigestSize, modelIDSize: 32,
+		saltSize: 32, digestSize: format1DigestSize, modelIDSize: 32,
 		appendHeader: appendHeader1, readHeader: readHeader1, fields: fields1,
 		newEncoder: func(keys *fileKeys, p Params, _ int) groupEncoder { return encoder1{keys, p} },
 		newDecoder: func(src io.Reader, p Params, _ int) groupDecoder { return &decoder1{src: src, params: p} },
 	},
 	2: {
-		saltSize: format2SaltSize, macSize: 16, digestSize: format2DigestSize, modelIDSize: format2ModelIDSize,
+		saltSize: format2SaltSize, digestSize: format2DigestSize, modelIDSize: format2ModelIDSize,
 		appendHeader: appendHeader2, readHeader: readHeader2, fields: fields2,
 		newEncoder: func(keys *fileKeys, p Params, headerSize int) groupEncoder {
 			return &encoder2{params: p, segments: segmentWriter{aead: keys.stream, headerSize: int64(headerSize)}}

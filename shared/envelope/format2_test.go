@@ -88,7 +88,7 @@ func TestFormat2OpensAtEveryEdgeAndHasAPaddedSize(t *testing.T) {
 		if got, err := openCompact(testKey, iotest.HalfReader(bytes.NewReader(sealed))); !bytes.Equal(got, message) || err != nil {
 			t.Fatalf("%d bytes came back as %d, %v", n, len(got), err)
 		}
-		if size := int64(len(sealed)); padme(size) != size || size > int64(n)*6/5+100 {
+		if size := int64(len(sealed)); padme(size) != size || size > int64(n)*6/5+116 {
 			t.Fatalf("%d bytes took %d", n, size)
 		}
 	}
@@ -113,7 +113,7 @@ func TestFormat2NoticesEveryChange(t *testing.T) {
 			t.Errorf("%s at %d: released %d bytes, %v", what, at, len(got), err)
 		}
 	}
-	const header = 60
+	const header = 76
 	for i := range good {
 		if edge := header + storedSegmentSize; i > 2*header && i%97 != 0 && (i < edge-20 || i > edge+20) && i < len(good)-20 {
 			continue

@@ -62,7 +62,7 @@ func NewReader(src io.Reader) (*Reader, error) {
 		return nil, err
 	}
 	format := formats[r.Header.Version]
-	if r.mac, err = readBytes(src, format.macSize); err != nil {
+	if r.mac, err = readBytes(src, macSize); err != nil {
 		return nil, err
 	}
 	r.headerBytes, r.decoder = read.Bytes(), format.newDecoder(src, r.Header.Params, read.Len()+len(r.mac))

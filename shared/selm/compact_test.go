@@ -208,7 +208,7 @@ func TestAGuessAtCompactIsBabble(t *testing.T) {
 	if got, err := guess(t, ciphertext, wrongSeed, 50); err != nil || len(got) != 50 || bytes.Contains(text, got[:10]) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if bits, err := Intercept(bytes.NewReader(ciphertext)); err != nil || len(bits) != 8*(len(ciphertext)-56) {
+	if bits, err := Intercept(bytes.NewReader(ciphertext)); err != nil || len(bits) != 8*(len(ciphertext)-72) {
 		t.Errorf("%d bits were intercepted from %d bytes, %v", len(bits), len(ciphertext), err)
 	}
 }

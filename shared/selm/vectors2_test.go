@@ -17,7 +17,7 @@ import (
 )
 
 // header2 is the size of format 2's header with a key and the name tiny.
-const header2 = 60
+const header2 = 76
 
 // reseal changes the header or the stream of a one-segment ciphertext, as only a
 // holder of the key can. It follows docs/format.md, and shares no code with package envelope.
@@ -31,11 +31,11 @@ func reseal(t *testing.T, ciphertext []byte, change func(header, stream []byte) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	out := slices.Clone(ciphertext[:header2-16])
+	out := slices.Clone(ciphertext[:header2-sha256.Size])
 	stream = change(out, stream)
 	mac := hmac.New(sha256.New, derive("header"))
 	mac.Write(out)
-	out = mac.Sum(out)[:header2]
+	out = mac.Sum(out)
 	for number := byte(0); ; number++ {
 		if len(stream) < 16384 {
 			return aead.Seal(out, []byte{10: number, 11: 1}, stream, nil)
