@@ -2,6 +2,7 @@ package decipher_test
 
 import (
 	"context"
+	"encoding/base64"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
@@ -220,6 +221,40 @@ func TestASquareWithoutAKeywordGetsItsJBack(t *testing.T) {
 	}
 	if got.Cipher != "polybius" || !strings.Contains(got.Plaintext, "the journey north") || shown.String() != got.Plaintext {
 		t.Errorf("%s: %q, with cells %q", got.Cipher, got.Plaintext, shown.String())
+	}
+}
+
+func TestAnIBeforeAJStaysAnI(t *testing.T) {
+	const plain = "i never wanted to be rich or famous i just wanted to be happy and have fun"
+	for _, recipe := range []string{"polybius orchard", "baconian"} {
+		if got := solve(t, under(t, plain, 0, recipe).Ciphertext, decipher.Options{Language: "en"}); got.Plaintext != plain {
+			t.Errorf("%s gives %q", recipe, got.Plaintext)
+		}
+	}
+}
+
+func TestWhatBase64HoldsIsShownWhole(t *testing.T) {
+	for text, want := range map[string]string{
+		"Pay the man ten pounds today\rPay the man six": "Pay the man ten pounds today\nPay the man six",
+		"https://example.org/the/secret/page":           "https://example.org/the/secret/page",
+	} {
+		if got := solve(t, base64.StdEncoding.EncodeToString([]byte(text)), decipher.Options{Language: "en"}); got.Plaintext != want {
+			t.Errorf("%q gives %q, %s", text, got.Plaintext, got.Verdict)
+		}
+	}
+}
+
+// Each pair is a number under 676. With this multiplier, the cipher is a Hill cipher but for the pairs that end in w to z.
+func TestAnAffineCipherOfPairsIsNotSolvedAsHill(t *testing.T) {
+	var cipher []byte
+	plain := lettersOf(letter)[:500]
+	for pair := range slices.Chunk([]byte(plain), 2) {
+		n := ((26*int(pair[0]-'a')+int(pair[1]-'a'))*(26*6+1) + 4) % 676
+		cipher = append(cipher, 'A'+byte(n/26), 'A'+byte(n%26))
+	}
+	got := solve(t, string(cipher), decipher.Options{Language: "en"})
+	if got.Cipher != "hill" || got.Verdict != decipher.Uncertain || !strings.Contains(got.Notes[0].Text, "affine cipher of pairs") {
+		t.Errorf("%s, %s, %v: %q", got.Rule, got.Verdict, got.Notes, got.Plaintext)
 	}
 }
 

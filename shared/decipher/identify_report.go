@@ -50,6 +50,8 @@ func (id *identifier) reportFindings() *Result {
 		r.Notes = []Note{{Text: "no " + best.Cipher + " key that was found gives readable text"}}
 	case best.BrokenRows:
 		r.Notes = []Note{nearlyRight}
+	case best.Matrix != nil && finding.HasShiftedLetters(t.Language, best.Decipher(breaker.All), len(best.Matrix)):
+		r.Verdict, r.Notes = Uncertain, []Note{nearlyHill}
 	case r.Verdict == Uncertain:
 		r.Notes = []Note{{mayBeAnotherCipher.Text, "crib"}}
 	case unread != "":

@@ -28,6 +28,7 @@ var (
 	mayBeAnotherCipher = Note{"this is a guess: the text is too short, or too odd, to be sure of, and it may be another kind of cipher", "hint"}
 	manyKeysFit        = Note{"it reads, but so do many keys that differ in the marked letters, and this one is probably not exactly right", "top"}
 	nearlyRight        = Note{Text: "it reads badly at one place in every row, so the key is only nearly right, or this is a kindred cipher"}
+	nearlyHill         = Note{Text: "some pairs of letters are wrong wherever they occur, so this is a kindred cipher, such as an affine cipher of pairs"}
 	stoppedEarly       = Note{"the search stopped early, and this is the best so far", "timeout"}
 )
 

@@ -124,6 +124,39 @@ func HasBrokenRows(l *breaker.Language, plain []uint8, period int) bool {
 	return false
 }
 
+// HasShiftedLetters reports whether, in a plaintext of blocks of size letters, those in one place read far better
+// with a shift wherever another place has a certain letter. A Hill key gives that if the cipher is only nearly
+// linear, as one that carries from letter to letter is.
+func HasShiftedLetters(l *breaker.Language, plain []uint8, size int) bool {
+	// A misspelling or two cannot gain as much as enough, in as many as fewest places.
+	const reach, fewest, enough = 3, 3, 30 * ngram.Bit
+	type group struct{ place, otherPlace, otherLetter int }
+	gains, counts := map[group][breaker.Letters]ngram.Cost{}, map[group]int{}
+	plain = breaker.First(plain, sampleLength)
+	for at := reach; at+reach < len(plain); at++ {
+		window, place := [2*reach + 1]uint8(plain[at-reach:]), at%size
+		before := l.CostOfLastFour(&window)
+		for other := range size {
+			if other == place {
+				continue
+			}
+			g := group{place, other, int(plain[at-place+other])}
+			sums := gains[g]
+			for shift := range sums {
+				window[reach] = (plain[at] + uint8(shift)) % breaker.Letters
+				sums[shift] += before - l.CostOfLastFour(&window)
+			}
+			gains[g], counts[g] = sums, counts[g]+1
+		}
+	}
+	for g, sums := range gains {
+		if counts[g] >= fewest && slices.Max(sums[:]) > enough {
+			return true
+		}
+	}
+	return false
+}
+
 // freshLetters counts the letters that do not end a repeat of eight. A key that makes words of
 // a phrase makes words of its repeats too, so they are no further evidence.
 func freshLetters(letters []uint8) (n int) {

@@ -47,10 +47,19 @@ func Repair(l *breaker.Language, k breaker.Key, plain []uint8) []uint8 {
 // Part changes a letter to another that was written as it, wherever that reads better.
 func Part(l *breaker.Language, plain []uint8, written, other uint8) {
 	const margin = 2 * ngram.Bit // a lone initial can fit as well as the word I does
+	var changed []int
 	for i, letter := range plain {
-		if letter == written {
-			prefer(l, plain, i, other, margin)
+		if letter != written {
+			continue
 		}
+		if prefer(l, plain, i, other, margin); plain[i] == other {
+			changed = append(changed, i)
+		}
+	}
+	// Each was judged while the letters after it were still wrong, which makes “j just” of “i iust”, so it is judged again.
+	for _, i := range changed {
+		plain[i] = written
+		prefer(l, plain, i, other, margin)
 	}
 }
 

@@ -105,19 +105,25 @@ func printable(title, text string) []Decoding {
 	if n == 0 || 4*(letters+digits) < 3*n && signs < n {
 		return nil
 	}
-	text = strings.TrimRightFunc(strings.ReplaceAll(text, "\r\n", "\n"), unicode.IsSpace)
+	// A lone carriage return ends a line too. On a terminal it would hide the text before it.
+	text = strings.TrimRightFunc(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), unicode.IsSpace)
 	return []Decoding{{Title: title, Text: text, Cost: 2 * ngram.Bit, Exact: true, Evident: n >= evidentFrom && (strings.Contains(text, " ") || 10*(letters+digits) > 9*n)}}
 }
 
 func decodeBase64(text string, _ func() *breaker.Language) []Decoding {
-	const fewest = 8 // characters; fewer may be a word
+	const fewest = 8       // characters; fewer may be a word
+	const evidentFrom = 16 // bytes; so many are hardly all printable by chance, so an address or a flag needs no spaces
 	if text = strings.TrimRight(text, "="); len(text) < fewest || strings.Contains(strings.TrimSpace(text[:fewest]), " ") {
 		return nil
 	}
 	text = strings.Join(strings.Fields(text), "")
 	for _, encoding := range [...]*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
 		if bytes, err := encoding.DecodeString(text); err == nil {
-			return printable("base64", string(bytes))
+			found := printable("base64", string(bytes))
+			if found != nil && len(bytes) >= evidentFrom {
+				found[0].Evident = true
+			}
+			return found
 		}
 	}
 	return nil
