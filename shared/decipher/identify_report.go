@@ -56,6 +56,8 @@ func (id *identifier) reportFindings() *Result {
 		r.Notes = []Note{{mayBeAnotherCipher.Text, "crib"}}
 	case unread != "":
 		r.Verdict, r.Notes = Uncertain, []Note{{Text: quote(unread) + " does not read under the key, so some of this may be another kind of cipher"}}
+	case best.OrderInDoubt:
+		r.Verdict, r.Notes = Uncertain, []Note{mayBeOutOfOrder}
 	case r.Probability < leastProbableKey:
 		r.Verdict, r.Notes = Uncertain, []Note{manyKeysFit}
 	case r.TimedOut:

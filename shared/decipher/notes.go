@@ -29,6 +29,7 @@ var (
 	manyKeysFit        = Note{"it reads, but so do many keys that differ in the marked letters, and this one is probably not exactly right", "top"}
 	nearlyRight        = Note{Text: "it reads badly at one place in every row, so the key is only nearly right, or this is a kindred cipher"}
 	nearlyHill         = Note{Text: "some pairs of letters are wrong wherever they occur, so this is a kindred cipher, such as an affine cipher of pairs"}
+	mayBeOutOfOrder    = Note{"each column reads by itself, and only their ends show their order, so parts of this may be out of order", "top"}
 	stoppedEarly       = Note{"the search stopped early, and this is the best so far", "timeout"}
 )
 

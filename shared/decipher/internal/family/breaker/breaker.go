@@ -71,6 +71,8 @@ type Key struct {
 	// MergesJ says that j was written as i, Padded that nulls may fill the last block, and
 	// SplitsDoubles that an x parts two equal letters.
 	MergesJ, Padded, SplitsDoubles bool
+	// OrderInDoubt says that the plaintext is joined from so many parts, each of which reads by itself, that some may be out of order.
+	OrderInDoubt bool
 }
 
 // Settings are the parts of a key. They convert to the public puzzle.Settings, which describes them.

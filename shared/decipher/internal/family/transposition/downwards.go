@@ -22,6 +22,8 @@ func (d downwards) fill(from []int32, n int) {
 func (d downwards) describe(n int) breaker.Key {
 	k := describeOrder(columnarName, "columnar transposition written downwards", d)
 	k.Columns, k.Period, k.Padded, k.Cost = nil, n/len(d), true, k.Cost+2*ngram.Bit
+	const mostTrusted = 10 // columns; among more, wrong joins can read as well as the right ones
+	k.OrderInDoubt = len(d) > mostTrusted
 	return k
 }
 
