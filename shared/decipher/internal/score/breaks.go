@@ -1,9 +1,7 @@
 package score
 
 import (
-	"runtime"
-	"sync"
-
+	"lmcipher/shared/kernel"
 	"lmcipher/shared/ngram"
 )
 
@@ -18,22 +16,19 @@ func Breaks(model *ngram.Model, letters []uint8) []byte {
 		keep = 1
 	}
 	breaks := make([]byte, len(letters))
-	workers := min(runtime.GOMAXPROCS(0), 1+len(letters)/window)
-	var all sync.WaitGroup
-	for worker := range workers {
-		all.Go(func() {
-			s := segmenter{model: model.Words(), space: model.Alphabet.Space(), keep: keep}
-			for start := worker * window; start < len(letters); start += workers * window {
-				from := max(0, start-margin)
-				_, last := s.cost(letters[from:min(len(letters), start+window+margin)])
-				for p := s.paths[last]; int(p.from) >= keep; p = s.paths[p.from] {
-					if at := from + int(p.from)/keep; start <= at && at < start+window {
-						breaks[at] = p.before
-					}
+	threads := kernel.AllThreads()
+	workers := min(int(threads), 1+len(letters)/window)
+	threads.Each(workers, func(_, worker int) {
+		s := segmenter{model: model.Words(), space: model.Alphabet.Space(), keep: keep}
+		for start := worker * window; start < len(letters); start += workers * window {
+			from := max(0, start-margin)
+			_, last := s.cost(letters[from:min(len(letters), start+window+margin)])
+			for p := s.paths[last]; int(p.from) >= keep; p = s.paths[p.from] {
+				if at := from + int(p.from)/keep; start <= at && at < start+window {
+					breaks[at] = p.before
 				}
 			}
-		})
-	}
-	all.Wait()
+		}
+	})
 	return breaks
 }

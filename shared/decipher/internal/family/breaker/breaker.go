@@ -9,10 +9,8 @@ package breaker
 
 import (
 	"math/rand/v2"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
+	"lmcipher/shared/kernel"
 	"lmcipher/shared/ngram"
 )
 
@@ -88,15 +86,6 @@ type Settings struct {
 // Parallel calls work for 0 to n-1 on all cores, and returns the results in order.
 func Parallel[T any](n int, work func(i int) T) []T {
 	results := make([]T, n)
-	var next atomic.Int64
-	var all sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		all.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				results[i] = work(i)
-			}
-		})
-	}
-	all.Wait()
+	kernel.AllThreads().Each(n, func(_, i int) { results[i] = work(i) })
 	return results
 }
