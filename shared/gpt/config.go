@@ -3,12 +3,13 @@ package gpt
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+
+	"lmcipher/shared/gpt/internal/unsupported"
 )
 
 // Config is the part of a Hugging Face config.json that decides a model's output.
@@ -65,16 +66,6 @@ var architectures = map[string]architecture{
 	"qwen3": {parseQwen3, llamaFields, describeLlama, "model.", qwenPattern},
 }
 
-// An unsupportedError is errors.ErrUnsupported: the configuration is sound, but
-// asks for something that this package does not do.
-type unsupportedError struct{ error }
-
-func (unsupportedError) Is(target error) bool { return target == errors.ErrUnsupported }
-
-func unsupported(format string, args ...any) error {
-	return unsupportedError{fmt.Errorf(format, args...)}
-}
-
 // parseConfig reads a config.json as transformers does.
 func parseConfig(data []byte) (Config, error) {
 	var common struct {
@@ -89,13 +80,13 @@ func parseConfig(data []byte) (Config, error) {
 	supported := strings.Join(slices.Sorted(maps.Keys(architectures)), ", ")
 	switch {
 	case common.Type == "":
-		return Config{}, unsupported("it has no model_type; the supported ones are %s", supported)
+		return Config{}, unsupported.Errorf("it has no model_type; the supported ones are %s", supported)
 	case !known:
-		return Config{}, unsupported("the architecture is %q; the supported ones are %s", common.Type, supported)
+		return Config{}, unsupported.Errorf("the architecture is %q; the supported ones are %s", common.Type, supported)
 	case common.Quantisation != nil:
-		return Config{}, unsupported("quantization_config is not supported; weights must be float32, float16 or bfloat16")
+		return Config{}, unsupported.Errorf("quantization_config is not supported; weights must be float32, float16 or bfloat16")
 	case common.Causal != nil && !*common.Causal:
-		return Config{}, unsupported("is_causal is false, which is not supported")
+		return Config{}, unsupported.Errorf("is_causal is false, which is not supported")
 	}
 	c, err := a.parse(data)
 	if err != nil {
@@ -115,7 +106,7 @@ func (c Config) MarshalJSON() ([]byte, error) {
 // Check reports a configuration that cannot be run or is absurdly large.
 func (c Config) Check() error {
 	if _, known := architectures[c.Type]; !known {
-		return unsupported("the architecture %q is not supported", c.Type)
+		return unsupported.Errorf("the architecture %q is not supported", c.Type)
 	}
 	// GPT-2 has names of its own for most fields.
 	name := func(gpt2, generic string) string {
@@ -151,7 +142,7 @@ func (c Config) Check() error {
 	case !(c.Epsilon > 0):
 		return fmt.Errorf("%s is %g, not positive", name("layer_norm_epsilon", "rms_norm_eps"), c.Epsilon)
 	case activations[c.Activation] == nil:
-		return unsupported("%s %q is not supported", name("activation_function", "hidden_act"), c.Activation)
+		return unsupported.Errorf("%s %q is not supported", name("activation_function", "hidden_act"), c.Activation)
 	case c.Type == "gpt2":
 		return nil
 	}

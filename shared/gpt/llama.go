@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"lmcipher/shared/gpt/internal/unsupported"
 )
 
 // maxRotaryContext caps the context of a model with rotary positions, which may
@@ -125,7 +127,7 @@ func refuseSlidingWindow(data []byte, c Config) error {
 	}
 	slides := f.Types == nil && f.FullBlocks < c.Layers || slices.Contains(f.Types, "sliding_attention")
 	if slides && f.Use && f.Window != nil && *f.Window < c.Context {
-		return unsupported("a sliding_window of %d tokens is not supported", *f.Window)
+		return unsupported.Errorf("a sliding_window of %d tokens is not supported", *f.Window)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"lmcipher/shared/gpt/internal/unsupported"
 	"lmcipher/shared/kernel"
 )
 
@@ -46,7 +47,7 @@ func (f rotaryFile) rotary(context int) (rotary, error) {
 	}
 	r := rotary{Base: cmp.Or(p.Base, f.Base, 10000)}
 	if fraction := cmp.Or(p.Fraction, f.Fraction, 1); fraction != 1 {
-		return r, unsupported("a partial_rotary_factor of %g is not supported", fraction)
+		return r, unsupported.Errorf("a partial_rotary_factor of %g is not supported", fraction)
 	}
 	switch kind := cmp.Or(p.Type, p.OldType, "default"); kind {
 	case "default":
@@ -56,7 +57,7 @@ func (f rotaryFile) rotary(context int) (rotary, error) {
 	case "llama3":
 		r = rotary{r.Base, p.Factor, p.LowTurns, p.HighTurns, cmp.Or(p.OriginalContext, float64(context))}
 	default:
-		return r, unsupported("the rotary scaling %q is not supported; linear and llama3 are", kind)
+		return r, unsupported.Errorf("the rotary scaling %q is not supported; linear and llama3 are", kind)
 	}
 	if r.Factor == 0 {
 		return r, fmt.Errorf("the rotary scaling %q has no factor", cmp.Or(p.Type, p.OldType))

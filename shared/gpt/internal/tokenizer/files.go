@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"lmcipher/shared/gpt/internal/unsupported"
 )
 
 // A tokenizer is in File, or in VocabFile and MergesFile, or in all three.
@@ -20,16 +22,6 @@ const (
 
 // A Folder returns a file's contents in UTF-8, or an error that is fs.ErrNotExist.
 type Folder = func(name string) ([]byte, error)
-
-// An unsupportedError is errors.ErrUnsupported: the file is sound, but asks for
-// something that this package does not do.
-type unsupportedError struct{ error }
-
-func (unsupportedError) Is(target error) bool { return target == errors.ErrUnsupported }
-
-func unsupported(format string, args ...any) error {
-	return unsupportedError{fmt.Errorf(format, args...)}
-}
 
 // fileOptions is all of File that decides an encoding, but for the vocabulary. The
 // normalizer is not applied, since it changes the text.
@@ -47,11 +39,11 @@ type fileOptions struct {
 func (o fileOptions) splitters() ([]splitter, error) {
 	switch m := o.Model; {
 	case m.Type != "" && m.Type != "BPE":
-		return nil, unsupported("the model is %q, not a byte-pair tokenizer", m.Type)
+		return nil, unsupported.Errorf("the model is %q, not a byte-pair tokenizer", m.Type)
 	case m.ByteFallback:
-		return nil, unsupported("byte_fallback, as in SentencePiece vocabularies, is not supported; only byte-level ones are")
+		return nil, unsupported.Errorf("byte_fallback, as in SentencePiece vocabularies, is not supported; only byte-level ones are")
 	case m.Prefix != "" || m.Suffix != "":
-		return nil, unsupported("continuing_subword_prefix and end_of_word_suffix are not supported")
+		return nil, unsupported.Errorf("continuing_subword_prefix and end_of_word_suffix are not supported")
 	}
 	return parsePretokenizer(o.Pretokenizer)
 }

@@ -3,6 +3,8 @@ package tokenizer
 import (
 	"bytes"
 	"slices"
+
+	"lmcipher/shared/gpt/internal/unsupported"
 )
 
 // reassign gives each missing byte a token that had another meaning, so that any
@@ -37,7 +39,7 @@ func (t *Tokenizer) reassign(missing []byte, merged []int32) ([]int32, error) {
 	slices.Reverse(ordinary)
 	spare := slices.Concat(damaged, unused, ordinary)
 	if len(spare) < len(missing) {
-		return merged, unsupported("the vocabulary has no token for byte %#02x, and none to spare", missing[len(spare)])
+		return merged, unsupported.Errorf("the vocabulary has no token for byte %#02x, and none to spare", missing[len(spare)])
 	}
 	taken := make([]bool, len(t.pieces))
 	for i, b := range missing {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"lmcipher/shared/gpt/internal/unsupported"
 )
 
 // A Split stage's pattern is written for Oniguruma. It is run by package regexp,
@@ -23,7 +25,7 @@ const (
 // stretches between them.
 func (s stage) patternSplitter() (splitter, error) {
 	if s.Behavior != "Isolated" || s.Invert {
-		return nil, unsupported("a Split with behavior %q and invert %v is not supported; Isolated with no inversion is", s.Behavior, s.Invert)
+		return nil, unsupported.Errorf("a Split with behavior %q and invert %v is not supported; Isolated with no inversion is", s.Behavior, s.Invert)
 	}
 	pattern, hasSpaceRule := strings.CutSuffix(s.Pattern.Regex, spaceRule)
 	pattern, ok := translate(pattern)
@@ -35,7 +37,7 @@ func (s stage) patternSplitter() (splitter, error) {
 	}
 	re, err := regexp.Compile(pattern)
 	if !ok || err != nil || re.MatchString("") {
-		return nil, unsupported("the Split pattern %#.200q is not supported", s.Pattern.Regex+s.Pattern.String)
+		return nil, unsupported.Errorf("the Split pattern %#.200q is not supported", s.Pattern.Regex+s.Pattern.String)
 	}
 	return func(text []byte) int {
 		match := re.FindSubmatchIndex(text)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"lmcipher/shared/gpt/internal/unsupported"
 )
 
 // A splitter is one stage of a pre-tokenizer. It returns the length in bytes of
@@ -54,12 +56,12 @@ func parsePretokenizer(data json.RawMessage) ([]splitter, error) {
 			}
 			splitters = append(splitters, split)
 		default:
-			return nil, unsupported("the pre_tokenizer %q is not supported; ByteLevel, Digits and Split are", s.Type)
+			return nil, unsupported.Errorf("the pre_tokenizer %q is not supported; ByteLevel, Digits and Split are", s.Type)
 		}
 	}
 	// A stage after ByteLevel would see the stand-ins for bytes, not the text.
 	if i := slices.IndexFunc(stages, func(s stage) bool { return s.Type == "ByteLevel" }); i < 0 || i < len(stages)-1 {
-		return nil, unsupported("the pre_tokenizer must have one ByteLevel, at its end")
+		return nil, unsupported.Errorf("the pre_tokenizer must have one ByteLevel, at its end")
 	}
 	return splitters, nil
 }

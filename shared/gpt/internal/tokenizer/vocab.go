@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"lmcipher/shared/gpt/internal/unsupported"
 )
 
 // Vocabulary files spell each byte as one visible character: itself where
@@ -100,7 +102,7 @@ func (v vocabulary) tokenizer(size int) (*Tokenizer, error) {
 		case ok:
 			t.single[b] = token
 		case b >= ' ' && b <= '~':
-			return nil, unsupported("the vocabulary is not byte-level: it has no token for byte %#02x", b)
+			return nil, unsupported.Errorf("the vocabulary is not byte-level: it has no token for byte %#02x", b)
 		default:
 			missing = append(missing, byte(b))
 		}
