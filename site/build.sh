@@ -2,7 +2,7 @@
 # Builds the static site.
 #   site/build.sh [--keep-core] [FOLDER]
 # FOLDER, site/dist by default, is replaced. --keep-core reuses the wasm of the
-# last build into that folder, for quick work on the pages.
+# last build, for quick work on the pages.
 set -euo pipefail
 from=$PWD
 cd "$(dirname "$0")"

@@ -5,7 +5,7 @@ const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe"]
 const storage = ["localStorage", "sessionStorage", "indexedDB"];
 
 export default ts.config(
-  { ignores: ["dist", "src/core/calls.gen.ts"] },
+  { ignores: ["dist"] },
   js.configs.recommended,
   {
     files: ["**/*.ts"],

@@ -1,9 +1,9 @@
 // Builds the site. build.sh runs this in site/.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { build, type BuildOptions, type Metafile, type Plugin } from "esbuild";
-import { buildAssets, goRoot, notices, packInPlace } from "./assets";
+import { build, type Metafile, type Plugin } from "esbuild";
 import { pages, render } from "./pages";
 
 const { values, positionals } = parseArgs({
@@ -36,53 +36,48 @@ function bundled(metafile: Metafile): string[] {
   return [...new Set(folders)].map((folder) => path.resolve(folder)).sort();
 }
 
-/** Supplies Go's wasm_exec.js as the module "go-glue". Its real path would get into the hashes, and differs between machines. */
-const goGlue: Plugin = {
-  name: "go-glue",
+/** The credits, and the licences of the core's modules and of the given npm packages. */
+const notices = (folders: string[]): Buffer =>
+  execFileSync("go", ["run", "-trimpath", "./native/tools/release", "site-notices", ...folders], {
+    cwd: "..",
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+
+/** Copies each file that the npm package names by a URL to assets/, beside the scripts. Other bundlers do this by themselves. */
+const packageFiles: Plugin = {
+  name: "package-files",
   setup(hooks) {
-    hooks.onResolve({ filter: /^go-glue$/ }, () => ({ path: "wasm_exec.js", namespace: "go" }));
-    hooks.onLoad({ filter: /^/, namespace: "go" }, () => ({
-      contents: fs.readFileSync(path.join(goRoot(), "lib/wasm/wasm_exec.js")),
+    hooks.onLoad({ filter: /build.manifest\.js$/ }, ({ path: manifest }) => ({
+      contents: fs.readFileSync(manifest, "utf8").replace(/(?<=new URL\(")[^"]+/g, (file) => {
+        fs.copyFileSync(path.join(path.dirname(manifest), file), path.join(out, "assets", path.basename(file)));
+        return path.basename(file);
+      }),
     }));
   },
 };
 
 async function main() {
   clear();
-  const manifest = buildAssets(out, values["keep-core"]);
-  const common = {
+  execFileSync("../wasm/npm/build.sh", values["keep-core"] ? ["--keep-core"] : [], { stdio: "inherit" });
+  const { metafile } = await build({
     bundle: true,
     minify: true,
     metafile: true,
+    format: "esm",
     target: ["chrome114", "firefox121", "safari16.4"],
+    entryPoints: Object.fromEntries(pages.map((page) => [page.name, `src/${page.name}/main.ts`])),
     outdir: path.join(out, "assets"),
     entryNames: "[name]-[hash]",
-    logLevel: "warning",
-  } satisfies BuildOptions;
-
-  await build({
-    ...common,
-    entryPoints: ["src/core/worker.ts"],
-    entryNames: "[name]",
-    plugins: [goGlue],
-    define: { MANIFEST: JSON.stringify(manifest) },
-  });
-  const { metafile } = await build({
-    ...common,
-    format: "esm",
-    entryPoints: Object.fromEntries(pages.map((page) => [page.name, `src/${page.name}/main.ts`])),
     loader: { ".woff2": "file", ".svg": "dataurl" },
-    define: {
-      MANIFEST: JSON.stringify(manifest),
-      WORKER: JSON.stringify(packInPlace("worker.js", out)),
-    },
+    plugins: [packageFiles],
+    logLevel: "warning",
   });
   for (const page of pages) {
     const { script, style } = outputOf(metafile, `src/${page.name}/main.ts`);
     fs.writeFileSync(path.join(out, page.file), render(page, `assets/${script}`, `assets/${style}`));
   }
   fs.writeFileSync(path.join(out, "licenses.txt"), notices(bundled(metafile)));
-  console.log(`built ${out}; the core is ${(manifest.core.packedBytes / 1e6).toFixed(2)} MB gzipped`);
+  console.log(`built ${out}`);
 }
 
 await main().catch((error: unknown) => {

@@ -1,10 +1,10 @@
-// Command browser is the core as the site's Web Worker runs it. A page makes
-// calls by name, with JSON for arguments, progress and results; site/src/core
-// is the other side. Only host_js.go uses JavaScript, so the calls can be
-// tested natively.
+// Command browser is the core as the npm package runs it, in a worker of a browser
+// or of Node. The package and the site make calls by name, with JSON for
+// arguments, progress and results; wasm/npm/src/bridge is the other side. Only
+// host_js.go uses JavaScript, so the calls can be tested natively.
 package main
 
-//go:generate go run ./internal/tsgen . ../../site/src/core/calls.gen.ts
+//go:generate go run ./internal/tsgen . ../npm/src/bridge/calls.gen.ts
 
 import (
 	"encoding/json"
@@ -50,7 +50,7 @@ func register[Args, Result any](name string, do func(*call, Args) (Result, error
 	calls[name] = func(c *call, text []byte) (any, error) {
 		var args Args
 		if err := json.Unmarshal(text, &args); err != nil {
-			return nil, fmt.Errorf("the arguments of %s: %w", name, err)
+			return nil, badArgument(fmt.Errorf("the arguments of %s: %w", name, err))
 		}
 		return do(c, args)
 	}
@@ -71,7 +71,7 @@ func registerWithProgress[Args, Result, Progress any](name string, do func(*call
 func (c *call) run(name string, args []byte) (text, data []byte, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("internal error in %s: %v", name, fault)
+			err = codedError{"internal", fmt.Errorf("internal error in %s: %v", name, fault)}
 		}
 	}()
 	do := calls[name]

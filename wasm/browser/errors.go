@@ -1,20 +1,27 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 
 	"lmcipher/shared/selm"
 )
 
-// A downloadError is a language model that the browser could not fetch.
-type downloadError string
+// A codedError has one of the codes that wasm/npm/src/errors.ts lists.
+type codedError struct {
+	code string
+	error
+}
 
-func (e downloadError) Error() string { return string(e) }
+func (e codedError) Unwrap() error { return e.error }
 
-// errorCode names the failures that a page may tell apart.
+// badArgument marks an error as the fault of a call's options, and not of its text.
+func badArgument(err error) error { return codedError{"argument", err} }
+
+// errorCode names the failures that a caller may tell apart. What has no other code is a refusal of the input.
 func errorCode(err error) string {
-	if errors.As(err, new(downloadError)) {
-		return "download"
+	if coded, ok := errors.AsType[codedError](err); ok {
+		return coded.code
 	}
-	return selm.ErrorCode(err)
+	return cmp.Or(selm.ErrorCode(err), "input")
 }

@@ -1,11 +1,14 @@
 package main
 
-import "syscall/js"
+import (
+	"errors"
+	"syscall/js"
+)
 
-// version is set by the site's build, which gives the worker's script the same value. The script refuses a core whose version differs.
+// version is set by the package's build, which gives the worker's script the same value. The script refuses a core whose version differs.
 var version string
 
-// worker is the object lmcipherHost of site/src/core/worker.ts.
+// worker is the object lmcipherHost of wasm/npm/src/bridge/worker.ts.
 type worker struct{ js.Value }
 
 func main() {
@@ -35,24 +38,32 @@ func (w worker) serve(name, args string, data []byte) {
 
 func (w worker) progress(json []byte) { w.Call("progress", string(json)) }
 
-// language waits for the promise of the worker's download.
-func (w worker) language(code string) (file []byte, err error) {
+func (w worker) language(code string) ([]byte, error) {
+	file, err := w.ask(map[string]any{"about": "language", "code": code})
+	if err != nil {
+		return nil, err
+	}
+	return bytesFrom(file), nil
+}
+
+// ask sends the main thread a Question, as protocol.ts defines it, and waits for the answer.
+func (w worker) ask(question map[string]any) (answer js.Value, err error) {
 	done := make(chan struct{})
-	loaded := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		file = bytesFrom(args[0])
+	answered := js.FuncOf(func(_ js.Value, args []js.Value) any {
+		answer = args[0]
 		close(done)
 		return nil
 	})
-	defer loaded.Release()
+	defer answered.Release()
 	failed := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		err = downloadError(args[0].Get("message").String())
+		err = codedError{args[0].Get("code").String(), errors.New(args[0].Get("message").String())}
 		close(done)
 		return nil
 	})
 	defer failed.Release()
-	w.Call("language", code).Call("then", loaded, failed)
+	w.Call("ask", question).Call("then", answered, failed)
 	<-done
-	return file, err
+	return answer, err
 }
 
 func bytesFrom(array js.Value) []byte {

@@ -1,7 +1,7 @@
 // The calls of wasm/browser/cipher.go.
 import { defineCall } from "../core/core";
 
-export type * from "../core/calls.gen";
+export type * from "lmcipher/bridge";
 
 export const newKey = defineCall("newKey");
 export const readKey = defineCall("readKey");

@@ -1,6 +1,6 @@
 // The Decrypt half of the page, with its demonstration of what the model says under a wrong key.
 import { CoreError } from "../core/core";
-import type { Bytes } from "../core/protocol";
+import type { Bytes } from "lmcipher/bridge";
 import { reveal, revealIfWatched } from "../ui/banner";
 import { fromBase64, printable } from "../ui/bytes";
 import { byId, fill, h, onClick } from "../ui/dom";

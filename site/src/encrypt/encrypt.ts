@@ -1,6 +1,6 @@
 // The Encrypt half of the page.
 import { Core } from "../core/core";
-import type { Bytes } from "../core/protocol";
+import type { Bytes } from "lmcipher/bridge";
 import { reveal, revealIfWatched } from "../ui/banner";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { copyOnClick, saveFile } from "../ui/files";

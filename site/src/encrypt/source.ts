@@ -1,4 +1,4 @@
-import type { Bytes } from "../core/protocol";
+import type { Bytes } from "lmcipher/bridge";
 import { byId, fill, h } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
 import { size } from "../ui/format";

@@ -1,7 +1,7 @@
 // The calls of wasm/browser/learn.go.
 import { Core, defineCall } from "../core/core";
 
-export type * from "../core/calls.gen";
+export type * from "lmcipher/bridge";
 
 /** Fine-tuning has a worker of its own, so the quick demonstrations never wait for it. */
 export const tuning = new Core();

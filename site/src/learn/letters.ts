@@ -1,4 +1,5 @@
 // The English letter model: what it writes, and how it scores a text.
+import { languages } from "lmcipher/bridge";
 import { CoreError } from "../core/core";
 import { type Child, fill, h } from "../ui/dom";
 import { sentence, size } from "../ui/format";
@@ -22,7 +23,7 @@ const awaitingModel: (() => void)[] = [];
 /** The model is a large download, so it waits to be asked for. Either demonstration's button starts both. */
 function offerToLoadModel(host: HTMLElement, start: () => void) {
   const load = button(
-    `Load the English model (${size(MANIFEST.languages.en?.packedBytes ?? 0)})`,
+    `Load the English model (${size(languages.en?.packedBytes ?? 0)})`,
     () => {
       for (const begin of awaitingModel.splice(0)) begin();
       host.querySelector<HTMLElement>("button, input")?.focus();

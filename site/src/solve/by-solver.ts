@@ -1,4 +1,5 @@
 // The modes Solver and Exact: running the solver with the user's pins, and showing its progress.
+import { languages } from "lmcipher/bridge";
 import { byId, h } from "../ui/dom";
 import { languageName } from "../ui/format";
 import { drawBounds, type BoundsSample } from "./bounds";
@@ -66,7 +67,7 @@ async function search({ task, puzzle }: Workspace, query: SolveArgs, signal: Abo
   let start: number | undefined;
   const onProgress = ({ stage, language, cipher, key, score = 0, bound = 0 }: Progress) => {
     if (stage !== "proving") {
-      const name = language in MANIFEST.languages ? languageName(language) : language;
+      const name = language in languages ? languageName(language) : language;
       task.progress(undefined, cipher ? `Trying ${cipher}, in ${name}` : `Trying ${name}`);
       return;
     }

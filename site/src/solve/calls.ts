@@ -1,8 +1,8 @@
 // The calls of wasm/browser/solve.go, puzzle.go and make*.go.
-import type { Answer } from "../core/calls.gen";
+import type { Answer } from "lmcipher/bridge";
 import { CoreError, defineCall } from "../core/core";
 
-export type * from "../core/calls.gen";
+export type * from "lmcipher/bridge";
 
 /** The letter that each symbol stands for. */
 export type Key = Answer["key"];

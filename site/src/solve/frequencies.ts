@@ -1,4 +1,5 @@
 // The bar charts of a puzzle's symbols and a language's letters.
+import { languages } from "lmcipher/bridge";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { languageName } from "../ui/format";
 import { Task } from "../ui/task";
@@ -16,13 +17,13 @@ const maxBars = 100;
 let offered = "en";
 let charted = "";
 
-const nameOf = (code: string) => (code in MANIFEST.languages ? languageName(code) : "your language");
+const nameOf = (code: string) => (code in languages ? languageName(code) : "your language");
 const bar = (value: string | number, fraction: number) =>
   h("span", { class: "column" }, value, h("i", { style: `height: ${fraction * 4}rem` }));
 
 /** Charts a language's letters, which downloads its model if need be. */
 export function chartLanguage(code: string) {
-  if (code === charted && code in MANIFEST.languages) return;
+  if (code === charted && code in languages) return;
   void task.run("Counting letters", async (signal) => {
     const shares = Object.entries(await letterShares(code, { signal, data: modelFile() })).sort((a, b) => b[1] - a[1]);
     const tallest = shares[0]?.[1] ?? 1;

@@ -1,5 +1,5 @@
 // The puzzle's text and the solver's options, as the form has them.
-import type { Bytes } from "../core/protocol";
+import { type Bytes, languages } from "lmcipher/bridge";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
 import { languageName, size } from "../ui/format";
@@ -23,7 +23,7 @@ const fields = new Fields(form);
 let ownModel: Bytes | undefined;
 
 export const languageOptions = () =>
-  Object.keys(MANIFEST.languages)
+  Object.keys(languages)
     .sort((a, b) => languageName(a).localeCompare(languageName(b)))
     .map((value) => h("option", { value }, languageName(value)));
 

@@ -1,4 +1,5 @@
 // What the page says about a result of the solver's: its tags and its notes.
+import { languages } from "lmcipher/bridge";
 import { type Child, h } from "../ui/dom";
 import { count, languageName, seconds, sentence } from "../ui/format";
 import type { Result, Solution } from "./calls";
@@ -56,7 +57,7 @@ export function summary({ seconds: time, untried }: Solution, result: Result, { 
         (result.optimal ? tag("Proved best", "good") : tag(`Within ${(result.gap ?? 0).toFixed(1)} bits of the best`, "warn")),
       wrong && !isTrue ? tag("Not the true answer", "warn") : verdictTag(result),
       tag(picked && "Your pick"),
-      tag(result.language in MANIFEST.languages ? languageName(result.language) : result.language),
+      tag(result.language in languages ? languageName(result.language) : result.language),
       tag(result.rule ?? (result.cipher !== "substitution" && cipherTitle(result.cipher))),
       tag(result.unsure.length > 0 && count(result.unsure.length, "unsure letter")),
       h("span", {}, `${seconds(time)}; read as ${result.reading}`),

@@ -1,5 +1,5 @@
 // Files in and out of the page.
-import type { Bytes } from "../core/protocol";
+import type { Bytes } from "lmcipher/bridge";
 import { h } from "./dom";
 import { size } from "./format";
 

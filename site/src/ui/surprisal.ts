@@ -1,5 +1,5 @@
 // A text with the model's surprisal under each character, for the Encrypt and Learn pages.
-import type { Character } from "../core/calls.gen";
+import type { Character } from "lmcipher/bridge";
 import { fromBase64, printable } from "./bytes";
 import { type Child, h } from "./dom";
 

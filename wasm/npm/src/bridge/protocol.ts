@@ -1,0 +1,40 @@
+// The messages between the main thread and a worker that runs the Go core. The other
+// side of the worker is wasm/browser/host_js.go.
+import type { ErrorCode } from "../errors";
+
+/** A Uint8Array that is not shared. TypeScript before 5.7 cannot read Uint8Array<ArrayBuffer>. */
+export type Bytes = ReturnType<Uint8Array["slice"]>;
+
+/** A call of a function that wasm/browser registers. Its arguments are JSON, and bulk bytes travel beside them. */
+export interface Call {
+  name: string;
+  args: string;
+  data: Bytes;
+}
+
+export interface Result {
+  json: string;
+  data: Bytes | null;
+}
+
+/** What the core may ask during a call. It waits for the answer, so it has one question open at most. */
+export type Question =
+  // The answer is the file of the language's model.
+  { about: "language"; code: string };
+
+export type Answer = Bytes;
+
+export type Request =
+  | { type: "start"; module: WebAssembly.Module }
+  | { type: "call"; call: Call }
+  | { type: "answer"; answer: Answer }
+  | { type: "no answer"; code: ErrorCode; message: string };
+
+/** A worker runs one call at a time, so a reply needs no id. */
+export type Reply =
+  | { type: "question"; question: Question }
+  | { type: "progress"; json: string }
+  | { type: "result"; result: Result }
+  | { type: "error"; code: ErrorCode; message: string }
+  // The worker has failed, and must be replaced.
+  | { type: "crash"; message: string };
