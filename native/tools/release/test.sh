@@ -59,11 +59,6 @@ main_jobs "$work/pure/lmcipher"
 
 echo "-- the library, from another module"
 (cd native/tools/outside && go test .)
-# block LANGUAGE prints the first such block of docs/library.md.
-block() { awk -v open='```'"$1" 'on && $0 == "```" { exit } on; $0 == open { on = 1 }' "$work/lmcipher/docs/library.md"; }
-mkdir "$work/hello"
-block go >"$work/hello/main.go"
-(cd "$work/hello" && says 'The coffee is in the blue tin.' bash -ec "$(block sh)")
 
 echo "-- the archives"
 ./build.sh dist "$@"

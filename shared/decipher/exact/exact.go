@@ -1,9 +1,24 @@
 // Package exact finds the most probable key of a substitution cipher under a
 // letter n-gram model, and proves that no key is better. The problem is the
 // integer program of Ravi and Knight (2008), which WriteLP writes out. Solve
-// reaches the same optimum by a branch and bound that docs/decipherment.md
-// describes. The package also measures equivocation: how much doubt a cipher
-// leaves about its message and its key.
+// reaches the same optimum by a depth-first branch and bound:
+//
+//  1. The cipher's n-grams are summed into cost tables, one for each set of symbols
+//     that occur together. After that, the cipher's length no longer matters.
+//  2. A sweep moves cost from each table to the smaller tables inside it, and on to
+//     single symbols, without changing what any key costs. This is coordinate ascent
+//     on the dual of the linear relaxation.
+//  3. The Hungarian method gives the symbols different letters at the least cost in
+//     those single tables. That is a lower bound, and also a key, which swaps improve.
+//  4. A letter, or a table's entry, is dropped once its bound reaches the best key's cost.
+//  5. When sweeps stop paying, the search tries each letter for the commonest symbol.
+//     The children inherit the tables, cut down to the letters that are left.
+//
+// An n-gram whose table does not fit in memory waits until fewer letters are left,
+// which weakens the bound and never falsifies it.
+//
+// The package also measures equivocation: how much doubt a cipher leaves about its
+// message and its key.
 package exact
 
 import (

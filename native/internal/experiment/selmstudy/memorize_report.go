@@ -52,7 +52,7 @@ func reportMemorize(f *experiment.Folder, trials []experiment.Trial, perCell int
 		return "", err
 	}
 	var cells []cell
-	t := figure.Table{{"Model", "Variant", "Domain", "Length", "d", "Failed", "Steps a chunk", "Norm", "Bits per bit", "Tokens", "Cross-entropy", "Bits a byte"}}
+	t := figure.Table{{"Model", "Variant", "Domain", "Length", "d", "Failed", "Steps a chunk", "Norm", "Message ÷ ciphertext", "Tokens", "Cross-entropy", "Bits a byte"}}
 	for group := range slices.Chunk(results, perCell) {
 		c := summarise(group)
 		cells = append(cells, c)
@@ -67,7 +67,7 @@ func reportMemorize(f *experiment.Folder, trials []experiment.Trial, perCell int
 		})
 	}
 	report := "# Steps to memorise\n\n" + t.String() + `
-Steps (mean and 95% interval), the norm of θ, bits of message per bit of ciphertext, and
+Steps (mean and 95% interval), the norm of θ, the ratio of the two sizes, and
 bits of ciphertext a byte of message are of the trials that succeeded. Where some failed,
 the true mean of steps is higher. Cross-entropy is the untuned model's, in bits a byte.
 d is for each chunk; the paper's variants have one chunk.
