@@ -5,9 +5,10 @@
 struct BitLogits { a: vec4f, b: vec4f, c: vec4f, d: vec4f, e: vec4f }
 
 fn load_four(at: u32, j: u32) -> vec4f {
-    var four = vec4f();
-    for (var i = 0u; i < 4u && j + i < p.rank; i++) { four[i] = bit_logits[at + j + i]; }
-    return four;
+    if j >= p.rank { return vec4f(); }
+    let bit = j + vec4u(0u, 1u, 2u, 3u);
+    let i = at + min(bit, vec4u(p.rank - 1u));
+    return select(vec4f(), vec4f(bit_logits[i.x], bit_logits[i.y], bit_logits[i.z], bit_logits[i.w]), bit < vec4u(p.rank));
 }
 
 fn load_bit_logits(at: u32) -> BitLogits {
