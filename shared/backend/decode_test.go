@@ -3,6 +3,7 @@ package backend
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -44,5 +45,35 @@ func TestEachBatchFillsBatchesInOrder(t *testing.T) {
 	})
 	if want := "[0,2)=5 [2,3)=1 [3,4)=9 [4,6)=5 "; got != want || !errors.Is(err, errStop) {
 		t.Errorf("got %s, %v, want %s", got, err, want)
+	}
+}
+
+func TestDecodeAheadStopsSeldomAndNearTheEnd(t *testing.T) {
+	// The token predicted at a position is that position, and its bytes repeat it.
+	for _, test := range []struct {
+		tokenBytes, prompt int
+		stops              []int
+	}{{1, 1, []int{8, 40, 64}}, {4, 1, []int{8, 16}}, {4, 20, []int{27, 35}}} {
+		bytesOf := func(token int32) []byte { return slices.Repeat([]byte{byte(token)}, test.tokenBytes) }
+		recitals := []Recital{{Prompt: make([]int32, test.prompt), Length: 64, MaxTokens: 64}, {Prompt: []int32{0}, Length: 99, MaxTokens: 3}}
+		want, _ := Decode(t.Context(), bytesOf, recitals, func(position int, running []int, tokens []int32) error {
+			for _, i := range running {
+				tokens[i] = int32(position)
+			}
+			return nil
+		})
+		var stops []int
+		got, err := DecodeAhead(t.Context(), bytesOf, recitals, func(from, to int) (func(int, int) int32, error) {
+			stops = append(stops, to)
+			return func(_, position int) int32 {
+				if position < from || position >= to {
+					t.Errorf("position %d is outside [%d, %d)", position, from, to)
+				}
+				return int32(position)
+			}, nil
+		})
+		if err != nil || !slices.EqualFunc(got, want, slices.Equal) || !slices.Equal(stops, test.stops) {
+			t.Errorf("%+v: got %v, %v after stops at %v; want %v", test, got, err, stops, want)
+		}
 	}
 }
