@@ -68,6 +68,9 @@ type Options struct {
 	Align bool
 	// Progress, if not nil, is called now and then, on Solve's goroutine.
 	Progress func(Progress)
+	// Share, if not nil, spreads the slow steps of the search over processes that all call Solve alike, as
+	// the workers of a web page do. A native program needs none. Package shared/internal/share has the rules.
+	Share func(step string, do func() any) []byte
 }
 
 // Progress says what Solve is doing.

@@ -196,7 +196,7 @@ func (s *solver) place(a *attempt) {
 
 // start returns an attempt that has had no work yet, or says why the family rules the reading out.
 func (s *solver) start(f family.Family, reading *read.Reading, model *ngram.Model) (*attempt, error) {
-	p := family.Problem{Reading: reading, Model: model, Rules: s.rules(), Alphabet: s.Alphabet, Expired: s.expired}
+	p := family.Problem{Reading: reading, Model: model, Rules: s.rules(), Alphabet: s.Alphabet, Expired: s.expired, Share: s.Share}
 	p.English = func() *ngram.Model {
 		model, _ := s.models(s.ctx, english) // a library may well lack it
 		return model

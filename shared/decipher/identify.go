@@ -127,6 +127,7 @@ func (id *identifier) letters(v *view, model *ngram.Model) *breaker.Text {
 	}
 	t := *v.counted()
 	t.Language, t.Only, t.Reversed, t.Expired = language, v.only, v.Name == layer.Reversed, func() bool { return clock.Err(id.ctx) != nil }
+	t.Share = id.Share
 	return &t
 }
 
@@ -167,7 +168,7 @@ func (id *identifier) search(v *view, model *ngram.Model, effort breaker.Effort)
 			continue
 		}
 		id.showProgress(Progress{Stage: "searching", Language: model.Name, Cipher: f.Title})
-		found := finding.Score(t, f.Search(t, effort), assumed+f.Cost, cribs, max(1, id.Top))
+		found := finding.Score(t, f.Keys(t, effort), assumed+f.Cost, cribs, max(1, id.Top))
 		if len(found) == 0 {
 			continue
 		}
@@ -281,7 +282,7 @@ func (id *identifier) peel(v *view) bool {
 			continue
 		}
 		id.showProgress(Progress{Stage: "searching", Language: id.model.Name, Cipher: f.Title + " over another cipher"})
-		for _, key := range peeler.Peel(t) {
+		for _, key := range breaker.KeysStep(t, peeler.Peel, "peel", f.Title) {
 			if !t.Wants(key.Cipher) {
 				continue
 			}

@@ -8,6 +8,7 @@ package family
 
 import (
 	"lmcipher/shared/decipher/internal/read"
+	"lmcipher/shared/internal/share"
 	"lmcipher/shared/ngram"
 )
 
@@ -58,6 +59,8 @@ type Problem struct {
 	English func() *ngram.Model
 	// Expired reports whether time is up. A search then ends as soon as it has some key.
 	Expired func() bool
+	// Share, if not nil, lets other processes take steps of the search.
+	Share share.Func
 }
 
 // A Description is a key as a user is shown it. Its fields are those of decipher.Answer.

@@ -7,6 +7,7 @@ import (
 
 	"lmcipher/shared/decipher/internal/read"
 	"lmcipher/shared/decipher/internal/score"
+	"lmcipher/shared/internal/share"
 	"lmcipher/shared/ngram"
 )
 
@@ -47,6 +48,11 @@ func NewPool(p Problem, search Search, allowed read.Allowed, sample int) *Pool {
 		pool.required = p.Cribs
 	}
 	return pool
+}
+
+// Step is share.Step for a part of a pool's search. inputs are all that the result depends on, besides the text and the model.
+func Step[T any](p *Pool, do func() T, inputs ...any) (T, bool) {
+	return share.Step(p.Share, do, p.Model.Name, p.Scorer.Text, p.Scorer.Free, p.Scorer.Given, p.Scorer.Spaced, inputs)
 }
 
 // Candidates returns the keys that have been scored, best first.

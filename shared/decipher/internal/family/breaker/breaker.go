@@ -63,9 +63,9 @@ type Key struct {
 	// Cost is the negative log probability that a setter who uses the family picks this key.
 	Cost ngram.Cost
 	// Decipher returns the first n letters of the plaintext, or all if it is shorter, in a new slice.
-	Decipher func(n int) []uint8
+	Decipher func(n int) []uint8 `json:"-"`
 	// Layout, if not nil, returns a text whose letters the plaintext's replace, one for one.
-	Layout func() string
+	Layout func() string `json:"-"`
 	// MergesJ says that j was written as i, Padded that nulls may fill the last block, and
 	// SplitsDoubles that an x parts two equal letters.
 	MergesJ, Padded, SplitsDoubles bool

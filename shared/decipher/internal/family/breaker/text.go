@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode"
 
+	"lmcipher/shared/internal/share"
 	"lmcipher/shared/ngram"
 )
 
@@ -36,6 +37,8 @@ type Text struct {
 	Only string
 	// Expired reports whether time is up. Any goroutine may call it.
 	Expired func() bool
+	// Share, if not nil, lets other processes take steps of the search.
+	Share share.Func
 }
 
 // NewText counts the characters of a ciphertext. A search needs the Language and Expired too.

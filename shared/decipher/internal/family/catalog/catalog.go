@@ -56,6 +56,14 @@ func (e Entry) Has(name string) bool {
 	return slices.ContainsFunc(e.Ciphers(), func(c breaker.Cipher) bool { return c.Name == name })
 }
 
+// Keys runs the family's search, as a step that another process may take unless its parts are such steps.
+func (e Entry) Keys(t *breaker.Text, effort breaker.Effort) []breaker.Key {
+	if annealer, ok := e.Family.(breaker.Annealer); ok && effort == breaker.Thorough && annealer.Anneals(t) {
+		return e.Search(t, effort)
+	}
+	return breaker.KeysStep(t, func(t *breaker.Text) []breaker.Key { return e.Search(t, effort) }, e.Title, effort)
+}
+
 // Names lists every cipher, and then every layer.
 func Names() []string {
 	var others []string

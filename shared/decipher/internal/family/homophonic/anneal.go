@@ -56,15 +56,16 @@ type annealer struct {
 	*channel
 	text *score.Scorer
 	// table has the cost of the last letter of every n-gram, and index the text's n-grams in it.
-	table  []uint8
-	index  grams.Index
+	table []uint8
+	index grams.Index
+	// random is the generator of the current run.
 	random *rand.Rand
 }
 
 func newAnnealer(c *score.Scorer, ch *channel, m *ngram.Letters) *annealer {
 	const largest, highestOrder = 16 << 20, 5 // the table's entries, and its n
 	size := m.Size()
-	a := &annealer{channel: ch, text: c, index: grams.NewIndex(c.Free + len(c.Given)), random: rand.New(rand.NewPCG(1, 1))}
+	a := &annealer{channel: ch, text: c, index: grams.NewIndex(c.Free + len(c.Given))}
 	order, entries := 1, size
 	for ; order < min(m.Order(), highestOrder) && entries*size <= largest; order++ {
 		entries *= size
@@ -93,8 +94,19 @@ func newAnnealer(c *score.Scorer, ch *channel, m *ngram.Letters) *annealer {
 // a little more readily if the channel has only channelShare percent of its weight.
 const startTemperature, endTemperature, channelShare = 74, 48, 90
 
+// reserve returns the source for a run, and moves source past the numbers that the run will draw: one
+// for each symbol at the start and in each sweep. A run then need not wait for those before it.
+func reserve(source *rand.PCG, symbols, sweeps int) rand.PCG {
+	start := *source
+	for range symbols * (1 + sweeps) {
+		source.Uint64()
+	}
+	return start
+}
+
 // run anneals from a random key, for a number of sweeps over the symbols.
-func (a *annealer) run(allowed read.Allowed, sweeps int, expired func() bool) []uint8 {
+func (a *annealer) run(source rand.PCG, allowed read.Allowed, sweeps int, expired func() bool) []uint8 {
+	a.random = rand.New(&source)
 	key := a.text.WithGiven(make([]uint8, a.text.Free))
 	for symbol, set := range allowed {
 		for range a.random.IntN(bits.OnesCount64(set)) {

@@ -3,6 +3,7 @@
 package homophonic
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"lmcipher/shared/decipher/internal/family"
@@ -27,7 +28,7 @@ func (Family) Start(p family.Problem) (*family.Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := new(search)
+	s := &search{source: rand.NewPCG(1, 1)}
 	s.Pool = family.NewPool(p, s, allowed, max(score.UsualSample, min(perSymbol*len(p.Reading.Symbols), longestSample)))
 	s.channel = newChannel(s.Scorer.Counts)
 	return s.Pool, nil
@@ -37,6 +38,7 @@ type search struct {
 	*family.Pool
 	channel  *channel
 	annealer *annealer // made on first use
+	source   *rand.PCG
 }
 
 func (s *search) Letters(key []uint8) []uint8 { return key }
@@ -57,12 +59,19 @@ var annealSweeps = [family.Efforts]int{600, 2000, 5000}
 func (s *search) Run(effort int) {
 	// Two runs agree if they read three quarters of the text alike. A crib's place is judged by a run of quickSweeps.
 	const restarts, agreeing, quickSweeps, fewestSweeps, usualLength = 6, 0.75, 60, 40, score.UsualSample
-	placements := s.Placements(func(allowed read.Allowed) ngram.Cost { return s.byLetters(s.annealOnce(allowed, quickSweeps)) })
+	placements := s.Placements(func(allowed read.Allowed) ngram.Cost {
+		return s.byLetters(s.annealOnce(reserve(s.source, len(allowed), quickSweeps), allowed, quickSweeps))
+	})
 	// A long text needs fewer sweeps, and each takes longer.
 	sweeps := max(fewestSweeps, annealSweeps[effort]*usualLength/max(usualLength, s.Scorer.Length()/2))
 	var best []uint8
 	for restart := 0; restart < restarts && (restart == 0 || !s.Expired()); restart++ {
-		key := s.annealOnce(placements[restart%len(placements)], sweeps)
+		allowed := placements[restart%len(placements)]
+		source := reserve(s.source, len(allowed), sweeps)
+		key, ok := family.Step(s.Pool, func() []uint8 { return s.annealOnce(source, allowed, sweeps) }, "anneal", source, allowed, sweeps)
+		if !ok {
+			continue
+		}
 		s.Add(key[:s.Scorer.Free])
 		agrees := best != nil && s.agreement(key, best) > agreeing
 		if best == nil || s.byLetters(key) < s.byLetters(best) {
@@ -114,11 +123,11 @@ func (s *search) refine() {
 	}
 }
 
-func (s *search) annealOnce(allowed read.Allowed, sweeps int) []uint8 {
+func (s *search) annealOnce(source rand.PCG, allowed read.Allowed, sweeps int) []uint8 {
 	if s.annealer == nil {
 		s.annealer = newAnnealer(s.Scorer, s.channel, s.Model.Letters(s.Scorer.Spaced))
 	}
-	return s.annealer.run(allowed, sweeps, s.Expired)
+	return s.annealer.run(source, allowed, sweeps, s.Expired)
 }
 
 // agreement is the share of the text that two keys read alike.

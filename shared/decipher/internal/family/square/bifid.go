@@ -120,22 +120,28 @@ func periods(t *breaker.Text) (all []int, dependences map[int]float64) {
 	return all, dependences
 }
 
+// longBifid is the number of letters from which statistics show the period.
+const longBifid = 300
+
+// Anneals reports whether the text is long. It must also show a clear period.
+func (Bifid) Anneals(t *breaker.Text) bool { return len(t.Letters) >= longBifid }
+
 // Search tries words as the keyword, and at the thorough effort anneals a square. The
 // statistics of a short text do not show its period, so it gets only the thorough effort.
 func (Bifid) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.Key) {
-	const keep, long, likeliest, clearly = 4, 300, 3, 1.03 // squares, letters, periods, and a dependence
+	const keep, likeliest, clearly = 4, 3, 1.03 // squares, periods, and a dependence
 	n := len(t.Letters)
 	tried, dependences := periods(t)
-	if n >= long {
+	if n >= longBifid {
 		tried = tried[:likeliest]
 	}
 	var squares []breaker.KeyedAlphabet
-	if n >= long == (effort == breaker.Quick) {
+	if n >= longBifid == (effort == breaker.Quick) {
 		squares = t.TryKeywords(cells, breaker.Quick, keep, nearlyReadable*ngram.Cost(min(keywordSample, n)), bifidCost(t, tried, keywordSample, keywordPart))
 		squares = withRivals(t, squares, bifidCost(t, tried, polishSample, polishPart))
 	}
-	if sample := min(annealSample, n); effort == breaker.Thorough && n >= long && dependences[tried[0]] > clearly {
-		square := anneal(t, schedule{sample, temperature(sample), 4, 50_000_000 / (sample + 100)}, func() textCost { return bifidCost(t, tried[:1], sample, sample/4) })
+	if sample := min(annealSample, n); effort == breaker.Thorough && n >= longBifid && dependences[tried[0]] > clearly {
+		square := anneal(t, schedule{bifidName, sample, temperature(sample), 4, 50_000_000 / (sample + 100)}, func() textCost { return bifidCost(t, tried[:1], sample, sample/4) })
 		square = polish(square, bifidCost(t, tried[:1], polishSample, polishPart))
 		// Putting the rows in another order, and the columns in the same, changes nothing.
 		var alike []breaker.Alphabet

@@ -192,7 +192,7 @@ func (s nihilistSearch) anneal(length int) []breaker.KeyedAlphabet {
 	})...)
 	plain := plainCells(s.options, uneven[0], min(length, polishSample))
 	sample := breaker.First(plain, annealSample)
-	square := anneal(s.Text, schedule{len(sample), temperature(len(sample)) / 2, 1, steps}, func() textCost { return cellsCost(s.Text, sample) })
+	square := anneal(s.Text, schedule{nihilistName, len(sample), temperature(len(sample)) / 2, 1, steps}, func() textCost { return cellsCost(s.Text, sample) })
 	return append(squares, withRivals(s.Text, []breaker.KeyedAlphabet{s.Explain(square)}, cellsCost(s.Text, plain))...)
 }
 

@@ -109,17 +109,22 @@ func playfairCost(t *breaker.Text, n, part int) textCost {
 	}
 }
 
-// Search tries words as the keyword. The thorough effort also anneals a square, if the text is long enough to settle one.
-func (Playfair) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.Key) {
-	const keep, fewestAnnealed = 8, 100
+// Anneals reports whether the text is long enough to settle a square that has no keyword.
+func (Playfair) Anneals(t *breaker.Text) bool { return len(t.Letters) >= 100 }
+
+// Search tries words as the keyword. The thorough effort may also anneal a square.
+func (f Playfair) Search(t *breaker.Text, effort breaker.Effort) (keys []breaker.Key) {
+	const keep = 8
 	var squares []breaker.KeyedAlphabet
 	n := min(annealSample, len(t.Letters))
 	if effort == breaker.Quick || n < annealSample {
-		squares = t.TryKeywords(cells, effort, keep, nearlyReadable*ngram.Cost(min(keywordSample, n)), playfairCost(t, keywordSample, keywordPart))
-		squares = withRivals(t, squares, playfairCost(t, polishSample, polishPart))
+		squares, _ = breaker.Step(t, func() []breaker.KeyedAlphabet {
+			keyed := t.TryKeywords(cells, effort, keep, nearlyReadable*ngram.Cost(min(keywordSample, n)), playfairCost(t, keywordSample, keywordPart))
+			return withRivals(t, keyed, playfairCost(t, polishSample, polishPart))
+		}, playfairName, effort)
 	}
-	if effort == breaker.Thorough && n >= fewestAnnealed {
-		square := anneal(t, schedule{n, temperature(n), 8, 100_000_000 / (n + 100)}, func() textCost { return playfairCost(t, n, n/8*2) })
+	if effort == breaker.Thorough && f.Anneals(t) {
+		square := anneal(t, schedule{playfairName, n, temperature(n), 8, 100_000_000 / (n + 100)}, func() textCost { return playfairCost(t, n, n/8*2) })
 		square = polish(square, playfairCost(t, polishSample, polishPart))
 		// Moving the first row or column to the end changes nothing.
 		var alike []breaker.Alphabet

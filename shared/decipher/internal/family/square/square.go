@@ -114,6 +114,8 @@ func temperature(letters int) float64 { return 0.26 * float64(letters+100) }
 
 // A schedule says how a square is annealed.
 type schedule struct {
+	// cipher tells the runs of one search from those of another on the same text.
+	cipher string
 	// letters is how many the cost is of, and temperature is in units of cost.
 	letters     int
 	temperature float64
@@ -121,40 +123,56 @@ type schedule struct {
 	rounds, steps int
 }
 
+// A costedSquare is a square with the cost of its plaintext.
+type costedSquare struct {
+	Square breaker.Alphabet
+	Cost   ngram.Cost
+}
+
+// readable is the cost under which a square's plaintext reads.
+func (plan schedule) readable() ngram.Cost {
+	return (breaker.Readable - ngram.Bit/4) * ngram.Cost(plan.letters)
+}
+
 // anneal looks for a square that has no keyword. It returns the best that it finds.
 func anneal(t *breaker.Text, plan schedule, newCost func() textCost) breaker.Alphabet {
-	const runs, settled = 2, 4000 // in a round, and the steps without gain after which a run that reads is over
-	type run struct {
-		square breaker.Alphabet
-		cost   ngram.Cost
-	}
-	best, readable := run{breaker.Keyed(nil, cells, false), breaker.NoLimit}, (breaker.Readable-ngram.Bit/4)*ngram.Cost(plan.letters)
-	for round := 0; round < plan.rounds && best.cost > readable && !t.Expired(); round++ {
-		for _, r := range breaker.Parallel(runs, func(i int) run {
-			random, costOf := rand.New(rand.NewPCG(uint64(round), uint64(i))), newCost()
-			now := run{square: breaker.Keyed(nil, cells, false)}
-			random.Shuffle(cells, func(a, b int) {
-				now.square.Letters[a], now.square.Letters[b] = now.square.Letters[b], now.square.Letters[a]
-			})
-			now.cost = costOf(&now.square, breaker.NoLimit)
-			least, lastGain, next := now, 0, now.square
-			for step := 0; step < plan.steps && (least.cost > readable || step < lastGain+settled) && (step%1024 != 0 || !t.Expired()); step++ {
-				next = neighbour(&now.square, random)
-				limit := now.cost + 1 + ngram.Cost(plan.temperature*random.ExpFloat64())
-				if cost := costOf(&next, limit); cost < limit {
-					if now = (run{next, cost}); cost < least.cost {
-						least, lastGain = now, step
-					}
-				}
+	const runs = 2 // in a round
+	best := costedSquare{breaker.Keyed(nil, cells, false), breaker.NoLimit}
+	for round := 0; round < plan.rounds && best.Cost > plan.readable() && !t.Expired(); round++ {
+		for _, found := range breaker.Parallel(runs, func(i int) costedSquare {
+			random := rand.New(rand.NewPCG(uint64(round), uint64(i)))
+			if found, ok := breaker.Step(t, func() costedSquare { return annealOnce(t, plan, newCost(), random) }, plan, round, i); ok {
+				return found
 			}
-			return least
+			return best
 		}) {
-			if r.cost < best.cost {
-				best = r
+			if found.Cost < best.Cost {
+				best = found
 			}
 		}
 	}
-	return best.square
+	return best.Square
+}
+
+// annealOnce makes one run, from a random square.
+func annealOnce(t *breaker.Text, plan schedule, costOf textCost, random *rand.Rand) costedSquare {
+	const settled = 4000 // the steps without gain after which a run that reads is over
+	now := costedSquare{Square: breaker.Keyed(nil, cells, false)}
+	random.Shuffle(cells, func(a, b int) {
+		now.Square.Letters[a], now.Square.Letters[b] = now.Square.Letters[b], now.Square.Letters[a]
+	})
+	now.Cost = costOf(&now.Square, breaker.NoLimit)
+	least, lastGain, next, readable := now, 0, now.Square, plan.readable()
+	for step := 0; step < plan.steps && (least.Cost > readable || step < lastGain+settled) && (step%1024 != 0 || !t.Expired()); step++ {
+		next = neighbour(&now.Square, random)
+		limit := now.Cost + 1 + ngram.Cost(plan.temperature*random.ExpFloat64())
+		if cost := costOf(&next, limit); cost < limit {
+			if now = (costedSquare{next, cost}); cost < least.Cost {
+				least, lastGain = now, step
+			}
+		}
+	}
+	return least
 }
 
 // annealKeyword looks for a square whose keyword is not in the lexicon, by changing, adding and

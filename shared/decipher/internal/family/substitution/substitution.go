@@ -166,30 +166,37 @@ var (
 // beams runs the beam searches of an effort. With word breaks the words' beam seldom needs to be
 // wide, and the letters' helps where many words are names, or misspelt.
 func (s *search) beams(allowed read.Allowed, effort int) {
-	run := func(g guide, size beamSize) {
+	// The name tells a guide from the others of this search.
+	run := func(name string, g guide, size beamSize) {
 		scale := func(n int) int { return max(min(n, 50), n*100/max(100, s.Scorer.Length())) }
-		keys, costs := beam(s.Scorer, g, allowed, beamLimits{scale(size.width), margin + ngram.Cost(effort)*margin/4}, s.Expired)
-		for i, key := range keys[:min(len(keys), scale(size.scored))] {
-			if costs[i] > costs[0]+margin || i > 0 && s.Expired() {
+		keys, _ := family.Step(s.Pool, func() (best [][]uint8) {
+			keys, costs := beam(s.Scorer, g, allowed, beamLimits{scale(size.width), margin + ngram.Cost(effort)*margin/4}, s.Expired)
+			for i := 0; i < min(len(keys), scale(size.scored)) && costs[i] <= costs[0]+margin; i++ {
+				best = append(best, keys[i])
+			}
+			return best
+		}, "beam", name, allowed, effort)
+		for i, key := range keys {
+			if i > 0 && s.Expired() {
 				break
 			}
 			s.Add(key[:s.Scorer.Free])
 		}
 	}
 	if !s.Scorer.Spaced {
-		run(s.guideByLetters(), unspacedBeams[effort])
+		run("letters", s.guideByLetters(), unspacedBeams[effort])
 		return
 	}
 	// The shorter the puzzle, the more its words' order matters, which the beam does not see.
 	if width := wordWidths[effort]; width > 0 {
-		run(s.guideByWords(), beamSize{width, width * 16 / max(16, s.Scorer.Length())})
+		run("words", s.guideByWords(), beamSize{width, width * 16 / max(16, s.Scorer.Length())})
 	}
 	if effort > 0 {
-		run(s.guideByLetters(), beamSize{1000 << effort, 250 << effort})
+		run("letters", s.guideByLetters(), beamSize{1000 << effort, 250 << effort})
 	}
 	if effort == 1 {
-		for _, g := range s.compoundGuides() {
-			run(g, beamSize{500, 50})
+		for i, g := range s.compoundGuides() {
+			run(fmt.Sprint("compound ", i), g, beamSize{500, 50})
 		}
 	}
 }
