@@ -210,10 +210,10 @@ func TestAHardLinkedCacheIsCheckedToo(t *testing.T) {
 	mustLoad(t, c, "me/model")
 	path := filepath.Join(c.repository("me/model", commit).snapshot(), gpt.WeightsFile)
 	blob, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		t.Fatal(err)
+	if err == nil && blob != path { // where symbolic links are refused, it is a hard link already
+		err = errors.Join(os.Remove(path), os.Link(blob, path))
 	}
-	if err := errors.Join(os.Remove(path), os.Link(blob, path)); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
 	weights := slices.Clone(h.files[gpt.WeightsFile])

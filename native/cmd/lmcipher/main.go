@@ -17,6 +17,7 @@ import (
 	"lmcipher/native/cmd/lmcipher/internal/cmdline"
 	"lmcipher/native/cmd/lmcipher/internal/console"
 	"lmcipher/native/cmd/lmcipher/internal/experimentcmd"
+	"lmcipher/native/cmd/lmcipher/internal/fileio"
 	"lmcipher/native/cmd/lmcipher/internal/modelcmd"
 	"lmcipher/native/cmd/lmcipher/internal/selmcmd"
 	"lmcipher/native/cmd/lmcipher/internal/solvecmd"
@@ -57,7 +58,7 @@ func run() int {
 	if errors.Is(err, solvecmd.ErrUncertain) { // the notes have said why
 		return exitUncertain
 	}
-	if errors.Is(err, syscall.EPIPE) { // the reader has all that it wants
+	if fileio.IsBrokenPipe(err) { // the reader has all that it wants
 		return console.ExitSignal + int(syscall.SIGPIPE)
 	}
 	message := console.OneLine(err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"lmcipher/native/internal/safefile"
 	"lmcipher/native/internal/webgpu"
 	"lmcipher/shared/vectors"
 )
@@ -53,9 +54,17 @@ func TestScripts(t *testing.T) {
 			},
 			// private FILE checks that only its owner can use it.
 			"private": func(ts *testscript.TestScript, _ bool, args []string) {
-				info, err := os.Stat(ts.MkAbs(args[0]))
-				if ts.Check(err); info.Mode().Perm() != 0o600 && info.Mode() != os.ModeDir|0o700 {
-					ts.Fatalf("%s has mode %v", args[0], info.Mode())
+				file, err := os.Open(ts.MkAbs(args[0]))
+				ts.Check(err)
+				defer file.Close()
+				if !safefile.IsPrivate(file) {
+					ts.Fatalf("others can use %s", args[0])
+				}
+			},
+			// cat FILE... prints the files, on systems that have no such program too.
+			"cat": func(ts *testscript.TestScript, _ bool, args []string) {
+				for _, name := range args {
+					_, _ = fmt.Fprint(ts.Stdout(), ts.ReadFile(name))
 				}
 			},
 			// tidy checks that no temporary file is left.

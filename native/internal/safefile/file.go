@@ -39,11 +39,14 @@ func Replace(path string) (*File, error) {
 	return f, err
 }
 
+// CreateTemp makes an owner-only file in dir. It can be removed while it is open.
+func CreateTemp(dir string) (*os.File, error) { return createPrivate(temporaryPath(dir)) }
+
 func createNamed(path string) (*File, error) {
 	f := &File{}
 	var err error
 	f.pending, err = begin(path, func(dir string) (string, error) {
-		if f.file, err = os.CreateTemp(dir, temporaryName); err != nil {
+		if f.file, err = CreateTemp(dir); err != nil {
 			return "", err
 		}
 		return f.file.Name(), nil

@@ -1,11 +1,8 @@
 package safefile
 
 import (
-	"crypto/rand"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,7 +23,7 @@ func createNameless(dir string) *os.File {
 
 // giveName links a file from createNameless into dir, under a temporary name.
 func giveName(file *os.File, dir string) (string, error) {
-	path := filepath.Join(dir, strings.Replace(temporaryName, "*", rand.Text(), 1))
+	path := temporaryPath(dir)
 	return path, unix.Linkat(unix.AT_FDCWD, procPath(file), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
 }
 

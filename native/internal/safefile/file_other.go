@@ -10,5 +10,3 @@ import (
 func createNameless(string) *os.File { return nil }
 
 func giveName(*os.File, string) (string, error) { return "", errors.ErrUnsupported }
-
-func copyAccessList(*os.File, string) {}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // A Folder is filled a file at a time, and takes its place when it is committed.
@@ -24,7 +25,7 @@ func CreateFolder(path string) (*Folder, error) {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return nil, describe(path, cmp.Or(err, fs.ErrExist))
 	}
-	p, err := begin(path, func(parent string) (string, error) { return os.MkdirTemp(parent, temporaryName) })
+	p, err := begin(path, createTempFolder)
 	return &Folder{pending: p}, err
 }
 
@@ -32,8 +33,13 @@ func CreateFolder(path string) (*Folder, error) {
 // Commit removes any of them that was not written, and leaves all other entries
 // alone. The caller should defer Discard.
 func ReplaceEntries(dir string, entries []string) (*Folder, error) {
-	p, err := begin(dir, func(string) (string, error) { return os.MkdirTemp(dir, temporaryName) })
+	p, err := begin(dir, func(string) (string, error) { return createTempFolder(dir) })
 	return &Folder{pending: p, entries: entries}, err
+}
+
+func createTempFolder(dir string) (string, error) {
+	path := temporaryPath(dir)
+	return path, mkdirPrivate(path)
 }
 
 // Write adds a file, whose name may have slashes.
@@ -41,11 +47,14 @@ func (f *Folder) Write(name string, data []byte) error {
 	// Abandon must not run between the making of a subfolder and of its file.
 	unfinished.Lock()
 	defer unfinished.Unlock()
-	path := filepath.Join(f.temporary, filepath.FromSlash(name))
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return describe(f.final, err)
+	path := f.temporary
+	for part := range strings.SplitSeq(filepath.ToSlash(name), "/") {
+		if err := mkdirPrivate(path); err != nil && !errors.Is(err, fs.ErrExist) {
+			return describe(f.final, err)
+		}
+		path = filepath.Join(path, part)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := createPrivate(path)
 	if err != nil {
 		return describe(f.final, err)
 	}
@@ -58,7 +67,7 @@ func (f *Folder) Write(name string, data []byte) error {
 // Commit puts what was written in place.
 func (f *Folder) Commit() error {
 	if f.entries == nil {
-		return f.commit(os.Rename) // which moves a folder onto neither a file nor another folder
+		return f.commit(moveFolder)
 	}
 	return f.commit(func(from, to string) error {
 		for _, name := range f.entries {

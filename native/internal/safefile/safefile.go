@@ -5,6 +5,7 @@
 package safefile
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -12,7 +13,8 @@ import (
 	"sync"
 )
 
-const temporaryName = ".lmcipher-*.tmp"
+// temporaryPath returns a path in dir that no one else will choose.
+func temporaryPath(dir string) string { return filepath.Join(dir, ".lmcipher-"+rand.Text()+".tmp") }
 
 // unfinished holds the temporary paths that Abandon must remove.
 var unfinished = struct {

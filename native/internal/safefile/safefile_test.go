@@ -84,3 +84,74 @@ func TestAFolderNeverReplaces(t *testing.T) {
 	holds(t, dir, "model")
 	holds(t, path, "a")
 }
+
+func TestAFolderKeepsAFileThatAppearsMeanwhile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "model")
+	f, err := CreateFolder(path)
+	must(t, err)
+	defer f.Discard()
+	must(t, os.WriteFile(path, []byte("theirs"), 0o600))
+	err = f.Commit()
+	if got, _ := os.ReadFile(path); err == nil || string(got) != "theirs" {
+		t.Errorf("Commit gave %v, and the file holds %q", err, got)
+	}
+}
+
+func isPrivate(t *testing.T, path string) bool {
+	t.Helper()
+	file, err := os.Open(path)
+	must(t, err)
+	defer file.Close()
+	return IsPrivate(file)
+}
+
+// createShared makes a file that others can read: by its mode, or on Windows by its folder's access list.
+func createShared(t *testing.T) *os.File {
+	t.Helper()
+	file, err := os.Create(filepath.Join(t.TempDir(), "shared"))
+	must(t, err)
+	if must(t, file.Chmod(0o644)); isPrivate(t, file.Name()) {
+		t.Fatal("a shared file passes for private")
+	}
+	return file
+}
+
+func TestWhatIsNewIsPrivate(t *testing.T) {
+	file, folder := filepath.Join(t.TempDir(), "file"), filepath.Join(t.TempDir(), "folder")
+	must(t, WriteFile(file, nil, Create))
+	must(t, WriteFolder(folder, nil))
+	if !isPrivate(t, file) || !isPrivate(t, folder) {
+		t.Errorf("private: the file %v, the folder %v", isPrivate(t, file), isPrivate(t, folder))
+	}
+}
+
+func TestAReplacementIsSharedAsBeforeUnlessPrivate(t *testing.T) {
+	for _, private := range []bool{false, true} {
+		old := createShared(t)
+		must(t, old.Close())
+		f, err := Replace(old.Name())
+		must(t, err)
+		f.Private = private
+		if must(t, f.Commit()); isPrivate(t, old.Name()) != private {
+			t.Errorf("private should be %v", private)
+		}
+	}
+}
+
+func TestMakePrivate(t *testing.T) {
+	file := createShared(t)
+	must(t, errors.Join(MakePrivate(file), file.Close()))
+	if !isPrivate(t, file.Name()) {
+		t.Error("it is still shared")
+	}
+}
+
+func TestAbandonRemovesAFileThatIsOpen(t *testing.T) {
+	dir := t.TempDir()
+	f, err := createNamed(filepath.Join(dir, "out"))
+	must(t, err)
+	Abandon()
+	unfinished.Unlock()
+	must(t, f.file.Close()) // as the program's exit would
+	holds(t, dir)
+}

@@ -40,6 +40,7 @@ func TestPipedCorpusIsSpooled(t *testing.T) {
 	data := bytes.Repeat([]byte("seven. "), size/7+1)[:size]
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
+	t.Setenv("TMP", temporary) // for Windows
 	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
 	readPiped := func(data []byte, limit int64) ([]string, error) {
 		r, w, err := os.Pipe()

@@ -67,7 +67,7 @@ func StatInput(path string) (info fs.FileInfo) {
 // emptiedByShell explains "lmcipher encrypt FILE > FILE", which no program can prevent.
 func emptiedByShell(path string) error {
 	stdout, _ := os.Stdout.Stat()
-	if info := StatInput(path); !os.SameFile(info, stdout) || !info.Mode().IsRegular() || info.Size() > 0 {
+	if info := StatInput(path); !SameFile(info, stdout) || !info.Mode().IsRegular() || info.Size() > 0 {
 		return nil
 	}
 	if path == "-" {

@@ -88,7 +88,7 @@ func (f *ForceFlag) OpenOutput(path, keyFile string, inputs ...string) (Output, 
 	}
 
 	regular := existing.Mode().IsRegular()
-	isOutput := func(input string) bool { return regular && os.SameFile(existing, StatInput(input)) }
+	isOutput := func(input string) bool { return regular && SameFile(existing, StatInput(input)) }
 	switch {
 	case isOutput(keyFile):
 		return nil, cmp.Or(emptiedByShell(keyFile), fmt.Errorf("%s holds a key that is in use, and will not be written over", name))
@@ -96,7 +96,7 @@ func (f *ForceFlag) OpenOutput(path, keyFile string, inputs ...string) (Output, 
 		return nil, errAlsoInput(name)
 	}
 	for _, standard := range []*os.File{os.Stdout, os.Stderr} {
-		if info, _ := standard.Stat(); os.SameFile(existing, info) {
+		if info, _ := standard.Stat(); SameFile(existing, info) {
 			return stream{standard}, nil
 		}
 	}
@@ -115,7 +115,7 @@ func (f *ForceFlag) OpenOutput(path, keyFile string, inputs ...string) (Output, 
 // CheckNotInput returns an error if writing the file at path would destroy one of the inputs.
 func CheckNotInput(path string, inputs []string) error {
 	existing, _ := os.Stat(path)
-	if slices.ContainsFunc(inputs, func(input string) bool { return os.SameFile(existing, StatInput(input)) }) {
+	if slices.ContainsFunc(inputs, func(input string) bool { return SameFile(existing, StatInput(input)) }) {
 		return errAlsoInput(path)
 	}
 	return nil
@@ -136,22 +136,6 @@ func (f *ForceFlag) createFile(path string) (Output, error) {
 	return safefile.Replace(path)
 }
 
-// SameDestination reports whether two values of -o lead to one file, which need not exist yet.
-func SameDestination(a, b string) bool {
-	locate := func(path string) (place fs.FileInfo, name string) {
-		if path == "" || path == "-" {
-			place, _ = os.Stdout.Stat()
-		} else if place, _ = os.Stat(path); place == nil {
-			place, _ = os.Stat(filepath.Dir(path))
-			name = filepath.Base(path)
-		}
-		return place, name
-	}
-	placeA, nameA := locate(a)
-	placeB, nameB := locate(b)
-	return os.SameFile(placeA, placeB) && nameA == nameB
-}
-
 // BesideProgress returns a writer to out whose data the bar will not garble.
 func BesideProgress(out Output, bar *console.Progress) io.Writer {
 	switch out.(type) {
@@ -168,8 +152,8 @@ func KeepPrivate(out Output) error {
 	case *safefile.File:
 		out.Private = true
 	case stream:
-		if info, err := out.Stat(); err == nil && info.Mode().IsRegular() && info.Mode().Perm()&0o077 != 0 {
-			return out.Chmod(0o600)
+		if info, err := out.Stat(); err == nil && info.Mode().IsRegular() && !safefile.IsPrivate(out.File) {
+			return safefile.MakePrivate(out.File)
 		}
 	}
 	return nil

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"lmcipher/native/internal/safefile"
 )
 
 // spoolMemory is how many bytes a spool takes before it needs the disk.
@@ -22,8 +24,8 @@ func (s *spool) Write(p []byte) (n int, err error) {
 		return len(p), nil
 	}
 	if s.rest == nil {
-		if s.rest, err = os.CreateTemp("", "lmcipher-*"); err == nil {
-			// With no name, the file goes when the process does. Windows refuses this.
+		if s.rest, err = safefile.CreateTemp(os.TempDir()); err == nil {
+			// With no name, the file goes when the process does.
 			_ = os.Remove(s.rest.Name())
 		}
 	}
@@ -31,7 +33,7 @@ func (s *spool) Write(p []byte) (n int, err error) {
 		n, err = s.rest.Write(p)
 	}
 	if err != nil {
-		return n, fmt.Errorf("a long pipe needs room in the temporary folder; set TMPDIR, or name a file: %w", err)
+		return n, fmt.Errorf("a long pipe needs room in the temporary folder; set TMPDIR (TMP on Windows), or name a file: %w", err)
 	}
 	return n, nil
 }
@@ -49,6 +51,6 @@ func (s *spool) bytes(size int64) ([]byte, error) {
 // discard removes the temporary file. The spool may be nil.
 func (s *spool) discard() {
 	if s != nil && s.rest != nil {
-		_, _ = s.rest.Close(), os.Remove(s.rest.Name())
+		_ = s.rest.Close()
 	}
 }

@@ -3,7 +3,6 @@ package selmcmd
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -39,7 +38,7 @@ func (s *secretFlags) check(args []string) error {
 		return cmdline.Usagef("-k takes the name of a key file, not the key itself")
 	case s.keyFile == "-" && input == "-":
 		return cmdline.Usagef("with -k - the key takes standard input, so name the input FILE")
-	case os.SameFile(key, fileio.StatInput(input)) && !key.Mode().IsRegular():
+	case fileio.SameFile(key, fileio.StatInput(input)) && !key.Mode().IsRegular():
 		return cmdline.Usagef("the key and the input cannot come from the same stream")
 	}
 	return nil
