@@ -51,7 +51,7 @@ func (t Threads) dots(c, a, w Mat, add bool) {
 			}
 			for row := j; row < min(j+2, w.Rows); row++ {
 				for i := done; i < a.Rows; i++ {
-					put(i, row, w.dotRow(a.Data[i*a.Stride:][:a.Cols], row))
+					put(i, row, w.DotRow(a.Data[i*a.Stride:][:a.Cols], row))
 				}
 			}
 		}

@@ -42,8 +42,8 @@ func (m Mat) ReadRow(dst []float32, i int) {
 	}
 }
 
-// dotRow returns the inner product of x and row i.
-func (m *Mat) dotRow(x []float32, i int) float32 {
+// DotRow returns the inner product of x and row i of a matrix that is not transposed.
+func (m *Mat) DotRow(x []float32, i int) float32 {
 	if m.half == nil {
 		return Dot(x, m.Row(i))
 	}

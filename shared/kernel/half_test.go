@@ -65,7 +65,7 @@ func TestLargeAnd16BitFactorsMatchTheDefinition(t *testing.T) {
 					b, wide = b.T(), wide.T()
 				}
 				want := definedProduct(c, a, wide, add)
-				Threads(1+mode%3).product(&c, &a, &b, add)
+				Threads(1+mode%3).product(c, a, b, add)
 				for i := range want {
 					if !near(c.Data[i], want[i], 1e-4) {
 						t.Fatalf("shape %v mode %d: element %d is %g, want %g", shape, mode, i, c.Data[i], want[i])

@@ -26,7 +26,9 @@ type set struct {
 	// prefetchingTile, which a set may lack, is tile for tileRows rows. It also
 	// prefetches prefetchPerStep·k bytes from the address ahead on.
 	prefetchingTile func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool, ahead uintptr)
-	transpose8      func(dst *float32, ldd int, src *float32, lds, n int)
+	// biasedTile, which a set may lack, starts every row from bias, and prefetches likewise.
+	biasedTile func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, bias *float32, ahead uintptr)
+	transpose8 func(dst *float32, ldd int, src *float32, lds, n int)
 
 	axpy         func(dst, x []float32, a float32)
 	affine       func(dst, x []float32, a, b float32)
@@ -43,6 +45,12 @@ type set struct {
 	applyFactors func(x []float32, entries []int32)
 	hadamard16   func(x []float32)
 	butterfly    func(x, y, z, w []float32)
+
+	// A set may lack these, which are then composed of the kernels above.
+	vecMat     func(dst, x []float32, m *float32, ldm int)
+	columnDots func(dst []float32, rows int, a *float32, lda int, b *float32, ldb int)
+	softmax    func(x []float32, limits *float32, scale float32)
+	normalise  func(dst, x []float32, centring, share, epsilon float32) float32
 
 	bfloat16, float16 halfKernels
 }

@@ -131,7 +131,7 @@ func TestMatMulMatchesTheDefinition(t *testing.T) {
 				m, k, n, add := shape[0], shape[1], shape[2], mode&4 != 0
 				a, b, c := padded(rng, m, k, mode&1 != 0), padded(rng, k, n, mode&2 != 0), padded(rng, m, n, false)
 				want := definedProduct(c, a, b, add)
-				Threads(3).product(&c, &a, &b, add)
+				Threads(3).product(c, a, b, add)
 				for i := range want {
 					if !near(c.Data[i], want[i], 5e-5) {
 						t.Fatalf("shape %v mode %d: element %d is %g, want %g", shape, mode, i, c.Data[i], want[i])

@@ -8,6 +8,8 @@ type Mat struct {
 	// half takes the place of Data in a matrix of 16-bit values.
 	half               []uint16
 	transposed, bfloat bool
+	// packed marks the result of Packed.
+	packed bool
 }
 
 // NewMat allocates a matrix of zeros.
@@ -24,7 +26,8 @@ func (m *Mat) Resize(rows, cols int) {
 	if cap(m.Data) < rows*cols {
 		m.Data = alloc[float32](rows * cols)
 	}
-	*m = View(m.Data, rows, cols)
+	m.Data, m.Rows, m.Cols, m.Stride = m.Data[:rows*cols], rows, cols, cols
+	m.half, m.transposed, m.bfloat, m.packed = nil, false, false, false
 }
 
 // T returns the transposed view, for use as a factor of a product.

@@ -21,7 +21,7 @@ const (
 	// a batch, since copying it would take as long as the arithmetic. More rows of
 	// it are then taken at a time, to spread the cost of loading and storing c.
 	batchRows, batchDepth = 64, 32
-	// cachedFloats is the size up to which b is taken to be in cache already.
+	// cachedFloats is the size up to which b is taken to be in cache already, and so is read in place.
 	cachedFloats = 1 << 14
 )
 
@@ -36,29 +36,39 @@ type scratch struct {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // MatMul sets c to a·b. Either factor may be transposed, and b may be 16-bit.
-func (t Threads) MatMul(c, a, b Mat) { t.product(&c, &a, &b, false) }
+func (t Threads) MatMul(c, a, b Mat) { t.product(c, a, b, false) }
 
 // MatMulAdd adds a·b to c.
-func (t Threads) MatMulAdd(c, a, b Mat) { t.product(&c, &a, &b, true) }
+func (t Threads) MatMulAdd(c, a, b Mat) { t.product(c, a, b, true) }
 
-func (t Threads) product(c, a, b *Mat, add bool) {
+// MatMulBias sets c to a·b, plus bias in every row.
+func (t Threads) MatMulBias(c, a, b Mat, bias []float32) {
+	if b.packed && active.biasedTile != nil {
+		mustMatch(&c, &a, &b)
+		t.packedProduct(c, a, b, false, bias[:c.Cols])
+		return
+	}
+	for i := range c.Rows {
+		copy(c.Row(i), bias)
+	}
+	t.MatMulAdd(c, a, b)
+}
+
+// mustMatch panics unless c can hold a·b, and all three fit their memory.
+func mustMatch(c, a, b *Mat) {
 	if a.Cols != b.Rows || c.Rows != a.Rows || c.Cols != b.Cols || c.transposed {
 		panic("kernel: matrix shapes do not match")
 	}
 	a.mustFit()
 	b.mustFit()
 	c.mustFit()
-	// Attention makes thousands of products so small that choosing a method would show.
-	if panel := active.panel; c.Rows <= tileRows && b.Rows*b.Cols <= cachedFloats && c.Cols&(panel-1) == 0 && !a.transposed && !b.transposed && b.half == nil {
-		for j := 0; j < c.Cols; j += panel {
-			active.tile(c.Rows, a.Cols, &a.Data[0], a.Stride, &b.Data[j], b.Stride, &c.Data[j], c.Stride, add)
-		}
-		return
-	}
-	t.largerProduct(*c, *a, *b, add)
 }
 
-func (t Threads) largerProduct(c, a, b Mat, add bool) {
+func (t Threads) product(c, a, b Mat, add bool) {
+	if mustMatch(&c, &a, &b); b.packed {
+		t.packedProduct(c, a, b, add, nil)
+		return
+	}
 	if n := dotRows(a, b); n == c.Rows {
 		t.dots(c, a, b.T(), add)
 		return
@@ -95,7 +105,7 @@ func multiply(c, a, b Mat, add bool) {
 		return
 	}
 	batch := c.Rows <= batchRows && b.half == nil && b.Rows*b.Cols > largeFloats
-	if (c.Rows <= streamRows || batch) && !a.transposed && !b.transposed {
+	if (c.Rows <= streamRows || batch || b.Rows*b.Cols <= cachedFloats) && !a.transposed && !b.transposed {
 		done := c.Cols - c.Cols%active.panel
 		stream(c, a, b, done, add)
 		if done == c.Cols {

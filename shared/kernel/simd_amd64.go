@@ -11,6 +11,9 @@ func tileAVX2(rows int, k int, a *float32, lda int, b *float32, ldb int, c *floa
 func prefetchingTileAVX2(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool, ahead uintptr)
 
 //go:noescape
+func biasedTileAVX2(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, bias *float32, ahead uintptr)
+
+//go:noescape
 func axpyAVX2(dst []float32, x []float32, a float32)
 
 //go:noescape
@@ -65,10 +68,25 @@ func dotF16AVX2(x []float32, w []uint16) float32
 func dotTileF16AVX2(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
 
 //go:noescape
+func vecMatAVX2(dst []float32, x []float32, m *float32, ldm int)
+
+//go:noescape
+func columnDotsAVX2(dst []float32, rows int, a *float32, lda int, b *float32, ldb int)
+
+//go:noescape
+func softmaxAVX2(x []float32, limits *float32, scale float32)
+
+//go:noescape
+func normaliseAVX2(dst []float32, x []float32, centring float32, share float32, epsilon float32) float32
+
+//go:noescape
 func tileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool)
 
 //go:noescape
 func prefetchingTileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool, ahead uintptr)
+
+//go:noescape
+func biasedTileAVX512(rows int, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, bias *float32, ahead uintptr)
 
 //go:noescape
 func axpyAVX512(dst []float32, x []float32, a float32)
@@ -123,6 +141,18 @@ func dotF16AVX512(x []float32, w []uint16) float32
 
 //go:noescape
 func dotTileF16AVX512(sums *[8]float32, x *float32, ldx int, w *uint16, ldw int, k int)
+
+//go:noescape
+func vecMatAVX512(dst []float32, x []float32, m *float32, ldm int)
+
+//go:noescape
+func columnDotsAVX512(dst []float32, rows int, a *float32, lda int, b *float32, ldb int)
+
+//go:noescape
+func softmaxAVX512(x []float32, limits *float32, scale float32)
+
+//go:noescape
+func normaliseAVX512(dst []float32, x []float32, centring float32, share float32, epsilon float32) float32
 
 //go:noescape
 func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)

@@ -82,7 +82,9 @@ func (s *swappedScratch) tiles(c, w Mat, add bool) {
 // address returns where a row starts, or would if m had that many. It is only for prefetching.
 func (m *Mat) address(row int) uintptr {
 	if m.half != nil {
-		return uintptr(unsafe.Pointer(&m.half[0])) + uintptr(2*row*m.Stride)
+		return addressOf(&m.half[0]) + uintptr(2*row*m.Stride)
 	}
-	return uintptr(unsafe.Pointer(&m.Data[0])) + uintptr(4*row*m.Stride)
+	return addressOf(&m.Data[0]) + uintptr(4*row*m.Stride)
 }
+
+func addressOf[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }

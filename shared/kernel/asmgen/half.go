@@ -6,8 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// prefetchBytes is how far ahead the 16-bit kernels ask for weights. They read large
-// matrices in order, and the processor's own prefetcher stops at the end of each page.
+// prefetchBytes is how far ahead vecMat and the 16-bit kernels prefetch. They read
+// memory in order, and the processor's own prefetcher stops at the end of each page.
 const prefetchBytes = 8192
 
 // half emits the kernels that read 16-bit weights, for both formats.
@@ -69,7 +69,7 @@ func (s isa) halfDot(widen func(Mem) reg.VecVirtual) {
 	if s.lanes == block {
 		VADDPS(sums[1], sums[0], sums[0])
 	}
-	s.returnFold(VADDPS, sums)
+	returnFloat(s.fold(VADDPS, sums))
 }
 
 // dotTile computes the inner products of two rows of w with four of x.

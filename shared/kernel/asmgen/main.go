@@ -29,11 +29,13 @@ func main() {
 	for _, s := range []isa{avx2, {"AVX512", 16, ZMM}} {
 		s.tile()
 		s.prefetchingTile()
+		s.biasedTile()
 		s.elementwise()
 		s.reductions()
 		s.activations()
 		s.butterfly()
 		s.half()
+		s.rows()
 	}
 	// These are limited by shuffles and memory, so AVX-512 uses the AVX2 forms.
 	transpose()
@@ -42,7 +44,11 @@ func main() {
 	Generate()
 }
 
+// loops counts those that each has put in the current function.
+var loops int
+
 func (s isa) begin(name, signature string) {
+	loops = 0
 	TEXT(name+s.name, NOSPLIT, signature)
 	Pragma("noescape")
 }
@@ -106,16 +112,18 @@ func constant(x float32) Mem {
 // in any slice of the same length.
 func (s isa) each(body func(part int, at func(reg.Register) Mem)) {
 	n, i := Load(Param("x").Len(), GP64()), GP64()
+	loop := fmt.Sprint("loop", loops)
+	loops++
 	XORQ(i, i)
-	JMP(LabelRef("test"))
-	Label("loop")
+	JMP(LabelRef(loop + "Test"))
+	Label(loop)
 	for part := range block / s.lanes {
 		body(part, func(p reg.Register) Mem {
 			return Mem{Base: p, Index: i, Scale: 4, Disp: 4 * part * s.lanes}
 		})
 	}
 	ADDQ(U8(block), i)
-	Label("test")
+	Label(loop + "Test")
 	CMPQ(i, n)
-	JLT(LabelRef("loop"))
+	JLT(LabelRef(loop))
 }

@@ -12,11 +12,11 @@ import (
 // operands is as many as AVX2's sixteen registers hold.
 const tileRows = 6
 
-const tileParameters = "rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool"
+const tileParameters = "rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int"
 
 func loadTileArgs() tileArgs {
 	t := tileArgs{
-		k: Load(Param("k"), GP64()), add: Load(Param("add"), GP8()),
+		k: Load(Param("k"), GP64()),
 		a: Load(Param("a"), GP64()), lda: byteStride("lda"),
 		b: Load(Param("b"), GP64()), ldb: byteStride("ldb"),
 		c: Load(Param("c"), GP64()), ldc: byteStride("ldc"),
@@ -28,16 +28,30 @@ func loadTileArgs() tileArgs {
 // prefetchingTile emits tile for tileRows rows alone. As it works it prefetches
 // 16 bytes, from the address ahead on, for each step of depth.
 func (s isa) prefetchingTile() {
-	s.begin("prefetchingTile", "func("+tileParameters+", ahead uintptr)")
+	s.begin("prefetchingTile", "func("+tileParameters+", add bool, ahead uintptr)")
 	t := loadTileArgs()
-	t.ahead = Load(Param("ahead"), GP64())
+	t.add, t.ahead = Load(Param("add"), GP8()), Load(Param("ahead"), GP64())
 	s.tileBody(t, tileRows)
 }
 
-// tile emits the matrix product's inner kernel, with a loop for each row count.
+// tile emits the matrix product's inner kernel.
 func (s isa) tile() {
-	s.begin("tile", "func("+tileParameters+")")
+	s.begin("tile", "func("+tileParameters+", add bool)")
 	t := loadTileArgs()
+	t.add = Load(Param("add"), GP8())
+	s.tileBodies(t)
+}
+
+// biasedTile emits a tile whose rows all start from bias, and which prefetches.
+func (s isa) biasedTile() {
+	s.begin("biasedTile", "func("+tileParameters+", bias *float32, ahead uintptr)")
+	t := loadTileArgs()
+	t.bias, t.ahead = Load(Param("bias"), GP64()), Load(Param("ahead"), GP64())
+	s.tileBodies(t)
+}
+
+// tileBodies emits a loop for each row count.
+func (s isa) tileBodies(t tileArgs) {
 	rows := Load(Param("rows"), GP64())
 	for n := tileRows; n > 1; n-- {
 		CMPQ(rows, U8(n))
@@ -50,7 +64,7 @@ func (s isa) tile() {
 	}
 }
 
-type tileArgs struct{ k, add, a, a3, lda, b, ldb, c, c3, ldc, ahead reg.Register }
+type tileArgs struct{ k, add, bias, a, a3, lda, b, ldb, c, c3, ldc, ahead reg.Register }
 
 func thirdRow(base, stride reg.Register) reg.Register {
 	r := GP64()
@@ -72,15 +86,21 @@ func (s isa) tileBody(t tileArgs, rows int) {
 	label := func(name string) string { return fmt.Sprint(name, rows) }
 	acc := make([]reg.VecVirtual, 2*rows)
 	cell := func(i int) Mem { return row(i/2, t.c, t.c3, t.ldc).Offset(i % 2 * 4 * s.lanes) }
-	for i := range acc {
-		acc[i] = s.zero()
+	if t.bias != nil {
+		for i := range acc {
+			acc[i] = s.load(s.vectorAt(t.bias, i%2))
+		}
+	} else {
+		for i := range acc {
+			acc[i] = s.zero()
+		}
+		TESTB(t.add, t.add)
+		JZ(LabelRef(label("start")))
+		for i := range acc {
+			VMOVUPS(cell(i), acc[i])
+		}
+		Label(label("start"))
 	}
-	TESTB(t.add, t.add)
-	JZ(LabelRef(label("start")))
-	for i := range acc {
-		VMOVUPS(cell(i), acc[i])
-	}
-	Label(label("start"))
 
 	for _, unroll := range []int{4, 1} {
 		loop, test := label(fmt.Sprint("by", unroll, "loop")), label(fmt.Sprint("by", unroll, "test"))

@@ -60,19 +60,23 @@ func (s isa) elementwise() {
 	end()
 }
 
-// reduce runs body over x with one accumulator for each vector of a block,
-// then folds every lane with op and returns the result.
+// reduce runs body over x, then folds every lane with op and returns the result.
 func (s isa) reduce(start float32, op func(...Op), body func(acc reg.VecVirtual, at place)) {
+	returnFloat(s.fold(op, s.accumulate(start, body)))
+}
+
+// accumulate runs body over x with one accumulator for each vector of a block.
+func (s isa) accumulate(start float32, body func(acc reg.VecVirtual, at place)) []reg.VecVirtual {
 	acc := make([]reg.VecVirtual, block/s.lanes)
 	for i := range acc {
 		acc[i] = s.load(constant(start))
 	}
 	s.each(func(part int, at place) { body(acc[part], at) })
-	s.returnFold(op, acc)
+	return acc
 }
 
-// returnFold joins the first block of lanes in acc with op, and returns the result.
-func (s isa) returnFold(op func(...Op), acc []reg.VecVirtual) {
+// fold joins the first block of lanes in acc with op, into the first lane of its result.
+func (s isa) fold(op func(...Op), acc []reg.VecVirtual) reg.Register {
 	other, folded, half := YMM(), YMM(), XMM()
 	if s.lanes == block {
 		VEXTRACTF64X4(U8(1), acc[0], other)
@@ -87,8 +91,12 @@ func (s isa) returnFold(op func(...Op), acc []reg.VecVirtual) {
 	op(half, low, low)
 	VMOVSHDUP(low, half)
 	op(half, low, low)
+	return low
+}
+
+func returnFloat(x reg.Register) {
 	VZEROUPPER()
-	Store(low, ReturnIndex(0))
+	Store(x, ReturnIndex(0))
 	RET()
 }
 
