@@ -1,7 +1,6 @@
 package gpt
 
 import (
-	"math"
 	"sync"
 
 	"lmcipher/shared/kernel"
@@ -55,11 +54,15 @@ func (p *Pass) eachHead(n, width int, f func(s span, index int)) {
 	})
 }
 
-// queryRows queries are scored at a time, against the keys up to the last of them.
-// That skips most of the masked half of a long sequence, and stays in cache.
-const queryRows = 128
+// A few queries are scored at a time, against the keys up to the last of them. That skips
+// most of the masked half of the scores. A long sequence takes more at a time, since
+// each product must then copy its keys or values.
+const shortQueryRows, longQueryRows, longSequence = 32, 128, 256
 
-var scoreBuffers = sync.Pool{New: func() any { return new(kernel.Mat) }}
+// An attentionScratch is one thread's buffers.
+type attentionScratch struct{ keys, scores kernel.Mat }
+
+var attentionScratches = sync.Pool{New: func() any { return new(attentionScratch) }}
 
 // attend sets a.out, with each token seeing those of its sequence up to itself.
 func (p *Pass) attend(a attention) {
@@ -67,21 +70,26 @@ func (p *Pass) attend(a attention) {
 		a.weights.Resize(1, p.weightCount)
 	}
 	p.eachHead(a.keyValueHeads*a.group, a.width, func(s span, h int) {
-		q, k, v, out := a.head(a.q, s, h), a.head(a.k, s, h/a.group), a.head(a.v, s, h/a.group), a.head(a.out, s, h)
-		buffer := scoreBuffers.Get().(*kernel.Mat)
-		defer scoreBuffers.Put(buffer)
+		q, v, out := a.head(a.q, s, h), a.head(a.v, s, h/a.group), a.head(a.out, s, h)
+		scratch := attentionScratches.Get().(*attentionScratch)
+		defer attentionScratches.Put(scratch)
+		scratch.keys.Set(a.head(a.k, s, h/a.group).T())
+		queryRows := shortQueryRows
+		if s.length > longSequence {
+			queryRows = longQueryRows
+		}
 		for first := 0; first < s.length; first += queryRows {
 			rows := min(queryRows, s.length-first)
 			seen := first + rows
-			buffer.Resize(rows, seen)
-			weights := *buffer
+			scratch.scores.Resize(rows, padded(seen))
+			weights := scratch.scores
 			if p.Train {
 				weights = a.square(s, h).SliceRows(first, rows)
 			}
 			scores := weights.Slice(0, 0, rows, seen)
-			serial.MatMul(scores, q.SliceRows(first, rows), k.SliceRows(0, seen).T())
+			serial.MatMul(scores, q.SliceRows(first, rows), scratch.keys.Slice(0, 0, a.width, seen))
 			for t := range rows {
-				softmax(weights.Row(t), first+t+1, a.scale)
+				kernel.Softmax(weights.Row(t), first+t+1, a.scale)
 			}
 			serial.MatMul(out.SliceRows(first, rows), scores, v.SliceRows(0, seen))
 		}
@@ -113,15 +121,3 @@ func (p *Pass) attendBackward(a, d attention) {
 
 // padded rounds n up to whole vectors, on which the kernels are fastest.
 func padded(n int) int { return (n + 15) &^ 15 }
-
-// softmax replaces the first n scores of row by the softmax of scale times
-// them, and the rest by zeros.
-func softmax(row []float32, n int, scale float32) {
-	x := row[:min(padded(n), len(row))]
-	for i := n; i < len(x); i++ {
-		x[i] = -math.MaxFloat32
-	}
-	kernel.Affine(x, x, scale, 0)
-	kernel.Affine(x, x, 1/kernel.ExpSum(x, kernel.Max(x)), 0)
-	clear(row[n:])
-}

@@ -40,10 +40,10 @@ func (p *Pass) Step(w *Weights, caches []*Cache, tokens []int32) Output {
 	}
 	return p.run(w, func(a attention) {
 		p.Threads.For(len(caches)*a.keyValueHeads, rowCost*a.group*a.width*caches[0].length, func(lo, hi int) {
-			scores := scoreBuffers.Get().(*kernel.Mat)
-			defer scoreBuffers.Put(scores)
+			scratch := attentionScratches.Get().(*attentionScratch)
+			defer attentionScratches.Put(scratch)
 			for i := lo; i < hi; i++ {
-				caches[i/a.keyValueHeads].attend(&a, i/a.keyValueHeads, i%a.keyValueHeads, scores)
+				caches[i/a.keyValueHeads].attend(&a, i/a.keyValueHeads, i%a.keyValueHeads, &scratch.scores)
 			}
 		})
 	})
@@ -51,32 +51,31 @@ func (p *Pass) Step(w *Weights, caches []*Cache, tokens []int32) Output {
 
 // attend stores one key-value head of the newest token, which is in the given row of
 // a, and computes the output of the query heads that share it.
-func (c *Cache) attend(a *attention, row, shared int, scores *kernel.Mat) {
-	width, last, slot := a.width, (c.length-1)/pageTokens, (c.length-1)%pageTokens
-	keys := func(page int) kernel.Mat {
-		return kernel.View(c.pages[page].Row(a.block*a.keyValueHeads+shared), width, pageTokens)
+func (c *Cache) attend(a *attention, row, shared int, scratch *kernel.Mat) {
+	width, pages, slot := a.width, c.pages[:(c.length-1)/pageTokens+1], (c.length-1)%pageTokens
+	keysAt := (a.block*a.keyValueHeads + shared) * 2 * pageTokens * width
+	valuesAt := keysAt + pageTokens*width
+	head := func(m *kernel.Mat, index int) []float32 { return m.Data[row*m.Stride+index*width:][:width] }
+	newest := pages[len(pages)-1].Data
+	for i, x := range head(&a.k, shared) {
+		newest[keysAt+i*pageTokens+slot] = x
 	}
-	values := func(page int) kernel.Mat {
-		return kernel.View(c.pages[page].Row(a.block*a.keyValueHeads + shared)[pageTokens*width:], pageTokens, width)
-	}
-	column := keys(last).Data[slot:]
-	for i, x := range a.k.Row(row)[shared*width:][:width] {
-		column[i*pageTokens] = x
-	}
-	copy(values(last).Row(slot), a.v.Row(row)[shared*width:])
+	copy(newest[valuesAt+slot*width:], head(&a.v, shared))
 
-	group := func(m kernel.Mat) kernel.Mat { return kernel.View(m.Row(row)[shared*a.group*width:], a.group, width) }
-	q, out := group(a.q), group(a.out)
-	scores.Resize(a.group, (last+1)*pageTokens)
-	for page := range last + 1 {
-		serial.MatMul(scores.Slice(0, page*pageTokens, a.group, pageTokens), q, keys(page))
-	}
-	for h := range a.group {
-		softmax(scores.Row(h), c.length, a.scale)
-	}
-	clear(out.Data)
-	for page := range last + 1 {
-		n := min(pageTokens, c.length-page*pageTokens)
-		serial.MatMulAdd(out, scores.Slice(0, page*pageTokens, a.group, n), values(page).SliceRows(0, n))
+	scratch.Resize(1, padded(c.length))
+	scores, keys, values := scratch.Data, kernel.Mat{Rows: width, Stride: pageTokens}, kernel.Mat{Cols: width, Stride: width}
+	for h := shared * a.group; h < (shared+1)*a.group; h++ {
+		query, out := head(&a.q, h), head(&a.out, h)
+		clear(scores)
+		for i := range pages {
+			keys.Data, keys.Cols = pages[i].Data[keysAt:], min(pageTokens, len(scores)-i*pageTokens)
+			keys.Combine(scores[i*pageTokens:], query)
+		}
+		kernel.Softmax(scores, c.length, a.scale)
+		clear(out)
+		for i := range pages {
+			values.Data, values.Rows = pages[i].Data[valuesAt:], min(pageTokens, c.length-i*pageTokens)
+			values.Combine(out, scores[i*pageTokens:])
+		}
 	}
 }

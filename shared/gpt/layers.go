@@ -1,7 +1,6 @@
 package gpt
 
 import (
-	"math"
 	"slices"
 
 	"lmcipher/shared/kernel"
@@ -18,6 +17,11 @@ func (p *Pass) eachRow(m kernel.Mat, f func(i int)) {
 			f(i)
 		}
 	})
+}
+
+// eachRun calls f with ranges of m.Data that are whole rows, in parallel. m has no gaps between its rows.
+func (p *Pass) eachRun(m kernel.Mat, f func(lo, hi int)) {
+	p.Threads.For(m.Rows, rowCost*m.Cols, func(lo, hi int) { f(lo*m.Cols, hi*m.Cols) })
 }
 
 // tableRow returns the row of an embedding that token number i uses.
@@ -68,15 +72,12 @@ func (p *Pass) linear(l *Layer, out, x kernel.Mat) {
 		y = p.branch
 	}
 	if l.Bias == 0 {
-		p.Threads.MatMul(y, x, factor(l, p.weights))
+		p.Threads.MatMul(y, x, p.weights.forwardFactor(l))
 	} else {
-		for i := range y.Rows {
-			copy(y.Row(i), p.weights.Tensors[l.Bias].Data)
-		}
-		p.Threads.MatMulAdd(y, x, factor(l, p.weights))
+		p.Threads.MatMulBias(y, x, p.weights.forwardFactor(l), p.weights.Tensors[l.Bias].Data)
 	}
 	if l.Adds {
-		p.eachRow(out, func(i int) { kernel.Axpy(out.Row(i), y.Row(i), 1) })
+		p.eachRun(out, func(lo, hi int) { kernel.Axpy(out.Data[lo:hi], y.Data[lo:hi], 1) })
 	}
 }
 
@@ -119,15 +120,9 @@ func (p *Pass) norm(l *Layer, s *layerState, out kernel.Mat, keep bool) {
 		normalised = s.normalised
 	}
 	x, normalised, out := groups(s.in[0], len(gain)), groups(normalised, len(gain)), groups(out, len(gain))
-	width := float32(len(gain))
 	p.eachRow(x, func(i int) {
-		row, n := x.Row(i), normalised.Row(i)
-		if l.Centred {
-			kernel.Affine(n, row, 1, -kernel.Sum(row)/width)
-			row = n
-		}
-		inverse := float32(1 / math.Sqrt(float64(kernel.Dot(row, row)/width+w.Epsilon)))
-		kernel.Affine(n, row, inverse, 0)
+		n := normalised.Row(i)
+		inverse := kernel.Normalise(n, x.Row(i), l.Centred, w.Epsilon)
 		if l.Bias == 0 {
 			kernel.Mul(out.Row(i), n, gain)
 		} else {

@@ -10,7 +10,7 @@ import (
 // Logits sets dst (N×V) to the output layer's scores for hidden (N×C).
 func (w *Weights) Logits(t kernel.Threads, dst *kernel.Mat, hidden kernel.Mat) {
 	dst.Resize(hidden.Rows, w.Vocab)
-	t.MatMul(*dst, hidden, w.Head.T())
+	t.MatMul(*dst, hidden, w.OutputLayer())
 }
 
 // Loss returns the mean cross-entropy, in nats, of every token but the first of

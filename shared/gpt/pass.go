@@ -94,9 +94,13 @@ func (p *Pass) run(w *Weights, attend func(attention)) Output {
 		case TokenEmbedding, PositionEmbedding:
 			p.embed(l, out)
 		case Norm:
-			p.norm(l, s, out, p.Train || i == last)
+			p.norm(l, s, out, p.Train || i == last || w.tabulates(i+1))
 		case Linear:
-			p.linear(l, out, s.in[0])
+			if w.tabulates(i) {
+				p.lookUp(out, p.states[i-1].inverses.Data)
+			} else {
+				p.linear(l, out, s.in[0])
+			}
 		case Rotary:
 			p.rotate(out, 1)
 		case Attention:

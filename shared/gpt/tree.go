@@ -30,7 +30,7 @@ func (p *Pass) ForwardTree(w *Weights, tokens []int32, parents []int) Output {
 					for seen := i; seen >= 0; seen = parents[seen] {
 						scores[p.positions[seen]] = kernel.Dot(query, head(&a.k, seen, shared))
 					}
-					softmax(scores, p.positions[i]+1, a.scale)
+					kernel.Softmax(scores, p.positions[i]+1, a.scale)
 					for seen := i; seen >= 0; seen = parents[seen] {
 						kernel.Axpy(out, head(&a.v, seen, shared), scores[p.positions[seen]])
 					}

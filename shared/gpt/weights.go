@@ -27,6 +27,9 @@ type Weights struct {
 	Token kernel.Mat // V×C
 	// Head is the output layer, V×C. In a tied model it is Token.
 	Head kernel.Mat
+
+	// prepared is set only in the result of Model.Prepared.
+	prepared *prepared
 }
 
 // A Tensor is one named matrix, or a vector held as a matrix of one row.
