@@ -9,13 +9,13 @@ import (
 )
 
 // tunedBackbone returns the objective of a task that tunes the backbone.
-func (w *worker) tunedBackbone(task backend.Task) objective {
+func (w *worker) tunedBackbone(task backend.Task, ample float32) objective {
 	if w.grad == nil {
 		w.grad = gpt.NewWeights(w.model.Config)
 	}
 	loss := w.crossEntropy(task)
 	if task.Space.Head.Dim() > 0 {
-		loss = w.hinge(task)
+		loss = w.hinge(task, ample)
 	}
 	return func(theta []float32, text int) *backend.Evaluation {
 		inputs := task.Texts[text].Inputs()
@@ -35,13 +35,12 @@ func (w *worker) tunedBackbone(task backend.Task) objective {
 // without the backbone's part of the gradient, and the gradient of that output.
 type outputLoss func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output)
 
-func (w *worker) hinge(task backend.Task) outputLoss {
+func (w *worker) hinge(task backend.Task, ample float32) outputLoss {
 	h := &w.heads[0]
-	h.start(task, w.model.Width)
+	h.start(task, w.model.Width, ample)
 	return func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output) {
 		first, n := len(text.Prompt)-1, len(text.Tokens)
-		w.buildTrees(out.Hidden.SliceRows(first, n), kernel.Mat{})
-		h.setHiddenStates(out.Normalised.SliceRows(first, n), w.trees)
+		h.setHiddenStates(out.Normalised.SliceRows(first, n), w.logitsOf(out.Hidden.SliceRows(first, n), true))
 		e := h.evaluate(theta, 0)
 		for _, d := range []*kernel.Mat{&w.dOutput.Hidden, &w.dOutput.Normalised} {
 			d.Resize(out.Hidden.Rows, out.Hidden.Cols)

@@ -15,7 +15,7 @@ func (b *cpuBackend) FitBias(ctx context.Context, tasks []backend.Task, search b
 	}
 	err := b.run(ctx, len(tasks), tokensPerPass, func(i int) int { return len(inputs[i]) }, func(w *worker, lo, hi int) {
 		w.pass.Threads, w.pass.Train = w.threads, false
-		w.model.Logits(w.threads, &w.logits, w.pass.Forward(w.model.Weights, inputs[lo:hi]).Hidden)
+		w.frozen().Logits(w.threads, &w.logits, w.pass.Forward(w.frozen(), inputs[lo:hi]).Hidden)
 		logits, row := make([]kernel.Mat, hi-lo), 0
 		for i, t := range tasks[lo:hi] {
 			logits[i] = t.Texts[0].Predictions(w.logits.SliceRows(row, len(inputs[lo+i])))

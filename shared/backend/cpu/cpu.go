@@ -20,6 +20,7 @@ const smallModelWeights = 8 << 20
 type cpuBackend struct {
 	model                         *gpt.Model
 	workerCount, threadsPerWorker kernel.Threads
+	small                         bool
 
 	// mu makes concurrent calls take turns, since one call uses every thread.
 	mu      sync.Mutex
@@ -30,13 +31,14 @@ type cpuBackend struct {
 func New(model *gpt.Model, threads kernel.Threads) backend.Backend { return newBackend(model, threads) }
 
 func newBackend(model *gpt.Model, threads kernel.Threads) *cpuBackend {
-	b := &cpuBackend{model: model, workerCount: 1, threadsPerWorker: max(threads, 1)}
-	if model.Len() < smallModelWeights {
+	b := &cpuBackend{model: model, workerCount: 1, threadsPerWorker: max(threads, 1), small: model.Len() < smallModelWeights}
+	if b.small {
 		b.workerCount, b.threadsPerWorker = b.threadsPerWorker, b.workerCount
 	}
+	bound := sync.OnceValue(func() *logitBound { return newLogitBound(model, b.threadsPerWorker) })
 	b.workers = make([]worker, b.workerCount)
 	for i := range b.workers {
-		b.workers[i] = worker{model: model, threads: b.threadsPerWorker}
+		b.workers[i] = worker{model: model, threads: b.threadsPerWorker, small: b.small, bound: bound}
 	}
 	return b
 }
@@ -61,10 +63,10 @@ func (b *cpuBackend) Close() {}
 // Batch implements backend.Backend. Each of a small model's workers gets many chunks,
 // so that they finish at about the same time.
 func (b *cpuBackend) Batch(backbone bool) int {
-	switch small := b.model.Len() < smallModelWeights; {
-	case small && backbone:
+	switch {
+	case b.small && backbone:
 		return 8 * int(b.workerCount)
-	case small:
+	case b.small:
 		return 128 * int(b.workerCount)
 	case backbone:
 		return 1
@@ -76,10 +78,14 @@ func (b *cpuBackend) Batch(backbone bool) int {
 type worker struct {
 	model   *gpt.Model
 	threads kernel.Threads
+	small   bool
+	bound   func() *logitBound
 
 	pass          gpt.Pass
 	tuned, grad   *gpt.Weights // allocated when a backbone is first tuned
 	trees, logits kernel.Mat
+	onDemand      []logitsOnDemand
+	positions     []positionLogits
 	heads         []headEvaluator
 	dOutput       gpt.Output
 
@@ -90,10 +96,18 @@ type worker struct {
 	biases    kernel.Mat
 }
 
+// frozen returns the model's own weights, for a forward pass.
+func (w *worker) frozen() *gpt.Weights {
+	if w.small {
+		return w.model.Prepared()
+	}
+	return w.model.Weights
+}
+
 // weights returns the model's weights with the backbone's part of θ applied.
 func (w *worker) weights(space subspace.Space, theta []float32) *gpt.Weights {
 	if space.Backbone == nil {
-		return w.model.Weights
+		return w.frozen()
 	}
 	if w.tuned == nil {
 		w.tuned = gpt.NewWeights(w.model.Config)

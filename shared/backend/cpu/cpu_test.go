@@ -222,3 +222,47 @@ func TestCrossEntropyCoversThePromptAndLeavesTheHeadAlone(t *testing.T) {
 		}
 	}
 }
+
+// With an observer Fit computes every logit and margin. Without one it skips those that cannot matter.
+func TestFitFindsTheSameThetaWhenObserved(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	for _, vocab := range []int{256, 300, 1025} {
+		b := cpu.New(oddModel(vocab), 1)
+		for _, gain := range []float32{4, 40, 1024} {
+			optimiser := backend.Quantised{Grid: 1, Margin: gain / 100, MaxSteps: 200, Momentum: 0.7, Rate: 0.5, Floor: 0.02}
+			task, _ := randomTask(rng, vocab, 20, gain, false)
+			got, err := b.Fit(t.Context(), []backend.Task{task}, optimiser)
+			task.Observer = func(backend.Observation) {}
+			want, _ := b.Fit(t.Context(), []backend.Task{task}, optimiser)
+			if err != nil || !reflect.DeepEqual(got, want) || gain > 4 && got[0].Theta == nil {
+				t.Errorf("vocab %d gain %g: %d steps, and %d when observed (%v)", vocab, gain, got[0].Steps, want[0].Steps, err)
+			}
+		}
+	}
+}
+
+// The smaller θ is, the more tokens are in the running, up to all of them.
+func TestReciteTakesTheGreatestDenseLogit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	for _, vocab := range []int{256, 300, 1025} {
+		model := oddModel(vocab)
+		model.Tokenizer = gpt.NumberTokenizer(vocab)
+		norm := model.Graph[len(model.Graph)-1]
+		copy(model.Tensors[norm.Weight].Data, noise(rng, model.Width))
+		copy(model.Tensors[norm.Bias].Data, noise(rng, model.Width))
+		for _, size := range []float32{1, 0.1, 0.01, 0.001, 0} {
+			task, theta := randomTask(rng, vocab, 0, 1024, false)
+			kernel.Affine(theta, theta, size, 0)
+			text := &task.Texts[0]
+			for n := range 12 {
+				text.Tokens = append(text.Tokens, 0)
+				logits := denseLogits(model, task, theta)[n]
+				text.Tokens[n] = int32(slices.Index(logits, slices.Max(logits)))
+			}
+			got, err := cpu.New(model, 1).Recite(t.Context(), []backend.Recital{{Space: task.Space, Theta: theta, Prompt: text.Prompt, Length: 1000, MaxTokens: 12}})
+			if want := model.Tokenizer.Decode(text.Tokens); err != nil || !bytes.Equal(got[0], want) {
+				t.Errorf("vocab %d, θ of size %g: recited %q, want %q (%v)", vocab, size, got, want, err)
+			}
+		}
+	}
+}

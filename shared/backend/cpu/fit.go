@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"lmcipher/shared/backend"
@@ -18,7 +19,7 @@ type objective func(theta []float32, text int) *backend.Evaluation
 // Step implements backend.Backend.
 func (b *cpuBackend) Step(ctx context.Context, tasks []backend.Task, thetas [][]float32) ([]backend.Evaluation, error) {
 	out := make([]backend.Evaluation, len(tasks))
-	err := b.eachTask(ctx, tasks, func(i int, evaluate objective) {
+	err := b.eachTask(ctx, tasks, exactMargins, func(i int, evaluate objective) {
 		e := evaluate(thetas[i], 0)
 		out[i] = backend.Evaluation{
 			Loss: e.Loss, Gradient: slices.Clone(e.Gradient), Rivals: slices.Clone(e.Rivals), Margins: slices.Clone(e.Margins),
@@ -30,14 +31,18 @@ func (b *cpuBackend) Step(ctx context.Context, tasks []backend.Task, thetas [][]
 // Fit implements backend.Backend.
 func (b *cpuBackend) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	out := make([]backend.Result, len(tasks))
-	err := b.eachTask(ctx, tasks, func(i int, evaluate objective) {
+	ample := exactMargins
+	if q, ok := optimiser.(backend.Quantised); ok {
+		ample = q.Margin
+	}
+	err := b.eachTask(ctx, tasks, ample, func(i int, evaluate objective) {
 		out[i] = tasks[i].Fit(ctx, optimiser, evaluate)
 	})
 	return out, err
 }
 
-// eachTask calls do, in parallel, with each task's objective.
-func (b *cpuBackend) eachTask(ctx context.Context, tasks []backend.Task, do func(int, objective)) error {
+// eachTask calls do, in parallel, with each task's objective. ample is a headEvaluator's.
+func (b *cpuBackend) eachTask(ctx context.Context, tasks []backend.Task, ample float32, do func(int, objective)) error {
 	size := func(i int) int {
 		if tasks[i].Space.Backbone != nil {
 			return tokensPerPass // it has weights of its own, so it runs alone
@@ -50,27 +55,50 @@ func (b *cpuBackend) eachTask(ctx context.Context, tasks []backend.Task, do func
 		}
 		w.pass.Threads, w.pass.Train = w.threads, tasks[lo].Space.Backbone != nil
 		if w.pass.Train {
-			do(lo, w.tunedBackbone(tasks[lo]))
+			do(lo, w.tunedBackbone(tasks[lo], ample))
 			return
 		}
-		w.frozenBackbone(tasks[lo:hi], func(i int, evaluate objective) { do(lo+i, evaluate) })
+		w.frozenBackbone(tasks[lo:hi], ample, func(i int, evaluate objective) { do(lo+i, evaluate) })
 	})
 }
 
 // frozenBackbone runs the backbone once for all tasks. Their steps then touch only the head.
-func (w *worker) frozenBackbone(tasks []backend.Task, do func(int, objective)) {
+func (w *worker) frozenBackbone(tasks []backend.Task, ample float32, do func(int, objective)) {
 	inputs, ends, rows := make([][]int32, len(tasks)), make([]int, len(tasks)), 0
 	for i, t := range tasks {
 		inputs[i] = t.Texts[0].Inputs()
 		rows += len(inputs[i])
 		ends[i] = rows
 	}
-	out := w.pass.Forward(w.model.Weights, inputs)
-	w.buildTrees(out.Hidden, kernel.Mat{})
+	out := w.pass.Forward(w.frozen(), inputs)
+	// The exact margins of θ = 0, or its loss under a small hinge, need every logit.
+	needsAll := func(t backend.Task) bool {
+		return ample == exactMargins || t.Observer != nil || !w.canBound(t.Space) || 2*t.Hinge < w.bound().radius
+	}
+	logits := w.logitsOf(out.Hidden, slices.ContainsFunc(tasks, needsAll))
 	w.threads.Each(len(tasks), func(thread, i int) {
 		h, n := &w.heads[thread], len(tasks[i].Texts[0].Tokens)
-		h.start(tasks[i], w.model.Width)
-		h.setHiddenStates(out.Normalised.SliceRows(ends[i]-n, n), w.trees.SliceRows(ends[i]-n, n))
+		h.start(tasks[i], w.model.Width, ample)
+		h.setHiddenStates(out.Normalised.SliceRows(ends[i]-n, n), logits[ends[i]-n:ends[i]])
 		do(i, h.evaluate)
 	})
+}
+
+// logitsOf returns the logits of each row of hidden: all of them, or else on demand.
+// The result is valid until the next call.
+func (w *worker) logitsOf(hidden kernel.Mat, all bool) []positionLogits {
+	w.positions = slices.Grow(w.positions[:0], hidden.Rows)[:hidden.Rows]
+	if all {
+		w.buildTrees(hidden, kernel.Mat{})
+		for i := range w.positions {
+			w.positions[i] = positionLogits{tree: w.trees.Row(i)}
+		}
+		return w.positions
+	}
+	w.onDemand = slices.Grow(w.onDemand[:0], hidden.Rows)[:hidden.Rows]
+	for i := range w.positions {
+		w.onDemand[i] = w.bound().at(hidden.Row(i), math.MaxInt)
+		w.positions[i] = positionLogits{onDemand: &w.onDemand[i]}
+	}
+	return w.positions
 }

@@ -17,8 +17,8 @@ const recitalsPerBatch = 32
 type sequence struct {
 	cache gpt.Cache
 	// For the recital's token t and the normalised hidden state u, the head's bit
-	// logits are adapter·u + offsetLogits[t].
-	adapter, offsetLogits kernel.Mat
+	// logits are adapter·u plus column t of offsetLogits.
+	adapter, offsetLogits kernel.Mat // R×C, R×T
 }
 
 // Recite implements backend.Backend.
@@ -27,11 +27,11 @@ func (b *cpuBackend) Recite(ctx context.Context, recitals []backend.Recital) ([]
 	// A small model's keys and values should stay in the processor's cache. A large
 	// one's cannot, and it gains more from reading its weights for many at once.
 	usualLength := 64
-	if b.model.Len() >= smallModelWeights {
+	if !b.small {
 		usualLength = 256
 	}
 	limit := usualLength * min(recitalsPerBatch, (len(recitals)+int(b.workerCount)-1)/int(b.workerCount))
-	if halves, _ := b.model.Head.Bits16(); halves != nil && b.model.Len() >= smallModelWeights {
+	if halves, _ := b.model.Head.Bits16(); halves != nil && !b.small {
 		// With 16-bit weights a few sequences decode nearly as fast as many, so the cache
 		// is held to about a third of the weights' memory.
 		_, keyValueHeads, width := b.model.HeadShape()
@@ -73,14 +73,38 @@ func (w *worker) recite(ctx context.Context, recitals []backend.Recital) ([][]by
 			caches, inputs = append(caches, &w.sequences[i].cache), append(inputs, tokens[i])
 		}
 		state := w.decoder.Step(weights, caches, inputs)
-		w.buildTrees(state.Hidden, w.biasesAt(position, recitals, running))
-		for row, i := range running {
-			if t := position + 1 - len(recitals[i].Prompt); t >= 0 {
-				tokens[i] = w.sequences[i].predict(t, state.Normalised.Row(row), w.trees.Row(row))
-			}
-		}
+		w.predict(state, position, recitals, running, tokens)
 		return nil
 	})
+}
+
+// predict sets the next token of each running recital that is past its prompt. state has a row for each.
+func (w *worker) predict(state gpt.Output, position int, recitals []backend.Recital, running []int, tokens []int32) {
+	haveTrees := false
+	for row, i := range running {
+		r, t := &recitals[i], position+1-len(recitals[i].Prompt)
+		if t < 0 {
+			continue
+		}
+		search := tokenSearch{rank: subspace.Rank(w.model.Vocab)}
+		bitLogits := w.sequences[i].bitLogits(t, state.Normalised.Row(row))
+		search.setBitLogits(bitLogits[:], 1)
+		if !haveTrees && r.Bias == nil && w.canBound(r.Space) {
+			// A made-up θ can leave every token in the running. A logit takes several times
+			// as long alone as in the product, so the search then stops at a share of them.
+			onDemand := w.bound().at(state.Hidden.Row(row), w.model.Vocab/8)
+			search.onDemand = &onDemand
+			if tokens[i] = search.argmax(); !onDemand.gaveUp() {
+				continue
+			}
+		}
+		if !haveTrees {
+			w.buildTrees(state.Hidden, w.biasesAt(position, recitals, running))
+			haveTrees = true
+		}
+		search.tree = w.trees.Row(row)
+		tokens[i] = search.argmax()
+	}
 }
 
 // biasesAt returns a row with each running recital's bias at a position, or no rows if none has a bias.
@@ -109,15 +133,14 @@ func (s *sequence) start(r backend.Recital, width int, scratch *kernel.Mat) {
 	head.DownProjection(scratch, width)
 	oneThread.MatMul(s.adapter, theta, *scratch)
 	head.Offsets(scratch, r.MaxTokens)
-	s.offsetLogits.Resize(r.MaxTokens, head.Rank)
-	oneThread.MatMul(s.offsetLogits, *scratch, theta.T())
+	s.offsetLogits.Resize(head.Rank, r.MaxTokens)
+	oneThread.MatMul(s.offsetLogits, theta, scratch.T())
 }
 
-// predict returns the recital's token t, given the normalised hidden state and the max-tree of the logits.
-func (s *sequence) predict(t int, normalised, tree []float32) int32 {
-	search := treeSearch{tree: tree, rank: subspace.Rank(len(tree) / 2)}
+// bitLogits returns those of the recital's token t, given the normalised hidden state.
+func (s *sequence) bitLogits(t int, normalised []float32) (z [maxRank]float32) {
 	for j := range s.adapter.Rows {
-		search.bitLogits[j] = kernel.Dot(s.adapter.Row(j), normalised) + s.offsetLogits.Row(t)[j]
+		z[j] = kernel.Dot(s.adapter.Row(j), normalised) + s.offsetLogits.Row(j)[t]
 	}
-	return search.argmax()
+	return z
 }

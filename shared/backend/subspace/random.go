@@ -44,8 +44,15 @@ var signsOf = func() (table [256][8]float32) {
 func (s Stream) Signs(dst []float32, row int) {
 	for i := uint32(row * ((len(dst) + 31) / 32)); len(dst) > 0; i++ {
 		word := s.Word(i)
-		for shift := 0; shift < 32 && len(dst) > 0; shift += 8 {
-			dst = dst[copy(dst, signsOf[byte(word>>shift)][:]):]
+		if len(dst) >= 32 {
+			// Arrays of a known size are copied in line.
+			eight := func(i int) *[8]float32 { return (*[8]float32)(dst[8*i:]) }
+			a, b, c, d := signsOf[byte(word)], signsOf[byte(word>>8)], signsOf[byte(word>>16)], signsOf[word>>24]
+			*eight(0), *eight(1), *eight(2), *eight(3), dst = a, b, c, d, dst[32:]
+			continue
+		}
+		for ; len(dst) > 0; word >>= 8 {
+			dst = dst[copy(dst, signsOf[byte(word)][:]):]
 		}
 	}
 }
