@@ -99,11 +99,13 @@ type encoder1 struct {
 }
 
 func (e encoder1) writeGroup(out io.Writer, prefix []byte, g *Group) error {
-	f, body := frame{e.params, g.number, g.Length}, g.digest
+	f := frame{e.params, g.number, g.Length}
+	size := f.size()
+	body := append(make([]byte, 0, size), g.digest...)
 	for _, r := range g.Records {
 		body = append(append(body, r.Attempt), r.Theta...)
 	}
-	if len(body)+chacha20poly1305.Overhead != f.size() {
+	if len(body)+chacha20poly1305.Overhead != size {
 		return errLayout
 	}
 	stored := append(prefix, f.prefix()...)

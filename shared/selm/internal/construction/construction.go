@@ -71,7 +71,7 @@ type Job struct {
 	Backend backend.Backend
 	// FirstChunk counts the message's chunks before these groups, and Offset its bytes.
 	FirstChunk, Offset int64
-	// Seed returns the secret seed for an attempt at a chunk.
+	// Seed returns the secret seed for an attempt at a chunk, to any goroutine.
 	Seed func(chunk uint64, attempt uint8) [32]byte
 	// Trace, if set, is told of every evaluation of a θ, from any goroutine.
 	Trace func(chunk int64, attempt int, task *backend.Task, o backend.Observation)
@@ -96,6 +96,16 @@ type Chunk struct {
 // ReciteTogether is Construction.Recite where one recital decodes a whole chunk.
 func ReciteTogether(ctx context.Context, c Construction, b backend.Backend, p envelope.Params, chunks []Chunk) ([][]byte, error) {
 	recitals := make([]backend.Recital, len(chunks))
-	kernel.AllThreads().Each(len(chunks), func(_, i int) { recitals[i] = c.Recital(p, b.Model(), chunks[i]) })
+	eachChunk(len(chunks), func(i int) { recitals[i] = c.Recital(p, b.Model(), chunks[i]) })
 	return b.Recite(ctx, recitals)
+}
+
+// eachChunk does the host's own work on n chunks with all threads, since a GPU waits meanwhile.
+func eachChunk(n int, do func(i int)) {
+	const cost = 1 << 14 // the multiply-adds that take as long as a chunk's share
+	kernel.AllThreads().For(n, cost, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			do(i)
+		}
+	})
 }

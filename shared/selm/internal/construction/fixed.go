@@ -20,7 +20,8 @@ type FixedSize struct {
 	Attempts int
 	// EarliestStep is the first at which the optimiser can accept a θ that is not 0.
 	EarliestStep int
-	// Task returns the work for a chunk of n bytes that has these tokens.
+	// Task returns the work for a chunk of n bytes that has these tokens. It and Pack
+	// are called concurrently.
 	Task func(seed subspace.Seed, tokens []int32, n int) backend.Task
 	// Check, if set, refuses tokens that no θ could make the model recite.
 	Check func(tokens []int32) error
@@ -80,13 +81,19 @@ func (e FixedSize) fit(ctx context.Context, job Job, chunks [][]byte) ([]envelop
 	fullBatch := job.Backend.Batch(e.Layout.Tune == envelope.TuneAll)
 	for batch := fullBatch; len(queue) > 0; {
 		tasks := make([]backend.Task, min(batch, len(queue)))
-		for j, i := range queue[:len(tasks)] {
+		eachChunk(len(tasks), func(j int) {
+			i := queue[j]
 			tasks[j], tokens[i] = e.task(job, i, records[i].Attempt, chunks[i])
-		}
+		})
 		results, err := job.Backend.Fit(ctx, tasks, e.Optimiser)
 		if err != nil {
 			return nil, err
 		}
+		eachChunk(len(results), func(j int) {
+			if i, theta := tasks[j].ID, results[j].Theta; theta != nil {
+				records[i].Length, records[i].Theta = len(chunks[i]), e.Pack(theta)
+			}
+		})
 
 		var failed []int
 		var work Work
@@ -94,7 +101,6 @@ func (e FixedSize) fit(ctx context.Context, job Job, chunks [][]byte) ([]envelop
 			i := tasks[j].ID
 			work.Steps += int64(r.Steps)
 			if r.Theta != nil {
-				records[i].Length, records[i].Theta = len(chunks[i]), e.Pack(r.Theta)
 				work.Chunks++
 				work.Bytes += int64(len(chunks[i]))
 				work.Tokens += int64(tokens[i])

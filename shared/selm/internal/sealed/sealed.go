@@ -76,13 +76,7 @@ func (Construction) NewEncoder(model *gpt.Model, o construction.Options) (constr
 		Task: func(seed subspace.Seed, tokens []int32, n int) backend.Task {
 			return backend.Task{Space: space(p, model, seed, n), Hinge: hinge, Texts: []backend.Text{{Prompt: []int32{model.Start}, Tokens: tokens}}}
 		},
-		Pack: func(theta []float32) []byte {
-			levels := make([]uint8, len(theta))
-			for i, x := range theta {
-				levels[i] = grid.Level(x)
-			}
-			return construction.Pack(levels, p.Bits)
-		},
+		Pack: func(theta []float32) []byte { return pack(grid, theta) },
 	}, nil
 }
 
@@ -112,11 +106,7 @@ func (Construction) CheckModel(p envelope.Params, model *gpt.Model) error {
 
 // Theta implements construction.Construction.
 func (Construction) Theta(p envelope.Params, r envelope.Record) []float32 {
-	theta := make([]float32, p.Dim(r.Length))
-	for i, level := range construction.Unpack(r.Theta, len(theta), p.Bits) {
-		theta[i] = backend.Grid(p.Bits).Value(level)
-	}
-	return theta
+	return unpack(backend.Grid(p.Bits), r.Theta, p.Dim(r.Length))
 }
 
 // Recital implements construction.Construction.
