@@ -36,6 +36,9 @@ type Config struct {
 	Token string
 	// Models are the only ones that a ciphertext can use.
 	Models []Model
+	// Origins are the sites, such as "https://example.com", whose pages may call the
+	// handler from a browser. There are no wildcards, and a page still needs the token.
+	Origins []string
 	// Jobs is how many requests are decrypted at once; the default is 2.
 	Jobs int
 	// Requests is how many are held at once, whether arriving, waiting, being
@@ -74,6 +77,8 @@ type handler struct {
 	// cannot keep the processor idle.
 	requests, jobs chan struct{}
 	observe        func(Outcome)
+	// Handler is route, behind the check of origins.
+	http.Handler
 }
 
 // On reports whether c turns decryption on.
@@ -85,6 +90,9 @@ func (c Config) Check() error {
 		if m.MaxMessage < 1 || m.MaxMessage > LongestMessage {
 			return fmt.Errorf("the longest message is %d bytes, outside 1 to %d", m.MaxMessage, LongestMessage)
 		}
+	}
+	if _, err := normaliseOrigins(c.Origins); err != nil {
+		return err
 	}
 	switch {
 	case c.Jobs < 0 || c.Requests < 0:
@@ -109,10 +117,12 @@ func New(c Config) (http.Handler, error) {
 	for _, m := range c.Models {
 		h.models, h.maxBody = append(h.models, m), max(h.maxBody, maxBody(m.MaxMessage))
 	}
+	origins, _ := normaliseOrigins(c.Origins) // Check has passed them
+	h.Handler = allowOrigins(origins, http.HandlerFunc(h.route))
 	return h, nil
 }
 
-func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (h *handler) route(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case DecryptPath:
 		start, outcome := time.Now(), Outcome{Status: http.StatusOK}

@@ -27,11 +27,17 @@ const (
 
 func main() {
 	debug.SetGCPercent(gcPercent)
-	handler, err := configure()
+	var handler http.Handler
+	origins, err := endpoint.ParseOrigins(cloudflare.Getenv(endpoint.OriginsVariable))
+	if err != nil {
+		err = fmt.Errorf("%s: %w", endpoint.OriginsVariable, err)
+	} else {
+		handler, err = configure(origins)
+	}
 	if err != nil {
 		// The deployment's owner is told why, and its clients only that decryption is off.
 		js.Global().Get("console").Call("error", "lmcipher: decryption is off: "+err.Error())
-		handler, _ = endpoint.New(endpoint.Config{})
+		handler, _ = endpoint.New(endpoint.Config{Origins: origins})
 	}
 	// Serve would end the program after one request.
 	workers.ServeNonBlock(copyBodies(handler))
@@ -39,14 +45,14 @@ func main() {
 	select {}
 }
 
-func configure() (http.Handler, error) {
+func configure(origins []string) (http.Handler, error) {
 	keys, err := endpoint.ParseKeys(cloudflare.Getenv(endpoint.KeyVariable))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", endpoint.KeyVariable, err)
 	}
 	// Once a job starts it runs to its end, so no request ever waits for one in
 	// Go. That matters: the runtime forbids one request to do another's I/O.
-	config := endpoint.Config{Keys: keys, Token: cloudflare.Getenv(endpoint.TokenVariable), Jobs: requests, Requests: requests}
+	config := endpoint.Config{Keys: keys, Token: cloudflare.Getenv(endpoint.TokenVariable), Origins: origins, Jobs: requests, Requests: requests}
 	if !config.On() {
 		return nil, fmt.Errorf("it needs the secrets %s and %s", endpoint.KeyVariable, endpoint.TokenVariable)
 	}

@@ -64,7 +64,7 @@ func startServe(t *testing.T, keys, token string, args ...string) *served {
 	t.Cleanup(func() { _ = s.Wait() })
 	s.stderr = bufio.NewReader(stderr)
 	s.greeting = s.await(t, "listening on")
-	s.url = regexp.MustCompile(`http://\S+`).FindString(s.greeting)
+	s.url = regexp.MustCompile(`listening on (\S+)`).FindStringSubmatch(s.greeting)[1]
 	return s
 }
 
@@ -117,6 +117,28 @@ func sealTo(t *testing.T, key envelope.Key, message string) []byte {
 		t.Fatal(err)
 	}
 	return sealed.Bytes()
+}
+
+func TestServeTakesOriginsFromTheFlagOrElseTheVariable(t *testing.T) {
+	t.Setenv("LMCIPHER_ORIGINS", "https://variable.example")
+	for allowed, args := range map[string][]string{
+		"https://variable.example": nil,
+		"https://flag.example":     {"--allow-origin", "https://other.example", "--allow-origin", "https://Flag.example/"},
+	} {
+		s := startServe(t, "", "", args...)
+		for _, origin := range []string{"https://variable.example", "https://flag.example"} {
+			r, _ := http.NewRequest("GET", s.url+"/healthz", nil)
+			r.Header.Set("Origin", origin)
+			response, err := s.client.Do(r)
+			if err != nil {
+				t.Fatal(err)
+			}
+			response.Body.Close()
+			if got := response.Header.Get("Access-Control-Allow-Origin"); (got == origin) != (origin == allowed) {
+				t.Errorf("with %q, a page on %s was told %q", args, origin, got)
+			}
+		}
+	}
 }
 
 func TestServeWithoutSecrets(t *testing.T) {

@@ -2,7 +2,7 @@
 // generates, which starts a Go program for each request: a few of those at once
 // would fill an isolate's memory, and each would load and hash the model again.
 
-import { Program, type Secrets } from "./program";
+import { Program, type Settings } from "./program";
 
 let program: Program | undefined;
 
@@ -12,15 +12,15 @@ function inTheClear({ protocol, hostname }: URL): boolean {
 }
 
 export default {
-  fetch(request, secrets, context) {
+  fetch(request, settings, context) {
     if (inTheClear(new URL(request.url))) {
       const headers = { "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff" };
       return Response.json({ error: "tls", message: "use https" }, { status: 403, headers });
     }
-    if (!program?.canServe(secrets)) program = new Program(secrets);
+    if (!program?.canServe(settings)) program = new Program(settings);
     const response = program.serve(request);
     // If the client leaves, the Go side must still finish and free the request's slot.
     context.waitUntil(response);
     return response;
   },
-} satisfies ExportedHandler<Secrets>;
+} satisfies ExportedHandler<Settings>;

@@ -2,9 +2,14 @@ import module from "../build/app.wasm";
 import "../build/wasm_exec.js";
 import { withDeadline } from "./deadline";
 
-export interface Secrets {
-  LMCIPHER_KEY?: string;
-  LMCIPHER_TOKEN?: string;
+const names = ["LMCIPHER_KEY", "LMCIPHER_TOKEN", "LMCIPHER_ORIGINS"] as const;
+
+/** The deployment's secrets and variables. A variable in wrangler.toml may be a list. */
+export type Settings = Partial<Record<(typeof names)[number], string | string[]>>;
+
+/** Returns the settings as Go reads them: each is text, and a list has commas. */
+function asText(settings: Settings): Record<string, string> {
+  return Object.fromEntries(names.map((name) => [name, String(settings[name] ?? "")]));
 }
 
 /** What github.com/syumai/workers fills in. It reads only these parts of a request. */
@@ -36,26 +41,25 @@ class Runtime extends Go {
 export class Program {
   readonly #runtime = new Runtime();
   readonly #binding = {} as Binding;
-  readonly #secrets: Secrets;
+  readonly #settings: Record<string, string>;
   readonly #underWay = new Set<{ since: number }>();
   #ready = false;
 
-  constructor({ LMCIPHER_KEY, LMCIPHER_TOKEN }: Secrets) {
-    this.#secrets = { LMCIPHER_KEY, LMCIPHER_TOKEN };
+  constructor(settings: Settings) {
+    this.#settings = asText(settings);
     // A traceback would put the values of arguments, and so perhaps parts of a key, in the log.
     this.#runtime.env = { GOTRACEBACK: "none" };
     const imports = { ...this.#runtime.importObject, workers: { ready: () => (this.#ready = true) } };
     // The library reads this as the program starts, and main is ready before run first returns.
-    Object.assign(globalThis, { context: { env: this.#secrets, binding: this.#binding } });
+    Object.assign(globalThis, { context: { env: this.#settings, binding: this.#binding } });
     void this.#runtime.run(new WebAssembly.Instance(module, imports));
   }
 
-  /** Cloudflare may keep an isolate when only the secrets change, and the old ones must then stop working. */
-  canServe(secrets: Secrets): boolean {
+  /** Cloudflare may keep an isolate when only the settings change, and the old ones must then stop working. */
+  canServe(settings: Settings): boolean {
     const [oldest] = this.#underWay;
     return (
-      secrets.LMCIPHER_KEY === this.#secrets.LMCIPHER_KEY &&
-      secrets.LMCIPHER_TOKEN === this.#secrets.LMCIPHER_TOKEN &&
+      Object.entries(asText(settings)).every(([name, text]) => text === this.#settings[name]) &&
       this.#ready &&
       this.#runtime.intact &&
       (oldest === undefined || Date.now() - oldest.since < abandonedAfterMs)

@@ -85,6 +85,30 @@ test("a public name is answered only over HTTPS", async () => {
   assert.deepEqual(await bytes(await send("https://lmcipher.example/v1/decrypt")), note);
 });
 
+test("only a page on an allowed origin can call it, and read its errors", async (t) => {
+  const page = "https://app.example";
+  const asks = { "Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization,content-type" };
+  const preflight = (from, Origin) => from.ask("/v1/decrypt", { method: "OPTIONS", headers: { Origin, ...asks } });
+  const told = (response) => [response.status, response.headers.get("Access-Control-Allow-Origin")];
+  assert.deepEqual(told(await preflight(worker, page)), [405, null]);
+
+  for (const origins of ["https://other.example, https://App.example/\n", ["https://other.example", page]]) {
+    const open = await startWorker({ key: current.text, origins });
+    t.after(() => open.close());
+    const answer = await preflight(open, page);
+    assert.deepEqual(told(answer), [204, page]);
+    assert.match(answer.headers.get("Access-Control-Allow-Headers"), /^authorization, ?content-type$/);
+    assert.deepEqual(told(await open.decrypt(sealed, { Origin: page })), [200, page]);
+    assert.deepEqual(told(await open.decrypt(sealed, { Origin: page, Authorization: "" })), [401, page]);
+    assert.deepEqual(told(await preflight(open, "https://stranger.example")), [204, null]);
+    assert.deepEqual(told(await open.decrypt(sealed, { Origin: "https://stranger.example" })), [200, null]);
+  }
+
+  const off = await startWorker({ key: null, origins: page });
+  t.after(() => off.close());
+  assert.deepEqual(told(await off.decrypt(sealed, { Origin: page })), [503, page]);
+});
+
 test("secrets work as they are pasted", async (t) => {
   const token = "a,token,with,commas/and+more=signs!";
   const pasted = await startWorker({ key: `\ufeff${current.text.replaceAll("\n", "\r\n")}`, token: `${token}\r\n` });
@@ -92,13 +116,14 @@ test("secrets work as they are pasted", async (t) => {
   assert.deepEqual(await bytes(await pasted.decrypt(sealed, { Authorization: `Bearer ${token}` })), note);
 });
 
-test("without two good secrets decryption is off, and the log says why and quotes neither", async (t) => {
+test("without good settings decryption is off, and the log says why and quotes no secret", async (t) => {
   const line = current.text.trim().split("\n").at(-1);
   for (const [secrets, why] of [
     [{ key: null }, /needs the secrets/],
     [{ key: line, token: null }, /needs the secrets/],
     [{ key: line, token: "too-short-a-token" }, /32 characters/],
     [{ key: line.slice(0, -1) }, /LMCIPHER_KEY: the key on line 1 is mistyped/],
+    [{ key: line, origins: testToken }, /LMCIPHER_ORIGINS: origin 1: it must be https/],
   ]) {
     const off = await startWorker(secrets);
     t.after(() => off.close());

@@ -10,13 +10,13 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 export const testToken = "test-token-0123456789-0123456789";
 
 /**
- * key and token are the secrets; null leaves one unset. With probe, the Worker
+ * key, token and origins are the settings; null leaves one unset. With probe, the Worker
  * runs behind probe.js, and has an inspector.
  */
-export async function startWorker({ key, token = testToken, probe = false }) {
+export async function startWorker({ key, token = testToken, origins, probe = false }) {
   const dist = join(root, "dist");
   const wasm = readdirSync(dist).find((name) => name.endsWith(".wasm"));
-  const secrets = Object.entries({ LMCIPHER_KEY: key, LMCIPHER_TOKEN: token });
+  const secrets = Object.entries({ LMCIPHER_KEY: key, LMCIPHER_TOKEN: token, LMCIPHER_ORIGINS: origins });
   let log = "";
   const runtime = new Miniflare({
     cf: false,

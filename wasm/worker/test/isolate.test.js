@@ -106,6 +106,9 @@ test("a change of secrets takes effect in a running isolate", async (t) => {
   assert.equal(await refusal(await worker.decrypt(sealed)), "401 token");
   await probe(worker, { secrets: {} });
   assert.equal((await worker.decrypt(sealed)).status, 200);
+  const Origin = "https://app.example";
+  await probe(worker, { secrets: { LMCIPHER_ORIGINS: Origin } });
+  assert.equal((await worker.decrypt(sealed, { Origin })).headers.get("Access-Control-Allow-Origin"), Origin);
   await probe(worker, { secrets: { LMCIPHER_KEY: newKey("next").text } });
   assert.equal(await refusal(await worker.decrypt(sealed)), "400 key");
 });

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/golang/glog"
@@ -25,9 +26,9 @@ import (
 )
 
 type serveFlags struct {
-	keyFiles, models []string
-	server           server.Options
-	maxMessage, jobs int
+	keyFiles, models, origins []string
+	server                    server.Options
+	maxMessage, jobs          int
 }
 
 // largeModelShare divides the longest message for other models, so that by
@@ -63,6 +64,7 @@ lets the requests under way finish.`,
 	flags.StringVar(&f.server.CertFile, "tls-cert", "", "serve HTTPS with the certificate chain in `FILE`")
 	flags.StringVar(&f.server.KeyFile, "tls-key", "", "the certificate's private key, in `FILE`")
 	flags.BoolVar(&f.server.BehindProxy, "behind-proxy", false, "declare that only a proxy can connect, and that it provides TLS")
+	flags.StringArrayVar(&f.origins, "allow-origin", nil, "let pages on `ORIGIN`, such as https://example.com, call it; may be repeated, and replaces "+endpoint.OriginsVariable)
 	flags.StringArrayVar(&f.models, "model", nil, "load `MODEL` at start, besides tiny: gpt2, smollm2, a Hugging Face id, or a folder; may be repeated")
 	flags.IntVar(&f.maxMessage, "max-message", 256<<10, fmt.Sprintf("refuse a message longer than `BYTES`, or 1/%d of that on a model other than tiny", largeModelShare))
 	flags.IntVar(&f.jobs, "jobs", 2, "decrypt `N` requests at once")
@@ -95,8 +97,12 @@ func (f *serveFlags) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	origins, err := f.allowedOrigins()
+	if err != nil {
+		return err
+	}
 	config := endpoint.Config{
-		Keys: keys, Token: os.Getenv(endpoint.TokenVariable), Jobs: f.jobs, Requests: max(64, 2*f.jobs),
+		Keys: keys, Origins: origins, Token: os.Getenv(endpoint.TokenVariable), Jobs: f.jobs, Requests: max(64, 2*f.jobs),
 		Models: []endpoint.Model{{Model: tiny.Model(), MaxMessage: f.maxMessage}},
 		Observe: func(o endpoint.Outcome) {
 			glog.V(1).Infof("decrypt: status %d %s in %v", o.Status, o.Code, o.Elapsed.Round(time.Millisecond))
@@ -156,6 +162,9 @@ func announce(url string, config endpoint.Config) {
 	default:
 		console.Notice("decryption is off: it needs a key (-k or " + endpoint.KeyVariable + ") and a token (" + endpoint.TokenVariable + ")")
 	}
+	if len(config.Origins) > 0 {
+		console.Notice("pages may call it from " + strings.Join(config.Origins, ", "))
+	}
 	console.Notice("listening on " + url)
 }
 
@@ -173,4 +182,15 @@ func (f *serveFlags) keys() (keys []envelope.Key, err error) {
 		keys = append(keys, some...)
 	}
 	return keys, nil
+}
+
+func (f *serveFlags) allowedOrigins() (origins []string, err error) {
+	if len(f.origins) > 0 {
+		if origins, err = endpoint.ParseOrigins(strings.Join(f.origins, ",")); err != nil {
+			return nil, cmdline.Usagef("--allow-origin: %w", err)
+		}
+	} else if origins, err = endpoint.ParseOrigins(os.Getenv(endpoint.OriginsVariable)); err != nil {
+		return nil, fmt.Errorf("%s: %w", endpoint.OriginsVariable, err)
+	}
+	return origins, nil
 }
