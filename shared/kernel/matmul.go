@@ -21,7 +21,7 @@ const (
 	// a batch, since copying it would take as long as the arithmetic. More rows of
 	// it are then taken at a time, to spread the cost of loading and storing c.
 	batchRows, batchDepth = 64, 32
-	// cachedFloats is the size up to which b is taken to be in cache already, and so is read in place.
+	// cachedFloats is the size up to which b is taken to be in cache already.
 	cachedFloats = 1 << 14
 )
 
@@ -105,7 +105,7 @@ func multiply(c, a, b Mat, add bool) {
 		return
 	}
 	batch := c.Rows <= batchRows && b.half == nil && b.Rows*b.Cols > largeFloats
-	if (c.Rows <= streamRows || batch || b.Rows*b.Cols <= cachedFloats) && !a.transposed && !b.transposed {
+	if (c.Rows <= streamRows || batch || readsAsPacked(b)) && !a.transposed && !b.transposed {
 		done := c.Cols - c.Cols%active.panel
 		stream(c, a, b, done, add)
 		if done == c.Cols {
@@ -131,11 +131,16 @@ func multiply(c, a, b Mat, add bool) {
 	}
 }
 
+// readsAsPacked reports whether b is so small, or its rows so short, that a copy would be read no faster.
+func readsAsPacked(b Mat) bool {
+	return b.Rows*b.Cols <= cachedFloats || b.Stride <= 2*maxPanel && b.Rows*b.Cols <= largeFloats
+}
+
 // stream computes the first cols columns of c, a whole number of panels.
 func stream(c, a, b Mat, cols int, add bool) {
 	tile, panel := active.tile, active.panel
 	step := streamDepth
-	if b.Rows*b.Cols <= cachedFloats {
+	if readsAsPacked(b) {
 		step = b.Rows
 	} else if c.Rows > streamRows {
 		step = batchDepth

@@ -1864,7 +1864,6 @@ loop0:
 	VFMADD213PS  const13<>+0(SB), Y3, Y5
 	VFMADD213PS  const13<>+0(SB), Y3, Y5
 	VPSLLD       $0x17, Y4, Y4
-	VPADDD       const13<>+0(SB), Y4, Y4
 	VMULPS       Y4, Y5, Y5
 	VMOVUPS      Y5, (AX)(DX*4)
 	VADDPS       Y5, Y1, Y1
@@ -1887,7 +1886,6 @@ loop0:
 	VFMADD213PS  const13<>+0(SB), Y3, Y5
 	VFMADD213PS  const13<>+0(SB), Y3, Y5
 	VPSLLD       $0x17, Y4, Y4
-	VPADDD       const13<>+0(SB), Y4, Y4
 	VMULPS       Y4, Y5, Y5
 	VMOVUPS      Y5, 32(AX)(DX*4)
 	VADDPS       Y5, Y2, Y2
@@ -1927,14 +1925,14 @@ DATA const3<>+48(SB)/8, $0xc2700000c2700000
 DATA const3<>+56(SB)/8, $0xc2700000c2700000
 GLOBL const3<>(SB), RODATA|NOPTR, $64
 
-DATA const4<>+0(SB)/8, $0x4b4000004b400000
-DATA const4<>+8(SB)/8, $0x4b4000004b400000
-DATA const4<>+16(SB)/8, $0x4b4000004b400000
-DATA const4<>+24(SB)/8, $0x4b4000004b400000
-DATA const4<>+32(SB)/8, $0x4b4000004b400000
-DATA const4<>+40(SB)/8, $0x4b4000004b400000
-DATA const4<>+48(SB)/8, $0x4b4000004b400000
-DATA const4<>+56(SB)/8, $0x4b4000004b400000
+DATA const4<>+0(SB)/8, $0x4b40007f4b40007f
+DATA const4<>+8(SB)/8, $0x4b40007f4b40007f
+DATA const4<>+16(SB)/8, $0x4b40007f4b40007f
+DATA const4<>+24(SB)/8, $0x4b40007f4b40007f
+DATA const4<>+32(SB)/8, $0x4b40007f4b40007f
+DATA const4<>+40(SB)/8, $0x4b40007f4b40007f
+DATA const4<>+48(SB)/8, $0x4b40007f4b40007f
+DATA const4<>+56(SB)/8, $0x4b40007f4b40007f
 GLOBL const4<>(SB), RODATA|NOPTR, $64
 
 DATA const5<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
@@ -2033,70 +2031,67 @@ TEXT ·gateAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSS a+48(FP), Y0
 	VBROADCASTSS b+52(FP), Y1
 	MOVQ         dst_base+0(FP), AX
+	VMOVUPS      const13<>+0(SB), Y2
 	MOVQ         x_base+24(FP), CX
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 	JMP          loop0Test
 
 loop0:
-	VMOVUPS      (CX)(BX*4), Y2
-	VMULPS       Y2, Y2, Y3
-	VMOVUPS      Y0, Y4
-	VFNMSUB231PS Y1, Y3, Y4
-	VMULPS       Y2, Y4, Y4
-	VMOVUPS      const2<>+0(SB), Y3
-	VMINPS       Y4, Y3, Y4
-	VMOVUPS      const3<>+0(SB), Y3
-	VMAXPS       Y4, Y3, Y4
-	VMOVUPS      const4<>+0(SB), Y3
-	VFMADD231PS  const5<>+0(SB), Y4, Y3
-	VSUBPS       const4<>+0(SB), Y3, Y5
-	VFNMADD231PS const6<>+0(SB), Y5, Y4
-	VFNMADD231PS const7<>+0(SB), Y5, Y4
-	VMOVUPS      const8<>+0(SB), Y5
-	VFMADD213PS  const9<>+0(SB), Y4, Y5
-	VFMADD213PS  const10<>+0(SB), Y4, Y5
-	VFMADD213PS  const11<>+0(SB), Y4, Y5
-	VFMADD213PS  const12<>+0(SB), Y4, Y5
-	VFMADD213PS  const13<>+0(SB), Y4, Y5
-	VFMADD213PS  const13<>+0(SB), Y4, Y5
-	VPSLLD       $0x17, Y3, Y3
-	VPADDD       const13<>+0(SB), Y3, Y3
+	VMOVUPS      (CX)(BX*4), Y3
+	VMULPS       Y3, Y3, Y4
+	VMOVUPS      Y0, Y5
+	VFNMSUB231PS Y1, Y4, Y5
 	VMULPS       Y3, Y5, Y5
-	VMOVUPS      const13<>+0(SB), Y3
-	VADDPS       Y3, Y5, Y5
-	VDIVPS       Y5, Y3, Y3
-	VMULPS       Y3, Y2, Y2
-	VMOVUPS      Y2, (AX)(BX*4)
-	VMOVUPS      32(CX)(BX*4), Y2
-	VMULPS       Y2, Y2, Y3
-	VMOVUPS      Y0, Y4
-	VFNMSUB231PS Y1, Y3, Y4
-	VMULPS       Y2, Y4, Y4
-	VMOVUPS      const2<>+0(SB), Y3
-	VMINPS       Y4, Y3, Y4
-	VMOVUPS      const3<>+0(SB), Y3
-	VMAXPS       Y4, Y3, Y4
-	VMOVUPS      const4<>+0(SB), Y3
-	VFMADD231PS  const5<>+0(SB), Y4, Y3
-	VSUBPS       const4<>+0(SB), Y3, Y5
-	VFNMADD231PS const6<>+0(SB), Y5, Y4
-	VFNMADD231PS const7<>+0(SB), Y5, Y4
-	VMOVUPS      const8<>+0(SB), Y5
-	VFMADD213PS  const9<>+0(SB), Y4, Y5
-	VFMADD213PS  const10<>+0(SB), Y4, Y5
-	VFMADD213PS  const11<>+0(SB), Y4, Y5
-	VFMADD213PS  const12<>+0(SB), Y4, Y5
-	VFMADD213PS  const13<>+0(SB), Y4, Y5
-	VFMADD213PS  const13<>+0(SB), Y4, Y5
-	VPSLLD       $0x17, Y3, Y3
-	VPADDD       const13<>+0(SB), Y3, Y3
+	VMOVUPS      const2<>+0(SB), Y4
+	VMINPS       Y5, Y4, Y5
+	VMOVUPS      const3<>+0(SB), Y4
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      const4<>+0(SB), Y4
+	VFMADD231PS  const5<>+0(SB), Y5, Y4
+	VSUBPS       const4<>+0(SB), Y4, Y6
+	VFNMADD231PS const6<>+0(SB), Y6, Y5
+	VFNMADD231PS const7<>+0(SB), Y6, Y5
+	VMOVUPS      const8<>+0(SB), Y6
+	VFMADD213PS  const9<>+0(SB), Y5, Y6
+	VFMADD213PS  const10<>+0(SB), Y5, Y6
+	VFMADD213PS  const11<>+0(SB), Y5, Y6
+	VFMADD213PS  const12<>+0(SB), Y5, Y6
+	VFMADD213PS  const13<>+0(SB), Y5, Y6
+	VFMADD213PS  const13<>+0(SB), Y5, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y6, Y6
+	VADDPS       Y2, Y6, Y6
+	VDIVPS       Y6, Y2, Y6
+	VMULPS       Y6, Y3, Y3
+	VMOVUPS      Y3, (AX)(BX*4)
+	VMOVUPS      32(CX)(BX*4), Y3
+	VMULPS       Y3, Y3, Y4
+	VMOVUPS      Y0, Y5
+	VFNMSUB231PS Y1, Y4, Y5
 	VMULPS       Y3, Y5, Y5
-	VMOVUPS      const13<>+0(SB), Y3
-	VADDPS       Y3, Y5, Y5
-	VDIVPS       Y5, Y3, Y3
-	VMULPS       Y3, Y2, Y2
-	VMOVUPS      Y2, 32(AX)(BX*4)
+	VMOVUPS      const2<>+0(SB), Y4
+	VMINPS       Y5, Y4, Y5
+	VMOVUPS      const3<>+0(SB), Y4
+	VMAXPS       Y5, Y4, Y5
+	VMOVUPS      const4<>+0(SB), Y4
+	VFMADD231PS  const5<>+0(SB), Y5, Y4
+	VSUBPS       const4<>+0(SB), Y4, Y6
+	VFNMADD231PS const6<>+0(SB), Y6, Y5
+	VFNMADD231PS const7<>+0(SB), Y6, Y5
+	VMOVUPS      const8<>+0(SB), Y6
+	VFMADD213PS  const9<>+0(SB), Y5, Y6
+	VFMADD213PS  const10<>+0(SB), Y5, Y6
+	VFMADD213PS  const11<>+0(SB), Y5, Y6
+	VFMADD213PS  const12<>+0(SB), Y5, Y6
+	VFMADD213PS  const13<>+0(SB), Y5, Y6
+	VFMADD213PS  const13<>+0(SB), Y5, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y6, Y6
+	VADDPS       Y2, Y6, Y6
+	VDIVPS       Y6, Y2, Y6
+	VMULPS       Y6, Y3, Y3
+	VMOVUPS      Y3, 32(AX)(BX*4)
 	ADDQ         $0x10, BX
 
 loop0Test:
@@ -2112,82 +2107,79 @@ TEXT ·gateBackwardAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSS b+52(FP), Y1
 	VMULPS       const14<>+0(SB), Y1, Y2
 	MOVQ         grad_base+0(FP), AX
+	VMOVUPS      const13<>+0(SB), Y3
 	MOVQ         x_base+24(FP), CX
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 	JMP          loop0Test
 
 loop0:
-	VMOVUPS      (CX)(BX*4), Y3
-	VMULPS       Y3, Y3, Y4
-	VMOVUPS      Y0, Y5
-	VFNMSUB231PS Y1, Y4, Y5
-	VMULPS       Y3, Y5, Y5
-	VMOVUPS      const2<>+0(SB), Y6
-	VMINPS       Y5, Y6, Y5
-	VMOVUPS      const3<>+0(SB), Y6
-	VMAXPS       Y5, Y6, Y5
-	VMOVUPS      const4<>+0(SB), Y6
-	VFMADD231PS  const5<>+0(SB), Y5, Y6
-	VSUBPS       const4<>+0(SB), Y6, Y7
-	VFNMADD231PS const6<>+0(SB), Y7, Y5
-	VFNMADD231PS const7<>+0(SB), Y7, Y5
-	VMOVUPS      const8<>+0(SB), Y7
-	VFMADD213PS  const9<>+0(SB), Y5, Y7
-	VFMADD213PS  const10<>+0(SB), Y5, Y7
-	VFMADD213PS  const11<>+0(SB), Y5, Y7
-	VFMADD213PS  const12<>+0(SB), Y5, Y7
-	VFMADD213PS  const13<>+0(SB), Y5, Y7
-	VFMADD213PS  const13<>+0(SB), Y5, Y7
-	VPSLLD       $0x17, Y6, Y6
-	VPADDD       const13<>+0(SB), Y6, Y6
-	VMULPS       Y6, Y7, Y7
-	VMOVUPS      const13<>+0(SB), Y5
-	VADDPS       Y5, Y7, Y7
-	VDIVPS       Y7, Y5, Y5
+	VMOVUPS      (CX)(BX*4), Y4
+	VMULPS       Y4, Y4, Y5
 	VMOVUPS      Y0, Y6
-	VFMADD231PS  Y2, Y4, Y6
-	VMULPS       Y3, Y6, Y6
-	VMOVUPS      Y5, Y3
-	VFNMADD231PS Y5, Y5, Y3
-	VFMADD231PS  Y3, Y6, Y5
-	VMULPS       (AX)(BX*4), Y5, Y5
-	VMOVUPS      Y5, (AX)(BX*4)
-	VMOVUPS      32(CX)(BX*4), Y3
-	VMULPS       Y3, Y3, Y4
-	VMOVUPS      Y0, Y5
-	VFNMSUB231PS Y1, Y4, Y5
-	VMULPS       Y3, Y5, Y5
-	VMOVUPS      const2<>+0(SB), Y6
-	VMINPS       Y5, Y6, Y5
-	VMOVUPS      const3<>+0(SB), Y6
-	VMAXPS       Y5, Y6, Y5
-	VMOVUPS      const4<>+0(SB), Y6
-	VFMADD231PS  const5<>+0(SB), Y5, Y6
-	VSUBPS       const4<>+0(SB), Y6, Y7
-	VFNMADD231PS const6<>+0(SB), Y7, Y5
-	VFNMADD231PS const7<>+0(SB), Y7, Y5
-	VMOVUPS      const8<>+0(SB), Y7
-	VFMADD213PS  const9<>+0(SB), Y5, Y7
-	VFMADD213PS  const10<>+0(SB), Y5, Y7
-	VFMADD213PS  const11<>+0(SB), Y5, Y7
-	VFMADD213PS  const12<>+0(SB), Y5, Y7
-	VFMADD213PS  const13<>+0(SB), Y5, Y7
-	VFMADD213PS  const13<>+0(SB), Y5, Y7
-	VPSLLD       $0x17, Y6, Y6
-	VPADDD       const13<>+0(SB), Y6, Y6
-	VMULPS       Y6, Y7, Y7
-	VMOVUPS      const13<>+0(SB), Y5
-	VADDPS       Y5, Y7, Y7
-	VDIVPS       Y7, Y5, Y5
+	VFNMSUB231PS Y1, Y5, Y6
+	VMULPS       Y4, Y6, Y6
+	VMOVUPS      const2<>+0(SB), Y7
+	VMINPS       Y6, Y7, Y6
+	VMOVUPS      const3<>+0(SB), Y7
+	VMAXPS       Y6, Y7, Y6
+	VMOVUPS      const4<>+0(SB), Y7
+	VFMADD231PS  const5<>+0(SB), Y6, Y7
+	VSUBPS       const4<>+0(SB), Y7, Y8
+	VFNMADD231PS const6<>+0(SB), Y8, Y6
+	VFNMADD231PS const7<>+0(SB), Y8, Y6
+	VMOVUPS      const8<>+0(SB), Y8
+	VFMADD213PS  const9<>+0(SB), Y6, Y8
+	VFMADD213PS  const10<>+0(SB), Y6, Y8
+	VFMADD213PS  const11<>+0(SB), Y6, Y8
+	VFMADD213PS  const12<>+0(SB), Y6, Y8
+	VFMADD213PS  const13<>+0(SB), Y6, Y8
+	VFMADD213PS  const13<>+0(SB), Y6, Y8
+	VPSLLD       $0x17, Y7, Y7
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y3, Y8, Y8
+	VDIVPS       Y8, Y3, Y8
 	VMOVUPS      Y0, Y6
-	VFMADD231PS  Y2, Y4, Y6
-	VMULPS       Y3, Y6, Y6
-	VMOVUPS      Y5, Y3
-	VFNMADD231PS Y5, Y5, Y3
-	VFMADD231PS  Y3, Y6, Y5
-	VMULPS       32(AX)(BX*4), Y5, Y5
-	VMOVUPS      Y5, 32(AX)(BX*4)
+	VFMADD231PS  Y2, Y5, Y6
+	VMULPS       Y4, Y6, Y6
+	VMOVUPS      Y8, Y4
+	VFNMADD231PS Y8, Y8, Y4
+	VFMADD231PS  Y4, Y6, Y8
+	VMULPS       (AX)(BX*4), Y8, Y8
+	VMOVUPS      Y8, (AX)(BX*4)
+	VMOVUPS      32(CX)(BX*4), Y4
+	VMULPS       Y4, Y4, Y5
+	VMOVUPS      Y0, Y6
+	VFNMSUB231PS Y1, Y5, Y6
+	VMULPS       Y4, Y6, Y6
+	VMOVUPS      const2<>+0(SB), Y7
+	VMINPS       Y6, Y7, Y6
+	VMOVUPS      const3<>+0(SB), Y7
+	VMAXPS       Y6, Y7, Y6
+	VMOVUPS      const4<>+0(SB), Y7
+	VFMADD231PS  const5<>+0(SB), Y6, Y7
+	VSUBPS       const4<>+0(SB), Y7, Y8
+	VFNMADD231PS const6<>+0(SB), Y8, Y6
+	VFNMADD231PS const7<>+0(SB), Y8, Y6
+	VMOVUPS      const8<>+0(SB), Y8
+	VFMADD213PS  const9<>+0(SB), Y6, Y8
+	VFMADD213PS  const10<>+0(SB), Y6, Y8
+	VFMADD213PS  const11<>+0(SB), Y6, Y8
+	VFMADD213PS  const12<>+0(SB), Y6, Y8
+	VFMADD213PS  const13<>+0(SB), Y6, Y8
+	VFMADD213PS  const13<>+0(SB), Y6, Y8
+	VPSLLD       $0x17, Y7, Y7
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y3, Y8, Y8
+	VDIVPS       Y8, Y3, Y8
+	VMOVUPS      Y0, Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VMULPS       Y4, Y6, Y6
+	VMOVUPS      Y8, Y4
+	VFNMADD231PS Y8, Y8, Y4
+	VFMADD231PS  Y4, Y6, Y8
+	VMULPS       32(AX)(BX*4), Y8, Y8
+	VMOVUPS      Y8, 32(AX)(BX*4)
 	ADDQ         $0x10, BX
 
 loop0Test:
@@ -2946,7 +2938,6 @@ loop1:
 	VFMADD213PS  const13<>+0(SB), Y5, Y7
 	VFMADD213PS  const13<>+0(SB), Y5, Y7
 	VPSLLD       $0x17, Y6, Y6
-	VPADDD       const13<>+0(SB), Y6, Y6
 	VMULPS       Y6, Y7, Y7
 	VMAXPS       (CX)(BX*4), Y2, Y5
 	VMINPS       Y7, Y5, Y7
@@ -2973,7 +2964,6 @@ loop1:
 	VFMADD213PS  const13<>+0(SB), Y5, Y7
 	VFMADD213PS  const13<>+0(SB), Y5, Y7
 	VPSLLD       $0x17, Y6, Y6
-	VPADDD       const13<>+0(SB), Y6, Y6
 	VMULPS       Y6, Y7, Y7
 	VMAXPS       32(CX)(BX*4), Y2, Y5
 	VMINPS       Y7, Y5, Y7
@@ -4888,42 +4878,54 @@ loop0Test:
 TEXT ·expSumAVX512(SB), NOSPLIT, $0-36
 	MOVQ         x_base+0(FP), AX
 	VBROADCASTSS shift+24(FP), Z0
-	VMOVUPS      const0<>+0(SB), Z1
+	VMOVUPS      const2<>+0(SB), Z1
+	VMOVUPS      const3<>+0(SB), Z2
+	VMOVUPS      const4<>+0(SB), Z3
+	VMOVUPS      const5<>+0(SB), Z4
+	VMOVUPS      const6<>+0(SB), Z5
+	VMOVUPS      const7<>+0(SB), Z6
+	VMOVUPS      const8<>+0(SB), Z7
+	VMOVUPS      const9<>+0(SB), Z8
+	VMOVUPS      const10<>+0(SB), Z9
+	VMOVUPS      const11<>+0(SB), Z10
+	VMOVUPS      const12<>+0(SB), Z11
+	VMOVUPS      const13<>+0(SB), Z12
+	VMOVUPS      const13<>+0(SB), Z13
+	VMOVUPS      const0<>+0(SB), Z14
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	JMP          loop0Test
 
 loop0:
-	VMOVUPS      (AX)(DX*4), Z2
-	VSUBPS       Z0, Z2, Z2
-	VMOVUPS      const2<>+0(SB), Z3
-	VMINPS       Z2, Z3, Z2
-	VMOVUPS      const3<>+0(SB), Z3
-	VMAXPS       Z2, Z3, Z2
-	VMOVUPS      const4<>+0(SB), Z3
-	VFMADD231PS  const5<>+0(SB), Z2, Z3
-	VSUBPS       const4<>+0(SB), Z3, Z4
-	VFNMADD231PS const6<>+0(SB), Z4, Z2
-	VFNMADD231PS const7<>+0(SB), Z4, Z2
-	VMOVUPS      const8<>+0(SB), Z4
-	VFMADD213PS  const9<>+0(SB), Z2, Z4
-	VFMADD213PS  const10<>+0(SB), Z2, Z4
-	VFMADD213PS  const11<>+0(SB), Z2, Z4
-	VFMADD213PS  const12<>+0(SB), Z2, Z4
-	VFMADD213PS  const13<>+0(SB), Z2, Z4
-	VFMADD213PS  const13<>+0(SB), Z2, Z4
-	VPSLLD       $0x17, Z3, Z3
-	VPADDD       const13<>+0(SB), Z3, Z3
-	VMULPS       Z3, Z4, Z4
-	VMOVUPS      Z4, (AX)(DX*4)
-	VADDPS       Z4, Z1, Z1
+	VMOVUPS      (AX)(DX*4), Z15
+	VSUBPS       Z0, Z15, Z15
+	VMOVUPS      Z1, Z16
+	VMINPS       Z15, Z16, Z15
+	VMOVUPS      Z2, Z16
+	VMAXPS       Z15, Z16, Z15
+	VMOVUPS      Z3, Z16
+	VFMADD231PS  Z4, Z15, Z16
+	VSUBPS       Z3, Z16, Z17
+	VFNMADD231PS Z5, Z17, Z15
+	VFNMADD231PS Z6, Z17, Z15
+	VMOVUPS      Z7, Z17
+	VFMADD213PS  Z8, Z15, Z17
+	VFMADD213PS  Z9, Z15, Z17
+	VFMADD213PS  Z10, Z15, Z17
+	VFMADD213PS  Z11, Z15, Z17
+	VFMADD213PS  Z12, Z15, Z17
+	VFMADD213PS  Z13, Z15, Z17
+	VPSLLD       $0x17, Z16, Z16
+	VMULPS       Z16, Z17, Z17
+	VMOVUPS      Z17, (AX)(DX*4)
+	VADDPS       Z17, Z14, Z14
 	ADDQ         $0x10, DX
 
 loop0Test:
 	CMPQ          DX, CX
 	JLT           loop0
-	VEXTRACTF64X4 $0x01, Z1, Y0
-	VADDPS        Y0, Y1, Y0
+	VEXTRACTF64X4 $0x01, Z14, Y0
+	VADDPS        Y0, Y14, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPS        X1, X0, X0
 	VMOVHLPS      X0, X0, X1
@@ -4940,41 +4942,53 @@ TEXT ·gateAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS a+48(FP), Z0
 	VBROADCASTSS b+52(FP), Z1
 	MOVQ         dst_base+0(FP), AX
+	VMOVUPS      const2<>+0(SB), Z2
+	VMOVUPS      const3<>+0(SB), Z3
+	VMOVUPS      const4<>+0(SB), Z4
+	VMOVUPS      const5<>+0(SB), Z5
+	VMOVUPS      const6<>+0(SB), Z6
+	VMOVUPS      const7<>+0(SB), Z7
+	VMOVUPS      const8<>+0(SB), Z8
+	VMOVUPS      const9<>+0(SB), Z9
+	VMOVUPS      const10<>+0(SB), Z10
+	VMOVUPS      const11<>+0(SB), Z11
+	VMOVUPS      const12<>+0(SB), Z12
+	VMOVUPS      const13<>+0(SB), Z13
+	VMOVUPS      const13<>+0(SB), Z14
+	VMOVUPS      const13<>+0(SB), Z15
 	MOVQ         x_base+24(FP), CX
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 	JMP          loop0Test
 
 loop0:
-	VMOVUPS      (CX)(BX*4), Z2
-	VMULPS       Z2, Z2, Z3
-	VMOVUPS      Z0, Z4
-	VFNMSUB231PS Z1, Z3, Z4
-	VMULPS       Z2, Z4, Z4
-	VMOVUPS      const2<>+0(SB), Z3
-	VMINPS       Z4, Z3, Z4
-	VMOVUPS      const3<>+0(SB), Z3
-	VMAXPS       Z4, Z3, Z4
-	VMOVUPS      const4<>+0(SB), Z3
-	VFMADD231PS  const5<>+0(SB), Z4, Z3
-	VSUBPS       const4<>+0(SB), Z3, Z5
-	VFNMADD231PS const6<>+0(SB), Z5, Z4
-	VFNMADD231PS const7<>+0(SB), Z5, Z4
-	VMOVUPS      const8<>+0(SB), Z5
-	VFMADD213PS  const9<>+0(SB), Z4, Z5
-	VFMADD213PS  const10<>+0(SB), Z4, Z5
-	VFMADD213PS  const11<>+0(SB), Z4, Z5
-	VFMADD213PS  const12<>+0(SB), Z4, Z5
-	VFMADD213PS  const13<>+0(SB), Z4, Z5
-	VFMADD213PS  const13<>+0(SB), Z4, Z5
-	VPSLLD       $0x17, Z3, Z3
-	VPADDD       const13<>+0(SB), Z3, Z3
-	VMULPS       Z3, Z5, Z5
-	VMOVUPS      const13<>+0(SB), Z3
-	VADDPS       Z3, Z5, Z5
-	VDIVPS       Z5, Z3, Z3
-	VMULPS       Z3, Z2, Z2
-	VMOVUPS      Z2, (AX)(BX*4)
+	VMOVUPS      (CX)(BX*4), Z16
+	VMULPS       Z16, Z16, Z17
+	VMOVUPS      Z0, Z18
+	VFNMSUB231PS Z1, Z17, Z18
+	VMULPS       Z16, Z18, Z18
+	VMOVUPS      Z2, Z17
+	VMINPS       Z18, Z17, Z18
+	VMOVUPS      Z3, Z17
+	VMAXPS       Z18, Z17, Z18
+	VMOVUPS      Z4, Z17
+	VFMADD231PS  Z5, Z18, Z17
+	VSUBPS       Z4, Z17, Z19
+	VFNMADD231PS Z6, Z19, Z18
+	VFNMADD231PS Z7, Z19, Z18
+	VMOVUPS      Z8, Z19
+	VFMADD213PS  Z9, Z18, Z19
+	VFMADD213PS  Z10, Z18, Z19
+	VFMADD213PS  Z11, Z18, Z19
+	VFMADD213PS  Z12, Z18, Z19
+	VFMADD213PS  Z13, Z18, Z19
+	VFMADD213PS  Z14, Z18, Z19
+	VPSLLD       $0x17, Z17, Z17
+	VMULPS       Z17, Z19, Z19
+	VADDPS       Z15, Z19, Z19
+	VDIVPS       Z19, Z15, Z19
+	VMULPS       Z19, Z16, Z16
+	VMOVUPS      Z16, (AX)(BX*4)
 	ADDQ         $0x10, BX
 
 loop0Test:
@@ -4990,47 +5004,59 @@ TEXT ·gateBackwardAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSS b+52(FP), Z1
 	VMULPS       const14<>+0(SB), Z1, Z2
 	MOVQ         grad_base+0(FP), AX
+	VMOVUPS      const2<>+0(SB), Z3
+	VMOVUPS      const3<>+0(SB), Z4
+	VMOVUPS      const4<>+0(SB), Z5
+	VMOVUPS      const5<>+0(SB), Z6
+	VMOVUPS      const6<>+0(SB), Z7
+	VMOVUPS      const7<>+0(SB), Z8
+	VMOVUPS      const8<>+0(SB), Z9
+	VMOVUPS      const9<>+0(SB), Z10
+	VMOVUPS      const10<>+0(SB), Z11
+	VMOVUPS      const11<>+0(SB), Z12
+	VMOVUPS      const12<>+0(SB), Z13
+	VMOVUPS      const13<>+0(SB), Z14
+	VMOVUPS      const13<>+0(SB), Z15
+	VMOVUPS      const13<>+0(SB), Z16
 	MOVQ         x_base+24(FP), CX
 	MOVQ         x_len+32(FP), DX
 	XORQ         BX, BX
 	JMP          loop0Test
 
 loop0:
-	VMOVUPS      (CX)(BX*4), Z3
-	VMULPS       Z3, Z3, Z4
-	VMOVUPS      Z0, Z5
-	VFNMSUB231PS Z1, Z4, Z5
-	VMULPS       Z3, Z5, Z5
-	VMOVUPS      const2<>+0(SB), Z6
-	VMINPS       Z5, Z6, Z5
-	VMOVUPS      const3<>+0(SB), Z6
-	VMAXPS       Z5, Z6, Z5
-	VMOVUPS      const4<>+0(SB), Z6
-	VFMADD231PS  const5<>+0(SB), Z5, Z6
-	VSUBPS       const4<>+0(SB), Z6, Z7
-	VFNMADD231PS const6<>+0(SB), Z7, Z5
-	VFNMADD231PS const7<>+0(SB), Z7, Z5
-	VMOVUPS      const8<>+0(SB), Z7
-	VFMADD213PS  const9<>+0(SB), Z5, Z7
-	VFMADD213PS  const10<>+0(SB), Z5, Z7
-	VFMADD213PS  const11<>+0(SB), Z5, Z7
-	VFMADD213PS  const12<>+0(SB), Z5, Z7
-	VFMADD213PS  const13<>+0(SB), Z5, Z7
-	VFMADD213PS  const13<>+0(SB), Z5, Z7
-	VPSLLD       $0x17, Z6, Z6
-	VPADDD       const13<>+0(SB), Z6, Z6
-	VMULPS       Z6, Z7, Z7
-	VMOVUPS      const13<>+0(SB), Z5
-	VADDPS       Z5, Z7, Z7
-	VDIVPS       Z7, Z5, Z5
-	VMOVUPS      Z0, Z6
-	VFMADD231PS  Z2, Z4, Z6
-	VMULPS       Z3, Z6, Z6
-	VMOVUPS      Z5, Z3
-	VFNMADD231PS Z5, Z5, Z3
-	VFMADD231PS  Z3, Z6, Z5
-	VMULPS       (AX)(BX*4), Z5, Z5
-	VMOVUPS      Z5, (AX)(BX*4)
+	VMOVUPS      (CX)(BX*4), Z17
+	VMULPS       Z17, Z17, Z18
+	VMOVUPS      Z0, Z19
+	VFNMSUB231PS Z1, Z18, Z19
+	VMULPS       Z17, Z19, Z19
+	VMOVUPS      Z3, Z20
+	VMINPS       Z19, Z20, Z19
+	VMOVUPS      Z4, Z20
+	VMAXPS       Z19, Z20, Z19
+	VMOVUPS      Z5, Z20
+	VFMADD231PS  Z6, Z19, Z20
+	VSUBPS       Z5, Z20, Z21
+	VFNMADD231PS Z7, Z21, Z19
+	VFNMADD231PS Z8, Z21, Z19
+	VMOVUPS      Z9, Z21
+	VFMADD213PS  Z10, Z19, Z21
+	VFMADD213PS  Z11, Z19, Z21
+	VFMADD213PS  Z12, Z19, Z21
+	VFMADD213PS  Z13, Z19, Z21
+	VFMADD213PS  Z14, Z19, Z21
+	VFMADD213PS  Z15, Z19, Z21
+	VPSLLD       $0x17, Z20, Z20
+	VMULPS       Z20, Z21, Z21
+	VADDPS       Z16, Z21, Z21
+	VDIVPS       Z21, Z16, Z21
+	VMOVUPS      Z0, Z19
+	VFMADD231PS  Z2, Z18, Z19
+	VMULPS       Z17, Z19, Z19
+	VMOVUPS      Z21, Z17
+	VFNMADD231PS Z21, Z21, Z17
+	VFMADD231PS  Z17, Z19, Z21
+	VMULPS       (AX)(BX*4), Z21, Z21
+	VMOVUPS      Z21, (AX)(BX*4)
 	ADDQ         $0x10, BX
 
 loop0Test:
@@ -5720,46 +5746,58 @@ loop0Test:
 	VMAXPS        X2, X1, X1
 	VBROADCASTSS  X1, Z1
 	VXORPS        Z2, Z2, Z2
-	VMOVUPS       const0<>+0(SB), Z3
+	VMOVUPS       const2<>+0(SB), Z3
+	VMOVUPS       const3<>+0(SB), Z4
+	VMOVUPS       const4<>+0(SB), Z5
+	VMOVUPS       const5<>+0(SB), Z6
+	VMOVUPS       const6<>+0(SB), Z7
+	VMOVUPS       const7<>+0(SB), Z8
+	VMOVUPS       const8<>+0(SB), Z9
+	VMOVUPS       const9<>+0(SB), Z10
+	VMOVUPS       const10<>+0(SB), Z11
+	VMOVUPS       const11<>+0(SB), Z12
+	VMOVUPS       const12<>+0(SB), Z13
+	VMOVUPS       const13<>+0(SB), Z14
+	VMOVUPS       const13<>+0(SB), Z15
+	VMOVUPS       const0<>+0(SB), Z16
 	MOVQ          x_len+8(FP), DX
 	XORQ          BX, BX
 	JMP           loop1Test
 
 loop1:
-	VMOVUPS      (AX)(BX*4), Z4
-	VMINPS       (CX)(BX*4), Z4, Z4
-	VSUBPS       Z1, Z4, Z4
-	VMULPS       Z0, Z4, Z4
-	VMOVUPS      const2<>+0(SB), Z5
-	VMINPS       Z4, Z5, Z4
-	VMOVUPS      const3<>+0(SB), Z5
-	VMAXPS       Z4, Z5, Z4
-	VMOVUPS      const4<>+0(SB), Z5
-	VFMADD231PS  const5<>+0(SB), Z4, Z5
-	VSUBPS       const4<>+0(SB), Z5, Z6
-	VFNMADD231PS const6<>+0(SB), Z6, Z4
-	VFNMADD231PS const7<>+0(SB), Z6, Z4
-	VMOVUPS      const8<>+0(SB), Z6
-	VFMADD213PS  const9<>+0(SB), Z4, Z6
-	VFMADD213PS  const10<>+0(SB), Z4, Z6
-	VFMADD213PS  const11<>+0(SB), Z4, Z6
-	VFMADD213PS  const12<>+0(SB), Z4, Z6
-	VFMADD213PS  const13<>+0(SB), Z4, Z6
-	VFMADD213PS  const13<>+0(SB), Z4, Z6
-	VPSLLD       $0x17, Z5, Z5
-	VPADDD       const13<>+0(SB), Z5, Z5
-	VMULPS       Z5, Z6, Z6
-	VMAXPS       (CX)(BX*4), Z2, Z4
-	VMINPS       Z6, Z4, Z6
-	VMOVUPS      Z6, (AX)(BX*4)
-	VADDPS       Z6, Z3, Z3
+	VMOVUPS      (AX)(BX*4), Z17
+	VMINPS       (CX)(BX*4), Z17, Z17
+	VSUBPS       Z1, Z17, Z17
+	VMULPS       Z0, Z17, Z17
+	VMOVUPS      Z3, Z18
+	VMINPS       Z17, Z18, Z17
+	VMOVUPS      Z4, Z18
+	VMAXPS       Z17, Z18, Z17
+	VMOVUPS      Z5, Z18
+	VFMADD231PS  Z6, Z17, Z18
+	VSUBPS       Z5, Z18, Z19
+	VFNMADD231PS Z7, Z19, Z17
+	VFNMADD231PS Z8, Z19, Z17
+	VMOVUPS      Z9, Z19
+	VFMADD213PS  Z10, Z17, Z19
+	VFMADD213PS  Z11, Z17, Z19
+	VFMADD213PS  Z12, Z17, Z19
+	VFMADD213PS  Z13, Z17, Z19
+	VFMADD213PS  Z14, Z17, Z19
+	VFMADD213PS  Z15, Z17, Z19
+	VPSLLD       $0x17, Z18, Z18
+	VMULPS       Z18, Z19, Z19
+	VMAXPS       (CX)(BX*4), Z2, Z17
+	VMINPS       Z19, Z17, Z19
+	VMOVUPS      Z19, (AX)(BX*4)
+	VADDPS       Z19, Z16, Z16
 	ADDQ         $0x10, BX
 
 loop1Test:
 	CMPQ          BX, DX
 	JLT           loop1
-	VEXTRACTF64X4 $0x01, Z3, Y0
-	VADDPS        Y0, Y3, Y0
+	VEXTRACTF64X4 $0x01, Z16, Y0
+	VADDPS        Y0, Y16, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPS        X1, X0, X0
 	VMOVHLPS      X0, X0, X1

@@ -131,12 +131,12 @@ func (s isa) softmax() {
 		return v
 	}
 	top := s.across(float32(math.Inf(-1)), VMAXPS, func(acc reg.VecVirtual, at place) { VMAXPS(limited(at), acc, acc) })
-	zero := s.zero()
+	zero, exp := s.zero(), s.exp()
 	sum := s.across(0, VADDPS, func(acc reg.VecVirtual, at place) {
 		v := limited(at)
 		VSUBPS(top, v, v)
 		VMULPS(scale, v, v)
-		e, most := s.exp(v), s.vec()
+		e, most := exp(v), s.vec()
 		VMAXPS(at(limits), zero, most)
 		VMINPS(e, most, e)
 		VMOVUPS(e, at(x))

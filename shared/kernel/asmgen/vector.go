@@ -115,62 +115,79 @@ func (s isa) reductions() {
 	s.reduce(float32(math.Inf(-1)), VMAXPS, func(acc reg.VecVirtual, at place) { VMAXPS(at(x), acc, acc) })
 }
 
-// exp returns e^v, and overwrites v. It splits v into k·ln 2 + r, sums the
-// series of e^r and multiplies by 2^k. Clamping to ±60 keeps results, and what
-// is computed from them, clear of the slow denormal range.
-func (s isa) exp(v reg.VecVirtual) reg.VecVirtual {
-	const round = 1<<23 + 1<<22 // adding this leaves the nearest integer in the low bits
-	// With v as the second source, a NaN in v comes through.
-	VMINPS(v, s.load(constant(60)), v)
-	VMAXPS(v, s.load(constant(-60)), v)
-	shifted, k := s.load(constant(round)), s.vec()
-	VFMADD231PS(constant(math.Log2E), v, shifted)
-	VSUBPS(constant(round), shifted, k)
-	const ln2High = 0.693359375 // few enough bits that k·ln2High is exact
-	VFNMADD231PS(constant(ln2High), k, v)
-	VFNMADD231PS(constant(math.Ln2-ln2High), k, v)
-	p := s.load(constant(1.0 / 720))
-	for _, c := range []float32{1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1} {
-		VFMADD213PS(constant(c), v, p)
+// operand returns a constant for use inside a loop. AVX-512 has the registers to hold it.
+func (s isa) operand(x float32) Op {
+	if s.lanes == block {
+		return s.load(constant(x))
 	}
-	VPSLLD(U8(23), shifted, shifted)
-	VPADDD(constant(1), shifted, shifted)
-	VMULPS(shifted, p, p)
-	return p
+	return constant(x)
 }
 
-// sigmoid returns σ(a·x + b·x³), where σ is the logistic function, and x².
-func (s isa) sigmoid(x, a, b reg.VecVirtual) (sigma, square reg.VecVirtual) {
-	square = s.vec()
-	VMULPS(x, x, square)
-	u := s.load(a)
-	VFNMSUB231PS(b, square, u)
-	VMULPS(x, u, u)
-	e := s.exp(u)
-	sigma = s.load(constant(1))
-	VADDPS(sigma, e, e)
-	VDIVPS(e, sigma, sigma)
-	return sigma, square
+// exp must come before a loop. It returns what emits e^v there, and overwrites v. That
+// splits v into k·ln 2 + r, sums the series of e^r and multiplies by 2^k. Clamping to ±60
+// keeps results, and what is computed from them, clear of the slow denormal range.
+func (s isa) exp() func(v reg.VecVirtual) reg.VecVirtual {
+	const ln2High = 0.693359375 // few enough bits that k·ln2High is exact
+	// Adding round leaves the nearest integer in the low bits, with the bias of a float's exponent.
+	high, low, round := s.operand(60), s.operand(-60), s.operand(1<<23+1<<22+127)
+	log2E, ln2, ln2Low := s.operand(math.Log2E), s.operand(ln2High), s.operand(math.Ln2-ln2High)
+	var series []Op
+	for _, c := range []float32{1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1} {
+		series = append(series, s.operand(c))
+	}
+	return func(v reg.VecVirtual) reg.VecVirtual {
+		// With v as the second source, a NaN in v comes through.
+		VMINPS(v, s.load(high), v)
+		VMAXPS(v, s.load(low), v)
+		shifted, k := s.load(round), s.vec()
+		VFMADD231PS(log2E, v, shifted)
+		VSUBPS(round, shifted, k)
+		VFNMADD231PS(ln2, k, v)
+		VFNMADD231PS(ln2Low, k, v)
+		p := s.load(series[0])
+		for _, c := range series[1:] {
+			VFMADD213PS(c, v, p)
+		}
+		VPSLLD(U8(23), shifted, shifted)
+		VMULPS(shifted, p, p)
+		return p
+	}
+}
+
+// sigmoid must come before a loop. It returns what emits σ(a·x + b·x³) there, where σ is the logistic function, and x².
+func (s isa) sigmoid(a, b reg.VecVirtual) func(x reg.VecVirtual) (sigma, square reg.VecVirtual) {
+	exp, one := s.exp(), s.load(constant(1))
+	return func(x reg.VecVirtual) (sigma, square reg.VecVirtual) {
+		square = s.vec()
+		VMULPS(x, x, square)
+		u := s.load(a)
+		VFNMSUB231PS(b, square, u)
+		VMULPS(x, u, u)
+		sigma = exp(u)
+		VADDPS(one, sigma, sigma)
+		VDIVPS(sigma, one, sigma)
+		return sigma, square
+	}
 }
 
 func (s isa) activations() {
 	s.begin("expSum", "func(x []float32, shift float32) float32")
-	x, shift := pointer("x"), s.splat("shift")
+	x, shift, exp := pointer("x"), s.splat("shift"), s.exp()
 	s.reduce(0, VADDPS, func(acc reg.VecVirtual, at place) {
 		v := s.load(at(x))
 		VSUBPS(shift, v, v)
-		e := s.exp(v)
+		e := exp(v)
 		VMOVUPS(e, at(x))
 		VADDPS(e, acc, acc)
 	})
 
 	s.begin("gate", "func(dst, x []float32, a, b float32)")
 	a, b := s.splat("a"), s.splat("b")
-	dst := pointer("dst")
+	dst, sigmoid := pointer("dst"), s.sigmoid(a, b)
 	x = pointer("x")
 	s.each(func(_ int, at place) {
 		v := s.load(at(x))
-		sigma, _ := s.sigmoid(v, a, b)
+		sigma, _ := sigmoid(v)
 		VMULPS(sigma, v, v)
 		VMOVUPS(v, at(dst))
 	})
@@ -180,11 +197,11 @@ func (s isa) activations() {
 	a, b = s.splat("a"), s.splat("b")
 	tripleB := s.vec()
 	VMULPS(constant(3), b, tripleB)
-	grad := pointer("grad")
+	grad, sigmoid := pointer("grad"), s.sigmoid(a, b)
 	x = pointer("x")
 	s.each(func(_ int, at place) {
 		v := s.load(at(x))
-		sigma, square := s.sigmoid(v, a, b)
+		sigma, square := sigmoid(v)
 		slope := s.load(a)
 		VFMADD231PS(tripleB, square, slope)
 		VMULPS(v, slope, slope)
