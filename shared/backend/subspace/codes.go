@@ -29,3 +29,6 @@ func NewCodes(vocab int) Codes {
 // Of returns a token's code, with bit j set where sign j is -1. Stream.Word is
 // a bijection, which keeps the codes distinct.
 func (Codes) Of(token int32) uint32 { return Stream{}.Word(uint32(token)) }
+
+// Signs sets the start of dst to a token's code.
+func (*Codes) Signs(dst []float32, token int32) { Stream{}.Signs(dst[:CodeBits], int(token)) }

@@ -125,7 +125,7 @@ func (e *encoder) fit(ctx context.Context, s *search) (envelope.Record, []float3
 		return r, nil
 	}
 	s.suit(bits)
-	if bias := biasOf(s.seed, r); s.refresh(bias, marginFor(0)) == 0 {
+	if bias := biasOf(s.seed, r); s.refresh(bias, marginFor(0)) {
 		return r, bias // the model needs no help
 	}
 	largest := e.params.MaxThetaSize(r.Length)

@@ -67,6 +67,8 @@ type search struct {
 	features kernel.Mat // 4S×T
 	// An entry of θ is +1 or -1 with a probability in proportion to exp(±field).
 	fields, means, evidence, scratch kernel.Mat // 4S×rank
+	// odds has room for a number for each of a section's values.
+	odds kernel.Mat
 	// variance is the bias's, as a share of priorVariance, which it has when nothing is known of θ.
 	variance, priorVariance float64
 
@@ -77,6 +79,8 @@ type search struct {
 	slacks         kernel.Mat // K×T
 	negatedTargets []float32  // T
 	perToken       kernel.Mat // 3×T
+	// transposed is a factor of a product, which is quickest if neither is a transposed view.
+	transposed kernel.Mat
 }
 
 func (s *search) start(e effort, codes subspace.Codes, seed subspace.Seed, tokens []int32, logits kernel.Mat, threads kernel.Threads) {
@@ -84,6 +88,7 @@ func (s *search) start(e effort, codes subspace.Codes, seed subspace.Seed, token
 	s.effort, s.seed, s.observer, s.steps, s.failures = e, seed, nil, 0, 0
 	s.pulls.Resize(rank, len(tokens))
 	s.bias.Resize(rank, len(tokens))
+	s.odds.Resize(1, 2*sectionSize)
 	s.perToken.Resize(3, len(tokens))
 }
 
@@ -112,12 +117,13 @@ func (s *search) attempt(ctx context.Context, r *envelope.Record, size int) []fl
 		var accepted []float32
 		if due || s.observer != nil {
 			s.decide(r.Theta)
-			sumFeatures(s.bias, s.seed, r.Theta)
-			kernel.Affine(s.bias.Data, s.bias.Data, scale, 0)
+			s.setBias(r.Theta)
 		}
 		if due && s.beatsRivals(margin, float32(targetRaise*gain)) {
-			if bias := biasOf(s.seed, *r); s.refresh(bias, margin) == 0 {
+			if bias := biasOf(s.seed, *r); s.leadAll(bias, margin) {
 				accepted = bias
+			} else {
+				s.refresh(bias, margin)
 			}
 		}
 		if s.observer != nil {
@@ -129,7 +135,8 @@ func (s *search) attempt(ctx context.Context, r *envelope.Record, size int) []fl
 		if step == s.maxSteps {
 			break
 		}
-		s.threads.MatMul(s.bias, s.means.T(), s.features)
+		s.transposed.Set(s.means.T())
+		s.threads.MatMul(s.bias, s.transposed, s.features)
 		if step%refreshEvery == firstRefresh {
 			s.refresh(flipped(s.seed, s.bias, 1), margin)
 		}
@@ -159,8 +166,10 @@ func (s *search) reset(size int, gain float64) {
 		m.Resize(rows, rank)
 		clear(m.Data)
 	}
-	kernel.Affine(s.fields.Data, kept, keptFields, 0)
-	s.denoise()
+	if s.variance = 1 + leastVariance; kept != nil {
+		kernel.Affine(s.fields.Data, kept, keptFields, 0)
+		s.denoise()
+	}
 	s.priorVariance, s.pulling = gain*gain/rank, n
 	s.negatedTargets = slices.Repeat([]float32{-marginFor(gain)}, n)
 }
@@ -188,35 +197,33 @@ func (s *search) updateTokens() (curvature float64) {
 		kernel.Axpy(total, weights.Row(k), 1)
 	}
 	s.blend(s.pulls, weights)
-	for j := range rank {
-		kernel.MulAdd(square, s.pulls.Row(j), s.pulls.Row(j), square)
-	}
+	s.pulls.ColumnDots(square, &s.pulls)
 
 	// A token wins with probability Φ(z), where z is the soft minimum of its slacks.
 	s.pulling = 0
 	for t, sum := range total {
-		// Beyond these bounds, in standard deviations, Φ underflows or the pull is nil.
-		z := max(-(float64(top[t])+math.Log(float64(sum)))/sharpness-caution, -20)
-		if total[t] = 0; z > 6 {
+		z := max(-(float64(top[t])+math.Log(float64(sum)))/sharpness-caution, leastZ)
+		if total[t] = 0; !(z < mostZ) {
 			continue
 		}
 		if z < pullingSlack {
 			s.pulling++
 		}
-		slope := math.Sqrt2 / math.SqrtPi * math.Exp(-z*z/2) / math.Erfc(-z/math.Sqrt2) // of ln Φ
+		slope := slopeOfLogPhi(z)
 		agreement := float64(square[t] / (sum * sum))
 		curvature += slope * ((z+slope)*agreement + sharpness*(1-agreement))
 		total[t] = float32(slope/deviation) / sum
 	}
-	for j := range rank {
-		kernel.Mul(s.pulls.Row(j), s.pulls.Row(j), total)
+	for row := range slices.Chunk(s.pulls.Data, len(total)) {
+		kernel.Mul(row, row, total)
 	}
 	return curvature / (rank * variance)
 }
 
 // updateSections moves the fields by the tokens' pulls, and sets the means and the variance.
 func (s *search) updateSections(onsager, reinforcement float64) {
-	s.threads.MatMul(s.evidence, s.features, s.pulls.T())
+	s.transposed.Set(s.pulls.T())
+	s.threads.MatMul(s.evidence, s.features, s.transposed)
 	kernel.Affine(s.fields.Data, s.fields.Data, float32(1-damping+damping*reinforcement), 0)
 	kernel.Axpy(s.fields.Data, s.evidence.Data, float32(damping))
 	kernel.Axpy(s.fields.Data, s.means.Data, float32(damping*onsagerShare*onsager))
@@ -225,19 +232,19 @@ func (s *search) updateSections(onsager, reinforcement float64) {
 
 // denoise sets the means and the variance from the fields, which it clips.
 func (s *search) denoise() {
-	copy(s.means.Data, s.fields.Data)
-	kernel.Affine(s.scratch.Data, s.fields.Data, -1, 0)
-	sections := len(s.fields.Data) / sectionSize
+	odds := s.odds.Data
+	plus, minus, sections := odds[:sectionSize], odds[sectionSize:], len(s.fields.Data)/sectionSize
 	for i := range sections {
-		field, plus, minus := s.fields.Data[i*sectionSize:][:sectionSize], s.means.Data[i*sectionSize:][:sectionSize], s.scratch.Data[i*sectionSize:][:sectionSize]
-		if top := max(kernel.Max(plus), kernel.Max(minus)); top > maxField {
-			kernel.Affine(field, field, maxField/top, 0)
-			copy(plus, field)
-			kernel.Affine(minus, field, -1, 0)
+		field := s.fields.Data[i*sectionSize:][:sectionSize]
+		copy(plus, field)
+		kernel.Affine(minus, field, -1, 0)
+		if top := kernel.Max(odds); top > maxField {
+			kernel.Affine(odds, odds, maxField/top, 0)
+			copy(field, plus)
 		}
-		total := kernel.ExpSum(plus, 0) + kernel.ExpSum(minus, 0)
+		total := kernel.ExpSum(odds, 0)
 		kernel.Axpy(plus, minus, -1)
-		kernel.Affine(plus, plus, 1/total, 0)
+		kernel.Affine(s.means.Data[i*sectionSize:][:sectionSize], plus, 1/total, 0)
 	}
 	s.variance = max(1-float64(kernel.Dot(s.means.Data, s.means.Data))/float64(sections), 0) + leastVariance
 }
@@ -258,15 +265,25 @@ func (s *search) decide(symbols []byte) {
 	}
 }
 
+// setBias sets s.bias to that of a θ.
+func (s *search) setBias(symbols []byte) {
+	clear(s.bias.Data)
+	n := len(s.tokens)
+	for i, symbol := range symbols {
+		at, sign := entry(i, symbol)
+		kernel.Axpy(s.bias.Data[at%rank*n:][:n], s.features.Data[at/rank*n:][:n], sign)
+	}
+}
+
 // draw sets each section's byte to a sample of its distribution.
 func (s *search) draw(symbols []byte) {
-	var weights [2 * sectionSize]float32
+	weights := s.odds.Data
 	random := s.seed.Stream(2 + s.steps) // the format uses streams 0 and 1
 	for i := range symbols {
 		field := s.fields.Data[i*sectionSize:][:sectionSize]
-		copy(weights[:], field)
+		copy(weights, field)
 		kernel.Affine(weights[sectionSize:], field, -1, 0)
-		left := kernel.ExpSum(weights[:], 0) * float32(random.Word(uint32(i))) / (1 << 32)
+		left := kernel.ExpSum(weights, 0) * float32(random.Word(uint32(i))) / (1 << 32)
 		for symbols[i] = 0; symbols[i] < math.MaxUint8 && left > weights[symbols[i]]; symbols[i]++ {
 			left -= weights[symbols[i]]
 		}
@@ -277,11 +294,8 @@ func (s *search) draw(symbols []byte) {
 // s.bias. It raises the target lead of each that does not.
 func (s *search) beatsRivals(margin, raise float32) bool {
 	worst := s.perToken.Row(0)
-	for t := range worst {
-		worst[t] = -margin
-	}
-	s.slack(s.slacks, s.bias, worst)
-	kernel.Affine(s.slacks.Data, s.slacks.Data, -1, 0)
+	s.leads(s.slacks, s.bias)
+	kernel.Affine(s.slacks.Data, s.slacks.Data, -1, margin)
 	copy(worst, s.slacks.Row(0))
 	for k := range s.count {
 		kernel.PairMax(worst, worst, s.slacks.Row(k))
@@ -301,11 +315,11 @@ func (s *search) beatsRivals(margin, raise float32) bool {
 func (s *search) observe(step int, r envelope.Record, accepted bool) {
 	n := len(s.tokens)
 	e := backend.Evaluation{Gradient: s.evidence.Data, Rivals: make([]int32, n), Margins: slices.Repeat([]float32{math.MaxFloat32}, n)}
-	s.slack(s.slacks, s.bias, make([]float32, n))
+	s.leads(s.slacks, s.bias)
 	for t := range n {
 		for k := range s.count {
-			if lead := s.slacks.Row(k)[t] / s.inverseDistances.Row(k)[t]; lead < e.Margins[t] {
-				e.Rivals[t], e.Margins[t] = s.ids[t*s.count+k], lead
+			if lead := s.slacks.Row(k)[t]; lead < e.Margins[t] {
+				e.Rivals[t], e.Margins[t] = s.list(t)[k].id(), lead
 			}
 		}
 		e.Loss += max(marginFor(gainOf(r.Gain))-e.Margins[t], 0)
