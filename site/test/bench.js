@@ -1,27 +1,26 @@
 // Times the pages against one native thread, in CPU seconds. It is no test: run it by hand, after test.sh.
 // The browser is charged with its whole renderer process, drawing and compiling included.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { decryptFile, loadKey } from "./encrypt-page.js";
-import { binary, cli, root, settled, startSite } from "./harness.js";
+import { binary, cli, key, keyFile, root, settled, site } from "./harness.js";
 
 const rounds = 3;
 const prose = fs.readFileSync(path.join(root, "native/internal/experiment/texts/prose.txt"), "utf8").replace(/\s+/g, " ");
-const site = await startSite();
-const devtools = await site.browser.newBrowserCDPSession();
 
-async function inBrowser(work) {
-  const spent = async () =>
-    (await devtools.send("SystemInfo.getProcessInfo")).processInfo.reduce(
-      (sum, p) => sum + (p.type === "renderer" ? p.cpuTime : 0),
-      0,
-    );
-  const before = await spent();
+/** Returns the CPU seconds that the work costs Chromium's renderer processes. It needs Linux. */
+async function inBrowser(page, work) {
+  const { userDataDir } = (await page.driver.getCapabilities()).get("chrome");
+  const spent = () =>
+    execFileSync("pgrep", ["-f", `type=renderer.*${userDataDir}`], { encoding: "utf8" })
+      .match(/\d+/g)
+      .flatMap((pid) => fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15))
+      .reduce((sum, ticks) => sum + ticks / 100, 0);
+  const before = spent();
   await work();
-  return (await spent()) - before;
+  return spent() - before;
 }
 
 function natively(args, input) {
@@ -34,10 +33,10 @@ function natively(args, input) {
 }
 
 /** Prints the median of each side. The native side is not charged with starting up, which a trivial input measures. */
-async function compare(name, work, args, input, trivial) {
+async function compare(page, name, work, args, input, trivial) {
   const [browser, native] = [[], []];
   for (let i = 0; i < rounds; i++) {
-    browser.push(await inBrowser(work));
+    browser.push(await inBrowser(page, work));
     native.push(natively(args, input) - natively(args, trivial));
   }
   const [b, n] = [browser, native].map((times) => times.sort((x, y) => x - y)[rounds >> 1]);
@@ -56,7 +55,7 @@ const solving = (name, count, length, mode, ...recipe) => {
       };
       await press(`[value=${mode}]`); // loads the model
       const args = ["solve", "--lines", "--lang", "en", ...(mode === "exact" ? ["--exact"] : [])];
-      await compare(`${name}, ${texts.length} puzzles of ${length} characters`, () => press("#solve"), args, puzzle, "\n");
+      await compare(page, `${name}, ${texts.length} puzzles of ${length} characters`, () => press("#solve"), args, puzzle, "\n");
     },
   );
 };
@@ -67,16 +66,12 @@ await solving("solve with spaces", 20, 100, "solver");
 await solving("solve without spaces", 8, 100, "solver", "--groups");
 await solving("exact, order 3", 20, 60, "exact");
 
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lmcipher-site-"));
-const key = path.join(folder, "key");
-cli(["keygen", "-o", key]);
-const [long, tiny] = [Buffer.alloc(65_536, prose), "x"].map((message) => cli(["encrypt", "-k", key], message));
+const [long, tiny] = [Buffer.alloc(65_536, prose), "x"].map((message) => cli(["encrypt", "-k", keyFile], message));
 await site.visit("encrypt.html", async (page) => {
-  await loadKey(page, fs.readFileSync(key));
+  await loadKey(page, key);
   await decryptFile(page, "tiny", tiny); // loads the model
   let n = 0;
   const work = async () => assert.equal((await decryptFile(page, `long-${n++}`, long)).data.length, 65_536);
-  await compare("decrypt 64 KiB", work, ["decrypt", "--backend", "cpu", "-k", key], long, tiny);
+  await compare(page, "decrypt 64 KiB", work, ["decrypt", "--backend", "cpu", "-k", keyFile], long, tiny);
 });
-fs.rmSync(folder, { recursive: true });
 await site.close();

@@ -1,28 +1,14 @@
 // The variant compact, on the Encrypt and Learn pages.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { encryptFile, loadKey } from "./encrypt-page.js";
-import { cli, downloadFrom, phone, settled, startSite } from "./harness.js";
-
-const site = await startSite();
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lmcipher-site-"));
-after(async () => {
-  await site.close();
-  fs.rmSync(folder, { recursive: true });
-});
-
-const keyFile = path.join(folder, "cli.key");
-cli(["keygen", "-o", keyFile]);
-const fitsTheWindow = (page) => page.evaluate(() => document.documentElement.scrollWidth <= innerWidth);
+import { cli, downloadFrom, key, keyFile, pageWidth, phone, settled, site } from "./harness.js";
 
 test("Encrypt's option gives a smaller ciphertext that the command line opens, and each character's cost", () =>
   site.visit(
     "encrypt.html",
     async (page) => {
-      await loadKey(page, fs.readFileSync(keyFile));
+      await loadKey(page, key);
       const message = "There was nothing in the house but the 密 <img src=x> and the table.";
       await page.fill("#message", message);
       const encrypt = async () => {
@@ -50,7 +36,7 @@ test("Encrypt's option gives a smaller ciphertext that the command line opens, a
 
       await encryptFile(page, "long.bin", Buffer.alloc(600, 0xfe));
       assert.match(await page.innerText("#costs-total"), /^The first 256 bytes/);
-      assert.ok(await fitsTheWindow(page));
+      assert.equal(await pageWidth(page), phone.width);
     },
     { viewport: phone },
   ));
@@ -73,7 +59,7 @@ test("Learn's figure shows compact following the cross-entropy, and sealed only 
       const backwards = await after(demo.getByRole("button", { name: "Backwards" }).click());
       assert.ok(backwards.entropy > prose.entropy && backwards.compact > prose.compact);
       assert.equal(backwards.sealed, prose.sealed);
-      assert.ok(await fitsTheWindow(page));
+      assert.equal(await pageWidth(page), phone.width);
 
       assert.equal((await after(demo.getByRole("textbox").fill("é!"))).text, 3);
       assert.equal((await after(demo.getByRole("textbox").fill(""))).entropy, 0);

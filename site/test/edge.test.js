@@ -3,11 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startWorker } from "../../wasm/worker/test/harness.js";
 import { encryptFile } from "./encrypt-page.js";
-import { downloadFrom, startSite } from "./harness.js";
+import { downloadFrom, site } from "./harness.js";
 
 test("the Worker decrypts what the page encrypts", async (t) => {
-  const site = await startSite();
-  t.after(() => site.close());
   const message = Buffer.from(Array.from({ length: 700 }, (_, i) => (i * i + (i >> 2)) % 256));
   await site.visit("encrypt.html", async (page) => {
     await encryptFile(page, "bytes.bin", message);

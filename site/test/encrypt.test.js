@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { decryptFile, encryptFile, loadKey, startEncrypting } from "./encrypt-page.js";
 import {
   asNotepad,
@@ -12,23 +11,18 @@ import {
   clipboard,
   downloadFrom,
   dropFile,
+  endsAWorker,
   isOnScreen,
+  key,
+  keyFile,
+  pageWidth,
   phone,
   root,
+  scratchFile,
   settled,
-  startSite,
+  site,
 } from "./harness.js";
 
-const site = await startSite();
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lmcipher-site-"));
-after(async () => {
-  await site.close();
-  fs.rmSync(folder, { recursive: true });
-});
-
-const keyFile = path.join(folder, "cli.key");
-cli(["keygen", "-o", keyFile]);
-const key = fs.readFileSync(keyFile, "utf8");
 const noise = (length) => createHash("shake256", { outputLength: length }).digest();
 
 test("a typed message is animated from noise to itself, and opens in the command line", () =>
@@ -47,12 +41,11 @@ test("a typed message is animated from noise to itself, and opens in the command
     assert.equal(await page.textContent("#opened-text"), message);
     assert.equal(await page.locator("main img, main pre b").count(), 0);
 
-    const saved = path.join(folder, "page.key");
-    fs.writeFileSync(saved, (await downloadFrom(page, "#key-save-now")).data);
+    const saved = scratchFile("page.key", (await downloadFrom(page, "#key-save-now")).data);
     for (const button of ["#sealed-save", "#sealed-save-text"]) {
       assert.equal(cli(["decrypt", "-k", saved], (await downloadFrom(page, button)).data).toString(), message);
     }
-    assert.equal(page.url(), `${site.base}encrypt.html`);
+    assert.equal(await page.url(), `${site.base}encrypt.html`);
     assert.deepEqual(
       site.requests.filter((url) => !/\/(encrypt\.html|icon\.svg|assets\/[\w.-]+)$/.test(url) || url.includes("ngram")),
       [],
@@ -107,7 +100,7 @@ test("a wrong key is refused, and the output under a wrong key shows only when a
     assert.match(await page.innerText("#decrypt-task"), /^Wrong key/);
     assert.equal(await page.isVisible("#guess-text"), false);
     await page.click("#guess summary");
-    const first = await page.locator("#guess-text:visible:not(:empty)").textContent();
+    const first = await page.locator("#guess-text:not(:empty)").evaluate((text) => text.textContent, null, "visible");
     await page.click("#guess-again");
     await settled(page, "#guess-task");
     const second = await page.textContent("#guess-text");
@@ -153,11 +146,7 @@ test("long work shows progress, only Cancel or a new message ends it, and the pa
     await page.click("#encrypt");
     assert.match(await page.innerText("#encrypt-task"), /^Memorised .* of 3 MB/);
 
-    const [worker] = page.workers();
-    await Promise.all([
-      worker.waitForEvent("close"),
-      page.locator("#encrypt-task").getByRole("button", { name: "Cancel" }).press("Enter"),
-    ]);
+    await endsAWorker(page, () => page.locator("#encrypt-task").getByRole("button", { name: "Cancel" }).press("Enter"));
     assert.equal(await settled(page, "#encrypt-task"), "cancelled");
     assert.equal(await page.isVisible("#sealed"), false);
     assert.equal(await page.isVisible("#animation"), false);
@@ -184,27 +173,23 @@ test("armor is found inside a quoted mail, and a key file may hold several keys"
   }));
 
 test("a long text is copied whole, even by hand, and downloads with an extension", () =>
-  site.visit(
-    "encrypt.html",
-    async (page) => {
-      const message = "All work and no play. ".repeat(1000);
-      await loadKey(page, key);
-      await encryptFile(page, "notes", message);
-      await page.locator("#sealed-text").selectText();
-      await page.keyboard.press("Control+c");
-      const copied = await clipboard(page);
-      assert.ok(copied.length > (await page.textContent("#sealed-text")).length);
-      assert.equal(cli(["decrypt", "-k", keyFile], copied).toString(), message);
+  site.visit("encrypt.html", async (page) => {
+    const message = "All work and no play. ".repeat(1000);
+    await loadKey(page, key);
+    await encryptFile(page, "notes", message);
+    await page.locator("#sealed-text").selectText();
+    await page.keyboard.press("Control+c");
+    const copied = await clipboard(page);
+    assert.ok(copied.length > (await page.textContent("#sealed-text")).length);
+    assert.equal(cli(["decrypt", "-k", keyFile], copied).toString(), message);
 
-      await page.click("#sealed-try");
-      await settled(page, "#decrypt-task");
-      await page.locator("#opened-text").selectText();
-      await page.keyboard.press("Control+c");
-      assert.equal(await clipboard(page), message);
-      assert.equal((await downloadFrom(page, "#opened-save")).name, "notes.txt");
-    },
-    { permissions: ["clipboard-read", "clipboard-write"] },
-  ));
+    await page.click("#sealed-try");
+    await settled(page, "#decrypt-task");
+    await page.locator("#opened-text").selectText();
+    await page.keyboard.press("Control+c");
+    assert.equal(await clipboard(page), message);
+    assert.equal((await downloadFrom(page, "#opened-save")).name, "notes.txt");
+  }));
 
 test("on a phone, results come into view and long file names do not widen the page", () =>
   site.visit(
@@ -218,7 +203,7 @@ test("on a phone, results come into view and long file names do not widen the pa
       await page.click("#sealed-try");
       await settled(page, "#decrypt-task");
       assert.ok(await isOnScreen(page.locator("#opened-text")));
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.width);
+      assert.equal(await pageWidth(page), phone.width);
     },
     { viewport: phone },
   ));

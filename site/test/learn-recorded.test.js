@@ -2,12 +2,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before, test } from "node:test";
-import { phone, root, startSite } from "./harness.js";
-
-let site;
-before(async () => (site = await startSite()));
-after(() => site.close());
+import { test } from "node:test";
+import { pageWidth, phone, root, site } from "./harness.js";
 
 /** Opens the page while the host holds back the core. */
 function withoutCore(use, options) {
@@ -33,15 +29,15 @@ test("the page is all there before the core, and fits a phone", () =>
       const links = await page.locator("#contents a").evaluateAll((all) => all.map((a) => a.hash.slice(1)));
       assert.deepEqual(links, await page.locator("section[id]").evaluateAll((all) => all.map((section) => section.id)));
       await page.locator("details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.width);
+      assert.equal(await pageWidth(page), phone.width);
     },
-    { viewport: phone, colorScheme: "dark" },
+    { viewport: phone, dark: true },
   ));
 
 test("the security tables are those of the game's report", () =>
   withoutCore(async (page) => {
     const demo = page.locator("#tables");
-    const report = docRows("game-report.md", "Accuracy");
+    const report = docRows("results/game-report.txt", "Accuracy");
     const inOrder = ["original", "l2", "dist", "sealed", "caesar"].flatMap((variant) => report.filter((row) => row[0] === variant));
     assert.equal(inOrder.length, 20);
     for (const [input, from] of [["Six summary numbers", 2], ["All of θ", 7]]) {

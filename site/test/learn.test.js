@@ -1,11 +1,8 @@
 // The Learn page's live demonstrations.
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
-import { phone, settled, startSite } from "./harness.js";
-
-let site;
-before(async () => (site = await startSite()));
-after(() => site.close());
+import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { isOnScreen, phone, settled, site, stopClock } from "./harness.js";
 
 const markup = '<img src=x onerror="alert(1)">';
 
@@ -96,7 +93,7 @@ test("a ciphertext shifts the odds, unless the cipher is a one-time pad", () =>
   }));
 
 test("Bob reads θ and Eve does not, but she reads the whole change", () =>
-  visit("overview", async ({ page, demo, text, pick, press, slider, type, task }) => {
+  visit("overview", async ({ demo, text, pick, press, slider, type, task }) => {
     const dials = (who) => demo.locator(`.${who} .dials line`).evaluateAll((lines) => lines.map((line) => line.style.rotate));
     await type("message", markup);
     await press("Encrypt");
@@ -112,7 +109,7 @@ test("Bob reads θ and Eve does not, but she reads the whole change", () =>
     assert.equal(await text(".eve .recital"), markup);
     assert.match(await text(".payload"), /445,952 numbers/);
 
-    await page.waitForTimeout(1500);
+    await setTimeout(1500);
     assert.equal(await demo.getByRole("radio", { name: "Eve" }).isChecked(), true, "with reduced motion nothing plays unasked");
     await slider("Step").press("Home");
     assert.equal(await text(".alice .recital"), await text(".bob .recital"));
@@ -136,31 +133,30 @@ test("the overview plays when it comes into view, and can be paused", () =>
     "overview",
     async ({ page, demo, text, press }) => {
       // Time passes only when the test says, so no scene can go by unseen.
-      await page.clock.install({ time: 0 });
-      await page.clock.pauseAt(3_600_000);
+      const runFor = await stopClock(page);
       async function playUntil(scene) {
         for (let ms = 0; !(await scene.isVisible()); ms += 500) {
           assert.ok(ms < 20_000, `${scene} never came`);
-          await page.clock.runFor(500);
+          await runFor(500);
         }
       }
-      await demo.scrollIntoViewIfNeeded();
+      await demo.scrollIntoView();
       await demo.getByRole("button", { name: "Pause" }).waitFor();
       await playUntil(demo.locator("label:has(:checked)", { hasText: "Tune" }));
       await press("Pause");
       const paused = await text(".journey");
-      await page.clock.runFor(20_000);
+      await runFor(20_000);
       assert.equal(await text(".journey"), paused);
       await press("Play");
       await playUntil(demo.locator("[data-payload=sent]"));
       assert.equal(await text(".alice .recital"), "Meet me at the old mill at noon.");
       assert.notEqual(await text(".bob .recital"), await text(".alice .recital"));
     },
-    { reducedMotion: "no-preference" },
+    { motion: true },
   ));
 
 test("the toy's point is Pθ, descent finds the message, and Eve sees only a cloud", () =>
-  visit("toy", async ({ page, demo, text, texts, press, slider, quick }) => {
+  visit("toy", async ({ demo, text, texts, press, slider, quick }) => {
     const matrix = async (kind) => (await texts(`.matrix.is-${kind} .mono span`)).map(number);
     async function checkedTheta() {
       const [p, theta, weights] = [await matrix("key"), await matrix("cipher"), await matrix("plain")];
@@ -172,15 +168,11 @@ test("the toy's point is Pθ, descent finds the message, and Eve sees only a clo
     await slider("θ₁").press("ArrowRight");
     assert.deepEqual(await checkedTheta(), [0.81, -0.6]);
 
-    await demo.locator(".pad").hover();
-    const box = await demo.locator(".pad").boundingBox();
-    await page.mouse.down();
-    await page.mouse.move(box.x + box.width / 4, box.y + box.height / 4);
-    await page.mouse.up();
+    await demo.locator(".pad").drag(1 / 4, 1 / 4);
     assert.deepEqual(await checkedTheta(), [-1, 1]);
 
     const plane = () => demo.locator(".plane").getAttribute("points");
-    for (const turn of [() => slider("Turn").press("PageUp"), () => demo.locator(".room svg").dragTo(demo.locator(".pad"))]) {
+    for (const turn of [() => slider("Turn").press("PageUp"), () => demo.locator(".room svg").drag(3 / 4, 1 / 2)]) {
       const earlier = await plane();
       await turn();
       assert.notEqual(await plane(), earlier);
@@ -356,10 +348,7 @@ test("on a phone the game's work shows where it was asked for, waits its turn, a
   return visit(
     "game",
     async ({ page, demo, text, press, pick, type, task }) => {
-      const onScreen = async (selector) => {
-        const isWithinWindow = (element) => element.offsetHeight > 0 && element.getBoundingClientRect().top >= 0 && element.getBoundingClientRect().bottom <= innerHeight;
-        await page.waitForFunction(isWithinWindow, await demo.locator(selector).elementHandle(), { timeout: 15_000 });
-      };
+      const onScreen = (selector) => page.driver.wait(() => isOnScreen(demo.locator(selector)), 15_000, `${selector} is off screen`);
       await pick("sealed");
       await press("Ask for B");
       await type("Message B", "the ship will sail in the autumn");
@@ -391,7 +380,7 @@ test("a figure whose download failed recovers when it is next used", () => {
     async (page) => {
       const state = (id) => settled(page, `#${id} :is(.quick, .task)`);
       const control = (id, role, name) => page.locator(`#${id}`).getByRole(role, { name, exact: true });
-      await page.locator("#overview").scrollIntoViewIfNeeded();
+      await page.locator("#overview").scrollIntoView();
       for (const id of ["caesar", "odds", "overview", "toy", "coin"]) assert.equal(await state(id), "failed", id);
       assert.match(await page.locator("#toy .quick").textContent(), /Could not load.*503/);
 

@@ -2,12 +2,16 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { dist, phone, settled, startSite } from "./harness.js";
+import { dist, pageWidth, phone, settled, site } from "./harness.js";
 
-const site = await startSite();
-after(() => site.close());
+/** Runs in the page. */
+const unnamedControls = (elements) =>
+  elements
+    .filter((element) => /^(button|textbox|slider|combobox|checkbox|radio|link|spinbutton)$/.test(probe.getRole(element)))
+    .filter((control) => !probe.isInaccessible(control) && !probe.computeAccessibleName(control))
+    .map((control) => control.outerHTML);
 
 for (const file of fs.readdirSync(dist).filter((name) => name.endsWith(".html"))) {
   test(`${file} shows before the core has come, fits a phone, and names its controls`, async () => {
@@ -15,14 +19,10 @@ for (const file of fs.readdirSync(dist).filter((name) => name.endsWith(".html"))
     await site.visit(
       file,
       async (page) => {
-        assert.equal(await page.locator("h1:visible").count(), 1);
-        await page.evaluate(() => document.fonts.ready);
-        assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.width);
-        const controls = (await page.locator("body").ariaSnapshot()).split("\n");
-        assert.deepEqual(
-          controls.filter((line) => /- (button|textbox|slider|combobox|checkbox|radio|link|spinbutton)( \[|:|$)/.test(line)),
-          [],
-        );
+        assert.equal(await page.getByRole("heading").evaluateAll((all) => all.filter((h) => h.matches("h1")).length), 1);
+        await page.evaluate(() => document.fonts.ready.then(() => {}));
+        assert.equal(await pageWidth(page), phone.width);
+        assert.deepEqual(await page.locator("body *").evaluateAll(unnamedControls), []);
         for (const href of await page.locator("a[href]").evaluateAll((links) => links.map((a) => a.getAttribute("href")))) {
           if (!/^(#|https:)/.test(href)) assert.ok(fs.existsSync(path.join(dist, href.split("#")[0])), href);
         }
@@ -30,7 +30,7 @@ for (const file of fs.readdirSync(dist).filter((name) => name.endsWith(".html"))
         await page.keyboard.press("Enter");
         assert.equal(await page.evaluate(() => document.activeElement.id), "main");
       },
-      { viewport: phone, colorScheme: "dark" },
+      { viewport: phone, dark: true },
     );
   });
 }

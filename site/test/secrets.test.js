@@ -1,41 +1,41 @@
 // Keys and passphrases on the Encrypt page: none is lost, and no ciphertext is offered that the one on screen cannot open.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { encryptFile, loadKey, startEncrypting } from "./encrypt-page.js";
-import { cli, clipboard, downloadFrom, settled, startSite } from "./harness.js";
-
-const site = await startSite();
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lmcipher-site-"));
-after(async () => {
-  await site.close();
-  fs.rmSync(folder, { recursive: true });
-});
+import {
+  answerDialog,
+  browserName,
+  cli,
+  clipboard,
+  downloadFrom,
+  endsAWorker,
+  scratchFile,
+  setClipboard,
+  settled,
+  site,
+} from "./harness.js";
 
 const otherKey = cli(["keygen"]).toString();
 
-function decryptWith(keyFile, ciphertext) {
-  const file = path.join(folder, "saved.key");
-  fs.writeFileSync(file, keyFile);
-  return cli(["decrypt", "-k", file], ciphertext).toString();
-}
+const decryptWith = (keys, ciphertext) => cli(["decrypt", "-k", scratchFile("saved.key", keys)], ciphertext).toString();
 
 const asksBeforeLeaving = (page) => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
 
-test("the page asks before leaving from when a new key has encrypted until it is saved", () =>
+test("the page asks before leaving from when a new key has encrypted until it is saved", (t) =>
   site.visit("encrypt.html", async (page) => {
     await page.click("#key-new");
     await settled(page, "#key-task");
     assert.equal(await asksBeforeLeaving(page), false);
     await encryptFile(page, "note", "hello");
     assert.equal(await loadKey(page, "shopping list"), "failed");
-
-    const asked = page.waitForEvent("dialog");
-    await page.close({ runBeforeUnload: true });
-    assert.equal((await asked).type(), "beforeunload");
-    await (await asked).dismiss();
+    assert.equal(await asksBeforeLeaving(page), true);
+    await t.test("the browser puts the question", { skip: browserName === "webkit" && "WebKitGTK's driver answers it by itself" }, async () => {
+      const asked = await page.nextEvent("userPromptOpened");
+      await page.evaluate(() => void setTimeout(() => location.reload()));
+      const { type, context } = await asked();
+      assert.equal(type, "beforeunload");
+      await (await page.driver.getBidi()).send({ method: "browsingContext.handleUserPrompt", params: { context, accept: false } });
+    });
 
     await downloadFrom(page, "#key-save");
     assert.equal(await asksBeforeLeaving(page), false);
@@ -46,13 +46,11 @@ test("a key that has encrypted is not replaced unasked, and can still be saved a
     await encryptFile(page, "first", "one");
     const first = (await downloadFrom(page, "#sealed-save")).data;
     const before = await page.inputValue("#key");
-    page.once("dialog", (dialog) => dialog.dismiss());
-    await page.click("#key-new");
+    await answerDialog(page, () => page.click("#key-new"), "dismiss");
     assert.equal(await page.inputValue("#key"), before);
     assert.equal(await page.isVisible("#key-replaced"), false);
 
-    page.once("dialog", (dialog) => dialog.accept());
-    await page.click("#key-new");
+    await answerDialog(page, () => page.click("#key-new"), "accept");
     await page.locator("#key-replaced").waitFor();
     await encryptFile(page, "second", "two");
     const second = (await downloadFrom(page, "#sealed-save")).data;
@@ -66,27 +64,23 @@ test("a key that has encrypted is not replaced unasked, and can still be saved a
   }));
 
 test("the masked key is copied and cut as itself, which does not count as saving it", () =>
-  site.visit(
-    "encrypt.html",
-    async (page) => {
-      await encryptFile(page, "note", "hello");
-      const key = await page.inputValue("#key");
-      assert.match(key, /^LMCIPHER-SECRET-KEY/);
-      await page.click("#key-copy");
-      await page.getByText("Copied").waitFor();
-      assert.equal(await clipboard(page), key);
-      for (const keys of ["Control+c", "Control+x"]) {
-        await page.evaluate(() => navigator.clipboard.writeText("something else"));
-        await page.locator("#key").selectText();
-        await page.keyboard.press(keys);
-        assert.equal(await clipboard(page), key, keys);
-      }
-      assert.equal(await page.inputValue("#key"), "");
-      assert.equal(await page.isVisible("#key-replaced"), true);
-      assert.equal(await asksBeforeLeaving(page), true);
-    },
-    { permissions: ["clipboard-read", "clipboard-write"] },
-  ));
+  site.visit("encrypt.html", async (page) => {
+    await encryptFile(page, "note", "hello");
+    const key = await page.inputValue("#key");
+    assert.match(key, /^LMCIPHER-SECRET-KEY/);
+    await page.click("#key-copy");
+    await page.getByText("Copied").waitFor();
+    assert.equal(await clipboard(page), key);
+    for (const keys of ["Control+c", "Control+x"]) {
+      await setClipboard(page, "something else");
+      await page.locator("#key").selectText();
+      await page.keyboard.press(keys);
+      assert.equal(await clipboard(page), key, keys);
+    }
+    assert.equal(await page.inputValue("#key"), "");
+    assert.equal(await page.isVisible("#key-replaced"), true);
+    assert.equal(await asksBeforeLeaving(page), true);
+  }));
 
 test("Save works during an encryption, and everything works after Cancel with no server", () =>
   site.visit("encrypt.html", async (page) => {
@@ -96,8 +90,8 @@ test("Save works during an encryption, and everything works after Cancel with no
     assert.equal(await page.getAttribute("#encrypt-task", "data-state"), "running");
     assert.equal(await asksBeforeLeaving(page), true);
 
-    await page.context().setOffline(true);
-    await Promise.all([page.workers()[0].waitForEvent("close"), page.getByRole("button", { name: "Cancel" }).click()]);
+    site.down = true;
+    await endsAWorker(page, () => page.getByRole("button", { name: "Cancel" }).click());
     assert.equal(await asksBeforeLeaving(page), false);
     assert.deepEqual((await downloadFrom(page, "#key-save")).data, during);
     await encryptFile(page, "short", "hello");

@@ -1,11 +1,8 @@
 // The Solve page on ciphers that are not simple substitutions.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { cli, settled, startSite } from "./harness.js";
+import { test } from "node:test";
+import { cli, settled, site } from "./harness.js";
 import { done, encipher, load, press, saved, solveNatively } from "./solve-page.js";
-
-const site = await startSite();
-after(() => site.close());
 
 const saying = "Just before the storm we brought the little boats into the harbour for the night";
 const rows = (page) => page.locator("#evidence tr").evaluateAll((all) => all.map((row) => row.textContent));

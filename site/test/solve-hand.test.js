@@ -1,11 +1,8 @@
 // The Solve page in the mode By hand, and what a reload keeps.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { isOnScreen, phone, startSite } from "./harness.js";
+import { test } from "node:test";
+import { isOnScreen, phone, site } from "./harness.js";
 import { board, cat, done, encipher, link, load, press, typeAnswer } from "./solve-page.js";
-
-const site = await startSite();
-after(() => site.close());
 
 test("solving by hand, with the keyboard, undo and hints", () =>
   site.visit(link("Gur pbssrr vf va gur oyhr gva."), async (page) => {
@@ -49,8 +46,10 @@ test("an accented letter is typed as its plain one, unless the language has it a
     ]) {
       await load(page, encipher(text, "--lang", language), { language });
       await page.locator("#board button").first().click();
-      // Playwright sends no keydown for a letter that a US keyboard lacks.
-      for (const key of text) await page.dispatchEvent("#board", "keydown", { key });
+      // Not every driver sends a keydown for a letter that a US keyboard lacks.
+      await page.locator("#board").evaluate((board, keys) => {
+        for (const key of keys) board.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+      }, text);
       assert.equal(await board(page), want);
     }
   }));
@@ -129,7 +128,7 @@ test("Reload and Back keep all the work at once, and a replaced puzzle's link le
     await page.fill("#maker-text", "My own text");
     await page.locator("#order").evaluate((order) => (order.value = "2"));
     await done(page);
-    assert.equal(page.url(), `${site.base}solve.html`);
+    assert.equal(await page.url(), `${site.base}solve.html`);
     await page.locator("#board button").first().click();
     await page.keyboard.type("the");
 

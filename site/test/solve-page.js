@@ -36,7 +36,7 @@ export async function press(page, button) {
 
 /** Follows a link to a puzzle, without loading the page again. */
 export async function load(page, puzzle, options) {
-  await page.goto(new URL(link(puzzle, options), page.url()).href);
+  await page.goto(new URL(link(puzzle, options), await page.url()).href);
   await page.waitForFunction((text) => document.querySelector("#puzzle").value === text, puzzle);
   await done(page);
 }

@@ -1,11 +1,8 @@
 // Setting puzzles on the Solve page, and handing them out as links and worksheets.
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { asNotepad, dropFile, settled, startSite } from "./harness.js";
+import { test } from "node:test";
+import { asNotepad, browserName, dropFile, settled, site } from "./harness.js";
 import { board, cat, done, encipher, link, load, press, short, solveNatively, typeAnswer } from "./solve-page.js";
-
-const site = await startSite();
-after(() => site.close());
 
 async function make(page, text) {
   if (text) await page.fill("#maker-text", text);
@@ -63,7 +60,7 @@ test("a link carries the puzzle and its options, and markup stays text", () =>
     assert.ok(!site.requests.some((request) => request.includes("puzzle")));
   }));
 
-test("a worksheet has its answers on a page of their own", () =>
+test("a worksheet has its answers on a page of their own", (t) =>
   site.visit("solve.html", async (page) => {
     await page.fill("#maker-text", "Look behind you.\n\nMind the gap.");
     await page.selectOption("#maker-alphabet", "k2");
@@ -77,7 +74,10 @@ test("a worksheet has its answers on a page of their own", () =>
     assert.equal((await first.locator(".symbol").allTextContents()).map((symbol) => key.get(symbol)).join(""), "lookbehindyou");
     assert.equal((await first.locator(".letter").allTextContents()).join(""), ".");
     assert.match(await page.innerText("#worksheet .answers"), /Mind the gap\.[^]*K2, keyword LANTERN/i);
-    assert.equal((await page.pdf()).toString("latin1").match(/\/Type \/Page\b/g).length, 2);
+    await t.test("in print", { skip: browserName === "webkit" && "WebKitGTK's driver cannot print" }, async () => {
+      const pdf = Buffer.from(await page.driver.printPage(), "base64");
+      assert.equal(pdf.toString("latin1").match(/\/Type ?\/Page\b/g).length, 2);
+    });
 
     await page.keyboard.press("Escape");
     await page.fill("#maker-text", cat);
@@ -169,7 +169,7 @@ test("a link of the first release opens, and sharing says that cribs can be read
       assert.equal(await page.inputValue("#puzzle"), short);
       assert.equal(await board(page), "__ _____ b____ b____ __ ____!");
       await page.click("#share");
-      assert.equal(await page.inputValue("#link"), page.url());
+      assert.equal(await page.inputValue("#link"), await page.url());
       assert.match(
         await page.innerText("#link-note"),
         /Anyone can read the words in the answer \(bread\) and the known letters \(R=b\)/,

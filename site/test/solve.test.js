@@ -1,14 +1,26 @@
 // The Solve page in the modes Solver and Exact.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { after, test } from "node:test";
-import { chooseFile, downloadFrom, isOnScreen, phone, root, settled, startSite } from "./harness.js";
+import { test } from "node:test";
+import {
+  chooseFile,
+  downloadFrom,
+  endsAWorker,
+  isOnScreen,
+  pageWidth,
+  phone,
+  root,
+  scratchFile,
+  settled,
+  site,
+} from "./harness.js";
 import { board, cat, done, encipher, link, load, press, saved, short, solveNatively, typeAnswer } from "./solve-page.js";
 
-const site = await startSite();
-after(() => site.close());
+async function pick(page, label) {
+  await page.locator("#picker").getByText(label, { exact: true }).click();
+  await done(page);
+}
 
 const models = () => site.requests.flatMap((url) => /\/(\w+)-\w+\.ngram/.exec(url)?.[1] ?? []);
 
@@ -53,7 +65,7 @@ test("the answers are the command line's, under every option", () =>
 
     await load(page, "Tnyyvn rfg bzavf qvivfn va cnegrf gerf");
     await chooseFile(page, "model-choose", "mine.ngram", fs.readFileSync(path.join(root, "shared/models/la/la.ngram")));
-    await page.locator("#options-count:visible").waitFor();
+    await page.locator("#options-count").waitFor();
     await press(page, "#solve");
     assert.equal(await page.textContent("#plaintext"), "Gallia est omnis divisa in partes tres");
     assert.ok(!models().includes("la"));
@@ -66,14 +78,14 @@ test("on a phone, a pinned letter is kept and the rest solved again", () =>
       await press(page, "#solve");
       assert.ok((await page.locator("#board .unsure").count()) > 0);
       await page.locator("#board [data-symbol=T]").first().tap();
-      await press(page, "#picker :text('Pin e')");
+      await pick(page, "Pin e");
       await page.locator("#board [data-symbol=N]").tap();
-      await press(page, "#picker .keys :text-is('k')");
+      await pick(page, "k");
       assert.deepEqual(await page.locator("#board .pinned .letter").allTextContents(), ["e", "k", "e", "e"]);
       assert.deepEqual(await saved(page), solveNatively(short, "--top", "5", "--lang", "en", "--hint", "T=e,N=k"));
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), phone.width);
+      assert.equal(await pageWidth(page), phone.width);
     },
-    { viewport: phone, hasTouch: true },
+    { viewport: phone },
   ));
 
 test("a pin holds on a symbol that only the solver's reading has", () =>
@@ -84,7 +96,7 @@ test("a pin holds on a symbol that only the solver's reading has", () =>
     assert.equal(await page.locator("#board [data-symbol='[']").count(), 0, "the quick reading must lack it");
     await press(page, "#solve");
     await page.locator("#board [data-symbol='[']").first().click();
-    await press(page, "#picker .keys :text-is('z')");
+    await pick(page, "z");
     await page.click("#options-toggle");
     await page.fill("[name=top]", "1");
     await page.press("[name=top]", "Tab");
@@ -100,8 +112,7 @@ test("the exact search draws its path and bounds, and agrees with the command li
     await page.selectOption("#order", "2");
     assert.match(await done(page), /^Proved best/);
 
-    const folder = fs.mkdtempSync(path.join(os.tmpdir(), "lmcipher-site-"));
-    const program = path.join(folder, "puzzle.lp");
+    const program = scratchFile("puzzle.lp");
     const [native] = solveNatively(puzzle, "--lang", "en", "--exact", "--order", "2", "--write-lp", program);
     const [ours] = await saved(page);
     assert.deepEqual([ours.plaintext, ours.key, ours.optimal], [native.plaintext, native.key, true]);
@@ -110,7 +121,6 @@ test("the exact search draws its path and bounds, and agrees with the command li
     const bits = native.score.toFixed(1).replace("-", "−");
     assert.equal(await page.getAttribute("#bounds svg", "aria-label"), `best key ${bits}, bound ${bits} bits`);
     assert.ok((await downloadFrom(page, "#save-program")).data.equals(fs.readFileSync(program)));
-    fs.rmSync(folder, { recursive: true });
 
     await load(page, encipher("the cat sat in the window", "--groups"), { language: "en" });
     assert.match(await press(page, "[value=exact]"), /^Proved best/);
@@ -131,7 +141,7 @@ test("a long proof can be cancelled, or given a time limit", () =>
     await page.locator("#export-task").getByText("Waiting for other work").waitFor();
     assert.equal(await page.getAttribute("#solve-task", "data-state"), "running", "other actions leave it running");
     await page.click("#export-task .task-busy button");
-    await Promise.all([page.workers()[0].waitForEvent("close"), page.click("#solve-task .task-busy button")]);
+    await endsAWorker(page, () => page.click("#solve-task .task-busy button"));
     assert.equal(await settled(page, "#solve-task"), "cancelled");
 
     await load(page, hard, { language: "en", timeout: "0.5" });

@@ -1,12 +1,8 @@
 // The status line that every page uses, on a page of the test's own.
 import assert from "node:assert/strict";
 import path from "node:path";
-import { after, test } from "node:test";
-import { buildSync } from "esbuild";
-import { isOnScreen, phone, root, settled, startSite } from "./harness.js";
-
-const site = await startSite();
-after(() => site.close());
+import { test } from "node:test";
+import { bundle, isOnScreen, phone, root, settled, site } from "./harness.js";
 
 const fixture = `
   import { h } from "./dom";
@@ -23,18 +19,14 @@ const fixture = `
       ends[name] = resolve;
     });
   Object.assign(window, { h, task: new Task(host), log, ends, work });`;
-const [script] = buildSync({
-  stdin: { contents: fixture, resolveDir: path.join(root, "site/src/ui") },
-  bundle: true,
-  format: "esm",
-  write: false,
-}).outputFiles;
+const script = bundle({ stdin: { contents: fixture, resolveDir: path.join(root, "site/src/ui") }, format: "esm" });
 
 function visit(use) {
   site.intercept = (name, response) =>
-    name === "fixture.js" && response.writeHead(200, { "Content-Type": "text/javascript" }).end(script.text);
+    name === "fixture.js" && response.writeHead(200, { "Content-Type": "text/javascript" }).end(script);
   const start = async (page) => {
-    await page.evaluate(() => import("./fixture.js").then(() => {}));
+    await page.evaluate(() => document.head.append(Object.assign(document.createElement("script"), { type: "module", src: "fixture.js" })));
+    await page.waitForFunction(() => window.ends);
     await use(page);
   };
   return site.visit("index.html", start, { viewport: phone });
@@ -55,7 +47,7 @@ test("an error from elsewhere leaves work running, and work that is stopped says
   visit(async (page) => {
     await page.evaluate(() => {
       task.run("A", work("A"));
-      task.fail(new Error("the file is too large"));
+      task.fail(new window.Error("the file is too large"));
     });
     assert.equal(await page.getAttribute("#task", "data-state"), "running");
     assert.match(await page.innerText("#task"), /The file is too large\./);

@@ -1,9 +1,7 @@
 // Compiles the WGSL files that are named in Chromium, and fails on any complaint. Unlike naga, it
 // refuses a barrier that some of a workgroup's threads might not reach, as Direct3D's compiler does.
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-
-const { chromium } = createRequire(new URL("../../../site/", import.meta.url))("playwright-core");
+import { startBrowser } from "../../../site/test/harness/browsers.js";
 
 /**
  * Runs in the page.
@@ -21,14 +19,13 @@ async function complaintsAbout(sources) {
 }
 
 const sources = process.argv.slice(2).map((path) => [path, readFileSync(path, "utf8")]);
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--enable-unsafe-webgpu"] });
+const { driver, close } = await startBrowser({ webgpu: true }, "chromium");
 try {
-  const page = await browser.newPage();
-  await page.goto(new URL(".", import.meta.url).href); // WebGPU needs a secure context, which a blank page is not
-  for (const complaint of await page.evaluate(complaintsAbout, sources)) {
+  await driver.get(new URL(".", import.meta.url).href); // WebGPU needs a secure context, which a blank page is not
+  for (const complaint of await driver.executeScript(complaintsAbout, sources)) {
     console.error(complaint);
     process.exitCode = 1;
   }
 } finally {
-  await browser.close();
+  await close();
 }

@@ -6,7 +6,7 @@ import "./charts.css";
 import "./worksheet.css";
 import { Core, preload } from "../core/core";
 import { reveal } from "../ui/banner";
-import { byId, h, onClick } from "../ui/dom";
+import { byId, h, onClick, onReturn } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
 import { Task } from "../ui/task";
 import { check, hint } from "./by-hand";
@@ -135,6 +135,7 @@ for (const id of ["options", "maker"]) byId(id, HTMLElement).addEventListener("i
 addEventListener("popstate", () => {
   if (!openLocation()) save();
 });
+onReturn(openLocation);
 
 preload();
 if (!openLocation()) open({ text: examples[0].text, options: {} });

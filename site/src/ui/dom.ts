@@ -52,6 +52,13 @@ export function onClick(id: string, listener: () => unknown): HTMLButtonElement 
   return button;
 }
 
+/** Calls the listener when Back or Forward brings the page back alive. WebKit has then reset the fields that have autocomplete off. */
+export function onReturn(listener: () => unknown) {
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted) setTimeout(listener); // the reset of a text box is itself queued
+  });
+}
+
 /** Returns the value of the checked radio button of a group. */
 export const chosen = (name: string) => document.querySelector<HTMLInputElement>(`input[name="${name}"]:checked`)?.value ?? "";
 
