@@ -28,6 +28,8 @@ type set struct {
 	prefetchingTile func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, add bool, ahead uintptr)
 	// biasedTile, which a set may lack, starts every row from bias, and prefetches likewise.
 	biasedTile func(rows, k int, a *float32, lda int, b *float32, ldb int, c *float32, ldc int, bias *float32, ahead uintptr)
+	// prefetch, which a set may lack, asks for n bytes to be brought into the second-level cache.
+	prefetch   func(address uintptr, n int)
 	transpose8 func(dst *float32, ldd int, src *float32, lds, n int)
 
 	axpy         func(dst, x []float32, a float32)

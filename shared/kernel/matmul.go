@@ -20,7 +20,7 @@ const (
 	// A large float32 b is read in place for up to batchRows rows too, as in decoding
 	// a batch, since copying it would take as long as the arithmetic. More rows of
 	// it are then taken at a time, to spread the cost of loading and storing c.
-	batchRows, batchDepth = 64, 32
+	batchRows, batchDepth = 32, 32
 	// cachedFloats is the size up to which b is taken to be in cache already.
 	cachedFloats = 1 << 14
 )
@@ -125,7 +125,12 @@ func multiply(c, a, b Mat, add bool) {
 			for j := 0; j < c.Cols; j += blockCols {
 				cols := min(blockCols, c.Cols-j)
 				pack(s.b[:], b.Slice(k, j, depth, cols))
-				s.tiles(c.Slice(i, j, rows, cols), depth, add || k > 0)
+				nextK, nextJ := k, j+blockCols
+				if nextJ >= c.Cols {
+					nextK, nextJ = k+depth, 0
+				}
+				ahead := prefetcherOf(&b, nextK, nextJ, blockDepth, blockCols, tileCount(rows, cols))
+				s.tiles(c.Slice(i, j, rows, cols), depth, add || k > 0, &ahead)
 			}
 		}
 	}
@@ -158,9 +163,11 @@ func stream(c, a, b Mat, cols int, add bool) {
 			widened.Set(rows)
 			rows = *widened
 		}
+		ahead := prefetcherOf(&b, k+depth, 0, step, cols, tileCount(c.Rows, cols))
 		for j := 0; j < cols; j += panel {
 			from := &rows.Data[j]
 			for i, height := 0, 0; i < c.Rows; i += height {
+				ahead.next()
 				height = tileHeight(c.Rows - i)
 				tile(height, depth, &a.Data[i*a.Stride+k], a.Stride, from, rows.Stride, &c.Data[i*c.Stride+j], c.Stride, add)
 			}
@@ -210,11 +217,15 @@ func tileHeight(left int) int {
 	return min(left, tileRows)
 }
 
+// tileCount returns the number of whole panels' tiles in rows×cols of a product, or 1 if there is none.
+func tileCount(rows, cols int) int { return max((rows+tileRows-1)/tileRows*(cols/active.panel), 1) }
+
 // tiles multiplies the copied blocks into c.
-func (s *scratch) tiles(c Mat, depth int, add bool) {
+func (s *scratch) tiles(c Mat, depth int, add bool, ahead *prefetcher) {
 	tile, panel := active.tile, active.panel
 	for j := 0; j < c.Cols; j += panel {
 		for i, rows := 0, 0; i < c.Rows; i += rows {
+			ahead.next()
 			rows = tileHeight(c.Rows - i)
 			a, b := &s.a[i*aStride], &s.b[j*depth]
 			if j+panel <= c.Cols {

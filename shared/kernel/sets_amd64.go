@@ -22,7 +22,7 @@ var avx2 = set{
 	sum: sumAVX2, dot: dotAVX2, max: maxAVX2,
 	expSum: expSumAVX2, gate: gateAVX2, gateBackward: gateBackwardAVX2,
 	gather: gatherAVX2, applyFactors: applyFactorsAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX2,
-	vecMat: vecMatAVX2, columnDots: columnDotsAVX2, softmax: softmaxAVX2, normalise: normaliseAVX2,
+	prefetch: prefetchAMD64, vecMat: vecMatAVX2, columnDots: columnDotsAVX2, softmax: softmaxAVX2, normalise: normaliseAVX2,
 	bfloat16: halfKernels{widenBF16AVX2, dotBF16AVX2, dotTileBF16AVX2},
 	float16:  halfKernels{widenF16AVX2, dotF16AVX2, dotTileF16AVX2},
 }
@@ -33,7 +33,7 @@ var avx512 = set{
 	sum: sumAVX512, dot: dotAVX512, max: maxAVX512,
 	expSum: expSumAVX512, gate: gateAVX512, gateBackward: gateBackwardAVX512,
 	gather: gatherAVX2, applyFactors: applyFactorsAVX2, hadamard16: hadamard16AVX2, butterfly: butterflyAVX512,
-	vecMat: vecMatAVX512, columnDots: columnDotsAVX512, softmax: softmaxAVX512, normalise: normaliseAVX512,
+	prefetch: prefetchAMD64, vecMat: vecMatAVX512, columnDots: columnDotsAVX512, softmax: softmaxAVX512, normalise: normaliseAVX512,
 	bfloat16: halfKernels{widenBF16AVX512, dotBF16AVX512, dotTileBF16AVX512},
 	float16:  halfKernels{widenF16AVX512, dotF16AVX512, dotTileF16AVX512},
 }

@@ -157,6 +157,8 @@ func normaliseAVX512(dst []float32, x []float32, centring float32, share float32
 //go:noescape
 func transpose8AVX2(dst *float32, ldd int, src *float32, lds int, n int)
 
+func prefetchAMD64(address uintptr, n int)
+
 //go:noescape
 func hadamard16AVX2(x []float32)
 

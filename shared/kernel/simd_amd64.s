@@ -5969,6 +5969,19 @@ loop:
 	VZEROUPPER
 	RET
 
+// func prefetchAMD64(address uintptr, n int)
+// Requires: MMX+
+TEXT ·prefetchAMD64(SB), NOSPLIT, $0-16
+	MOVQ address+0(FP), AX
+	MOVQ n+8(FP), CX
+
+loop:
+	PREFETCHT1 (AX)
+	ADDQ       $0x40, AX
+	SUBQ       $0x40, CX
+	JGT        loop
+	RET
+
 // func hadamard16AVX2(x []float32)
 // Requires: AVX
 TEXT ·hadamard16AVX2(SB), NOSPLIT, $0-24

@@ -56,6 +56,9 @@ func (b *cpuBackend) Recite(ctx context.Context, recitals []backend.Recital) ([]
 // recite decodes recitals that have the same backbone weights.
 func (w *worker) recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
 	weights := w.weights(recitals[0].Space, recitals[0].Theta)
+	if w.small && recitals[0].Space.Backbone != nil {
+		weights = (&gpt.Model{Weights: weights}).Prepared() // a few dozen tokens repay this
+	}
 	for len(w.sequences) < len(recitals) {
 		w.sequences = append(w.sequences, sequence{})
 	}

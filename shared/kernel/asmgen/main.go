@@ -39,6 +39,7 @@ func main() {
 	}
 	// These are limited by shuffles and memory, so AVX-512 uses the AVX2 forms.
 	transpose()
+	prefetch()
 	avx2.hadamard16()
 	avx2.gather()
 	Generate()

@@ -178,3 +178,15 @@ func transpose() {
 	JGT(LabelRef("loop"))
 	end()
 }
+
+// prefetch emits a kernel that asks for n bytes from an address on.
+func prefetch() {
+	TEXT("prefetchAMD64", NOSPLIT, "func(address uintptr, n int)")
+	address, n := Load(Param("address"), GP64()), Load(Param("n"), GP64())
+	Label("loop")
+	PREFETCHT1(Mem{Base: address})
+	ADDQ(U8(64), address)
+	SUBQ(U8(64), n)
+	JGT(LabelRef("loop"))
+	RET()
+}
