@@ -2,7 +2,7 @@ package main
 
 import (
 	"bytes"
-	_ "embed" // for wgpuNotice
+	_ "embed" // for wgpuNotice and mingwNotice
 	"fmt"
 	"io/fs"
 	"os"
@@ -21,6 +21,11 @@ const (
 //
 //go:embed wgpu.txt
 var wgpuNotice string
+
+// mingwNotice covers the C runtime that is linked with it on Windows.
+//
+//go:embed mingw.txt
+var mingwNotice string
 
 var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
 
@@ -60,6 +65,9 @@ func notices(t toolchain, pkg string, npmFolders []string) ([]byte, error) {
 		section(name, text)
 		if name == webgpuModule {
 			section("wgpu-native", wgpuNotice)
+			if slices.Contains(t.env, "GOOS=windows") {
+				section("MinGW-w64", mingwNotice)
+			}
 		}
 	}
 	for _, folder := range npmFolders {

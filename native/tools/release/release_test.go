@@ -11,8 +11,9 @@ import (
 func TestMissingCompilerIsNamed(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	t.Setenv("CC_FOR_linux_arm64", "")
+	t.Setenv("CC_FOR_windows_amd64", "")
 	_, err := chooseTargets(nil)
-	for _, want := range []string{"linux/amd64 needs", "linux/arm64 needs", "libc6-dev", "CC_FOR_linux_arm64"} {
+	for _, want := range []string{"linux/amd64 needs", "linux/arm64 needs", "libc6-dev", "CC_FOR_linux_arm64", "gcc-mingw-w64"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v does not say %q", err, want)
 		}
@@ -49,7 +50,7 @@ func TestOnlyOldArchivesAreReplaced(t *testing.T) {
 
 func TestNoticesCoverWhatIsLinked(t *testing.T) {
 	t.Chdir("../../..")
-	data, err := notices(target{os: "windows", arch: "amd64"}.toolchain(), command, nil)
+	data, err := notices(target{os: "windows", arch: "arm64"}.toolchain(), command, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +63,7 @@ func TestNoticesCoverWhatIsLinked(t *testing.T) {
 			t.Errorf("%q is missing", want)
 		}
 	}
-	for _, unlinked := range []string{"== wgpu-native ==", "== pgregory.net/rapid ==", "== github.com/sugarme/gotch =="} {
+	for _, unlinked := range []string{"== wgpu-native ==", "== MinGW-w64 ==", "== pgregory.net/rapid ==", "== github.com/sugarme/gotch =="} {
 		if strings.Contains(text, unlinked) {
 			t.Errorf("%q is there, but is not linked", unlinked)
 		}

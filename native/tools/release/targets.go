@@ -16,23 +16,25 @@ type target struct {
 	os, arch string
 	// triple names the C compiler that links WebGPU. Without one the build is CPU-only.
 	triple string
+	// packages are Debian's that have that compiler, for a machine of another platform.
+	packages string
 	// tags are Go's build tags, separated by commas.
 	tags string
 }
 
 var allTargets = []target{
-	{os: "linux", arch: "amd64", triple: "x86_64-linux-gnu"},
-	{os: "linux", arch: "arm64", triple: "aarch64-linux-gnu"},
+	{os: "linux", arch: "amd64", triple: "x86_64-linux-gnu", packages: "gcc-x86-64-linux-gnu libc6-dev-amd64-cross"},
+	{os: "linux", arch: "arm64", triple: "aarch64-linux-gnu", packages: "gcc-aarch64-linux-gnu libc6-dev-arm64-cross"},
 	{os: "darwin", arch: "amd64"},
 	{os: "darwin", arch: "arm64"},
-	{os: "windows", arch: "amd64"},
+	{os: "windows", arch: "amd64", triple: "x86_64-w64-mingw32", packages: "gcc-mingw-w64-x86-64-win32"},
 	{os: "windows", arch: "arm64"},
 }
 
 func (t target) String() string { return t.os + "/" + t.arch }
 
 // chooseTargets returns the named targets, or all if none is named. It refuses
-// those that it cannot build whole, so that no Linux archive lacks WebGPU.
+// those that it cannot build whole, so that no archive lacks the WebGPU that it should have.
 func chooseTargets(names []string) ([]target, error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(allTargets, func(t target) bool { return t.String() == name }) {
@@ -48,7 +50,7 @@ func chooseTargets(names []string) ([]target, error) {
 		}
 	}
 	if err := errors.Join(missing...); err != nil {
-		return nil, fmt.Errorf("%w\nor name only other targets, as in: ./build.sh dist darwin/arm64 windows/amd64", err)
+		return nil, fmt.Errorf("%w\nor name only other targets, as in: ./build.sh dist darwin/arm64 windows/arm64", err)
 	}
 	return chosen, nil
 }
@@ -73,7 +75,7 @@ func (t target) checkCompiler() error {
 	if _, err := exec.LookPath(program); err == nil {
 		return nil
 	}
-	packages := fmt.Sprintf("gcc-%s libc6-dev-%s-cross", strings.ReplaceAll(t.triple, "_", "-"), t.arch)
+	packages := t.packages
 	if t.isHost() {
 		packages = "gcc libc6-dev"
 	}
@@ -98,15 +100,20 @@ func (t target) program() string {
 	return "lmcipher"
 }
 
+var cLinkerFlags = map[string]string{
+	// hypot.c lets the program run on an older glibc. libgcc stays a shared
+	// library, because the static one would require the newer glibc again.
+	"linux": "-fno-builtin -x c native/tools/release/glibc/hypot.c -x none -lm",
+	// The program needs none of the compiler's DLLs, and does not record when it was built.
+	"windows": "-static -Wl,--no-insert-timestamp",
+}
+
 // build compiles the command to output, with any further flags for go build.
 func (t target) build(output string, flags ...string) error {
 	linker := "-s -w"
 	if t.triple != "" {
-		// hypot.c lets the program run on an older glibc. libgcc stays a shared
-		// library, because the static one would require the newer glibc again.
-		linker += " -extldflags '-fno-builtin -x c native/tools/release/glibc/hypot.c -x none -lm'"
 		// Go's build id would depend on the path of wgpu's library, so the archive would not be reproducible.
-		linker += " -buildid="
+		linker += " -buildid= -extldflags '" + cLinkerFlags[t.os] + "'"
 	}
 	_, err := t.toolchain().output(slices.Concat([]string{"build", "-trimpath", "-buildvcs=auto", "-ldflags=" + linker, "-o", output}, flags, []string{command})...)
 	return err

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Tries the committed tree as a stranger gets it: installed from a clone, as a
 # library, and from the archives. It needs Linux, unzip and all that dist
-# needs, and qemu-user for the other Linux archive.
+# needs, qemu-user for the other Linux archive, and .ci/wine for windows/amd64.
 #   native/tools/release/test.sh [OS/ARCH...]    as for ./build.sh dist; list this machine's
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../../.." && pwd)
@@ -71,6 +71,7 @@ for archive in dist/lmcipher-*; do
     *) tar -xzf "$archive" -C "$work/unpacked" ;;
   esac
 done
+comes_with_windows='^(api-ms-win-core-.*|bcryptprimitives|d3dcompiler_47|gdi32|kernel32|msvcrt|ntdll|opengl32|user32|userenv|ws2_32)\.dll$'
 for folder in "$work"/unpacked/*; do
   IFS=- read -r os arch < <(grep -oE '[^-]+-[^-]+$' <<<"$folder")
   for setting in "GOOS=$os" "GOARCH=$arch" -tags=site vcs.modified=false; do
@@ -79,9 +80,17 @@ for folder in "$work"/unpacked/*; do
   says '== Go ==' cat "$folder/licenses.txt"
   says '== @fontsource/zilla-slab ==' cat "$folder/licenses-site.txt"
   [ -s "$folder/README.md" ] || fail "$folder has no README.md"
-  if [ "$os" = linux ]; then
-    says github.com/cogentcore/webgpu go version -m "$folder/lmcipher"
+  if [[ $os == linux || $os/$arch == windows/amd64 ]]; then
+    says github.com/cogentcore/webgpu go version -m "$folder"/lmcipher*
     says '== wgpu-native ==' cat "$folder/licenses.txt"
+  fi
+  if [ "$os/$arch" = windows/amd64 ]; then
+    says '== MinGW-w64 ==' cat "$folder/licenses.txt"
+    for library in $(x86_64-w64-mingw32-objdump --private-headers "$folder/lmcipher.exe" | sed -n 's/.*DLL Name: //p'); do
+      [[ ${library,,} =~ $comes_with_windows ]] || fail "lmcipher.exe needs $library"
+    done
+    says llvmpipe "$root/.ci/wine" "$folder/lmcipher.exe" backends --backend webgpu
+  elif [ "$os" = linux ]; then
     glibc=$(readelf --version-info "$folder/lmcipher" | grep -oE 'GLIBC_[0-9.]+' | sort -V | tail -1)
     says "glibc ${glibc#GLIBC_} or later" cat "$folder/docs/install.md"
     if [ "$arch" != "$(go env GOHOSTARCH)" ]; then

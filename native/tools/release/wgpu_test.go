@@ -34,20 +34,24 @@ func TestEveryRustCrateHasANotice(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, arch := range []string{"amd64", "arm64"} {
-		library, err := os.ReadFile(filepath.Join(folder, "wgpu/lib/linux", arch, "libwgpu_native.a"))
+	for _, target := range allTargets {
+		if target.triple == "" {
+			continue
+		}
+		library, err := os.ReadFile(filepath.Join(folder, "wgpu/lib", target.String(), "libwgpu_native.a"))
 		if err != nil {
 			t.Fatal(err)
 		}
-		// The table of long names comes before the first object.
-		table, _, _ := bytes.Cut(library, []byte("\x7fELF"))
+		// The table of long names is the archive's member "//". Each member's header ends in "`\n".
+		_, table, _ := bytes.Cut(library, []byte("//              "))
+		table = bytes.SplitN(table, []byte("`\n"), 3)[1]
 		crates := regexp.MustCompile(`(\w+)(?:-[0-9a-f]{16})?\.[\w.-]+\.rcgu\.o/\n`).FindAllSubmatch(table, -1)
 		if len(crates) < 50 {
-			t.Fatalf("%s: found only %d objects", arch, len(crates))
+			t.Fatalf("%s: found only %d objects", target, len(crates))
 		}
 		for _, crate := range crates {
 			if !slices.Contains(named, string(crate[1])) {
-				t.Fatalf("%s: wgpu.txt does not name %s", arch, crate[1])
+				t.Fatalf("%s: wgpu.txt does not name %s", target, crate[1])
 			}
 		}
 	}
