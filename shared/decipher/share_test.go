@@ -32,13 +32,13 @@ func TestHelpersChangeNoAnswer(t *testing.T) {
 			t.Fatal(err)
 		}
 		want, team := solve(t, made.Ciphertext, c.Options), sharetest.New(t)
-		// A helper that has done every step leaves the leader none. One that has taken no step must still get to the end.
-		for _, n := range []int{1 << 30, 1} {
+		// The first helper takes no step, and must still get to the end. Neither of the others sees all that the leader does.
+		for _, n := range []int{1 << 30, 2, 1} {
 			c.Share = team.Helper(n)
 			_, _ = decipher.Solve(t.Context(), []byte(made.Ciphertext), languages.Load, c.Options) // its answer does not count
 		}
 		c.Share = team.Leader
-		if got := solve(t, made.Ciphertext, c.Options); !reflect.DeepEqual(got, want) || team.Received == 0 || team.Own > 0 {
+		if got := solve(t, made.Ciphertext, c.Options); !reflect.DeepEqual(got, want) || team.Received == 0 {
 			t.Errorf("%s: having received %d steps and done %d, the leader found\n%+v\nand alone\n%+v", made.Cipher, team.Received, team.Own, got, want)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"lmcipher/shared/decipher/internal/read"
 	"lmcipher/shared/decipher/internal/score"
-	"lmcipher/shared/internal/share"
 	"lmcipher/shared/ngram"
 )
 
@@ -39,6 +38,8 @@ type Pool struct {
 	// required are the cribs that every key must hold. A long puzzle is solved without
 	// its cribs, which are only checked at the end.
 	required []read.Crib
+	// memo is set only during RunAsStep.
+	memo *memo
 }
 
 // NewPool returns an empty pool. sample is as for [score.New].
@@ -48,11 +49,6 @@ func NewPool(p Problem, search Search, allowed read.Allowed, sample int) *Pool {
 		pool.required = p.Cribs
 	}
 	return pool
-}
-
-// Step is share.Step for a part of a pool's search. inputs are all that the result depends on, besides the text and the model.
-func Step[T any](p *Pool, do func() T, inputs ...any) (T, bool) {
-	return share.Step(p.Share, do, p.Model.Name, p.Scorer.Text, p.Scorer.Free, p.Scorer.Given, p.Scorer.Spaced, inputs)
 }
 
 // Candidates returns the keys that have been scored, best first.
@@ -97,7 +93,7 @@ func (p *Pool) add(key []uint8, near *Candidate, cutoff *score.Cutoff) *Candidat
 	if near != nil {
 		cutoff.Slack = slack + max(near.KeyCost-keyCost, -slack/2)
 	}
-	if textCost := p.Scorer.Cost(letters, cutoff); textCost != score.Infinite {
+	if textCost := p.textCost(letters, near, cutoff); textCost != score.Infinite {
 		return p.keep(slices.Clone(key), textCost, keyCost)
 	}
 	return nil

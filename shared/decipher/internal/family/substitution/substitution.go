@@ -71,7 +71,9 @@ func (s *search) Describe(key []uint8) family.Description {
 	return d
 }
 
-func (s *search) Run(effort int) {
+func (s *search) Run(effort int) { s.RunAsStep(effort, func() { s.run(effort) }) }
+
+func (s *search) run(effort int) {
 	text := s.Scorer
 	for _, allowed := range s.Placements(func(allowed read.Allowed) ngram.Cost { return s.estimate(allowed, effort) }) {
 		s.beams(allowed, effort)
@@ -166,16 +168,16 @@ var (
 // beams runs the beam searches of an effort. With word breaks the words' beam seldom needs to be
 // wide, and the letters' helps where many words are names, or misspelt.
 func (s *search) beams(allowed read.Allowed, effort int) {
-	// The name tells a guide from the others of this search.
-	run := func(name string, g guide, size beamSize) {
+	// The name tells a guide from the others of this effort.
+	run := func(name string, g func() guide, size beamSize) {
 		scale := func(n int) int { return max(min(n, 50), n*100/max(100, s.Scorer.Length())) }
-		keys, _ := family.Step(s.Pool, func() (best [][]uint8) {
-			keys, costs := beam(s.Scorer, g, allowed, beamLimits{scale(size.width), margin + ngram.Cost(effort)*margin/4}, s.Expired)
+		keys := s.Remember(fmt.Sprint(name, allowed), func() (best [][]uint8) {
+			keys, costs := beam(s.Scorer, g(), allowed, beamLimits{scale(size.width), margin + ngram.Cost(effort)*margin/4}, s.Expired)
 			for i := 0; i < min(len(keys), scale(size.scored)) && costs[i] <= costs[0]+margin; i++ {
 				best = append(best, keys[i])
 			}
 			return best
-		}, "beam", name, allowed, effort)
+		})
 		for i, key := range keys {
 			if i > 0 && s.Expired() {
 				break
@@ -184,19 +186,19 @@ func (s *search) beams(allowed read.Allowed, effort int) {
 		}
 	}
 	if !s.Scorer.Spaced {
-		run("letters", s.guideByLetters(), unspacedBeams[effort])
+		run("letters", s.guideByLetters, unspacedBeams[effort])
 		return
 	}
 	// The shorter the puzzle, the more its words' order matters, which the beam does not see.
 	if width := wordWidths[effort]; width > 0 {
-		run("words", s.guideByWords(), beamSize{width, width * 16 / max(16, s.Scorer.Length())})
+		run("words", s.guideByWords, beamSize{width, width * 16 / max(16, s.Scorer.Length())})
 	}
 	if effort > 0 {
-		run("letters", s.guideByLetters(), beamSize{1000 << effort, 250 << effort})
+		run("letters", s.guideByLetters, beamSize{1000 << effort, 250 << effort})
 	}
 	if effort == 1 {
 		for i, g := range s.compoundGuides() {
-			run(fmt.Sprint("compound ", i), g, beamSize{500, 50})
+			run(fmt.Sprint("compound ", i), func() guide { return g }, beamSize{500, 50})
 		}
 	}
 }
