@@ -2,7 +2,6 @@ package selmcmd
 
 import (
 	"cmp"
-	"encoding/hex"
 	"fmt"
 	"os"
 	"strings"
@@ -14,32 +13,6 @@ import (
 	"lmcipher/native/hub"
 	"lmcipher/shared/envelope"
 )
-
-// A report is what anyone can read from a ciphertext.
-type report struct {
-	Version int     `json:"version"`
-	Armored bool    `json:"armored"`
-	Variant string  `json:"variant"`
-	Tune    string  `json:"tune"`
-	Model   string  `json:"model"`
-	ModelID string  `json:"modelId"`
-	Secret  string  `json:"secret"`
-	Argon2  *argon2 `json:"argon2id,omitempty"`
-	// Format 1 has the first three of these, and format 2 the last.
-	ChunkBytes  int `json:"chunkBytes,omitempty"`
-	Dim         int `json:"dim,omitempty"`
-	Bits        int `json:"bits,omitempty"`
-	ChunkTokens int `json:"chunkTokens,omitempty"`
-	// MessageBytes is nil if the format hides it.
-	MessageBytes    *int64 `json:"messageBytes"`
-	CiphertextBytes int64  `json:"ciphertextBytes"`
-}
-
-type argon2 struct {
-	MemoryKiB uint32 `json:"memoryKiB"`
-	Passes    uint8  `json:"passes"`
-	Lanes     uint8  `json:"lanes"`
-}
 
 // InspectCommand returns "lmcipher inspect".
 func InspectCommand() *cobra.Command {
@@ -60,7 +33,7 @@ only decrypt can tell that a file is genuine.`,
 			if asJSON {
 				return fileio.WriteJSON(os.Stdout, r)
 			}
-			_, err = fmt.Print(r)
+			_, err = fmt.Print(describe(r))
 			return err
 		},
 	}
@@ -68,36 +41,22 @@ only decrypt can tell that a file is genuine.`,
 	return cmd
 }
 
-func inspect(args []string) (report, error) {
+func inspect(args []string) (envelope.Summary, error) {
 	in, err := fileio.OpenInput(args)
 	if err != nil {
-		return report{}, err
+		return envelope.Summary{}, err
 	}
 	defer in.Close()
 	reader, err := envelope.NewReader(in)
 	if err != nil {
-		return report{}, err
+		return envelope.Summary{}, err
 	}
-	length, err := reader.Skim(nil)
-	if err != nil {
-		return report{}, err
-	}
-	h := reader.Header
-	r := report{
-		Version: h.Version, Armored: reader.Armored, Variant: h.Variant.String(), Tune: h.Tune.String(),
-		Model: cmp.Or(hub.Known(h.StoredModelID()), h.ModelName), ModelID: hex.EncodeToString(h.StoredModelID()), Secret: "key",
-		ChunkBytes: h.ChunkBytes, Dim: h.Dim(h.ChunkBytes), Bits: h.Bits, ChunkTokens: h.ChunkTokens, CiphertextBytes: in.BytesRead,
-	}
-	if length >= 0 {
-		r.MessageBytes = &length
-	}
-	if h.HasPassphrase() {
-		r.Secret, r.Argon2 = "passphrase", (*argon2)(&h.Argon2)
-	}
-	return r, nil
+	summary, err := reader.Summarise()
+	summary.Model, summary.CiphertextBytes = cmp.Or(hub.Known(reader.Header.StoredModelID()), summary.Model), in.BytesRead
+	return summary, err
 }
 
-func (r report) String() string {
+func describe(r envelope.Summary) string {
 	form, model, secret := "binary", r.Model, r.Secret
 	if r.Armored {
 		form = "armored"
