@@ -9,6 +9,7 @@ usage: ./build.sh              build all that this machine can
        ./build.sh native       build bin/lmcipher
        ./build.sh torch        the same, with the libtorch back end too
        ./build.sh site         build site/dist, and a bin/lmcipher that serves it
+       ./build.sh npm          write the npm package to dist/
        ./build.sh worker       build the Cloudflare Worker
        ./build.sh dist [OS/ARCH...]
                                write archives and their checksums to dist/
@@ -93,6 +94,7 @@ case "$*" in
   "") all ;;
   native) native ;;
   site) site ;;
+  npm) wasm/npm/build.sh --pack dist ;;
   worker) wasm/worker/build.sh ;;
   torch) native/internal/torch/with-libtorch.sh "${build[@]}" -tags torch ./native/cmd/lmcipher ;;
   dist | "dist "*) dist "${@:2}" ;;

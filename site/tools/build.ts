@@ -48,7 +48,7 @@ const packageFiles: Plugin = {
   name: "package-files",
   setup(hooks) {
     hooks.onLoad({ filter: /build.manifest\.js$/ }, ({ path: manifest }) => ({
-      contents: fs.readFileSync(manifest, "utf8").replace(/(?<=new URL\(")[^"]+/g, (file) => {
+      contents: fs.readFileSync(manifest, "utf8").replace(/(?<=new URL\(")([^"?]+)[^"]*/g, (_, file: string) => {
         fs.copyFileSync(path.join(path.dirname(manifest), file), path.join(out, "assets", path.basename(file)));
         return path.basename(file);
       }),

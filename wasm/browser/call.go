@@ -9,22 +9,39 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
-// A host is what the calls need from the browser.
+// A host is what the calls need from the main thread.
 type host interface {
-	// progress sends the page a report at once.
+	// progress sends the caller a report at once.
 	progress(json []byte)
 	// language returns the file of a language model.
 	language(code string) ([]byte, error)
+
+	// recruit asks for helpers, who need not do the steps that are done.
+	recruit(o offer, done []string)
+	// claim reports whether a step is this worker's to do. If not, a leader gets its result. A leader
+	// that is still waiting for that at the deadline, which is zero for none, is given the step.
+	claim(step string, deadline time.Time) (result []byte, mine bool)
+	// publish sends the leader the result of a helper's step.
+	publish(step string, result []byte)
 }
 
-// A call is one request from a page. A page cancels it by ending the worker,
+// A request is a call as it arrives.
+type request struct {
+	name       string
+	args, data []byte
+}
+
+// A call is one request at work. It is cancelled by ending the worker,
 // and with it all state, so no call may depend on an earlier one.
 type call struct {
 	host host
-	// data is the bytes that came with the arguments.
-	data []byte
+	// data is the bytes that came with the arguments, and request is all that came.
+	data    []byte
+	request request
+	team    team
 }
 
 // bulk is embedded in a result that has bytes too many to send as JSON. They
@@ -78,6 +95,7 @@ func (c *call) run(name string, args []byte) (text, data []byte, err error) {
 	if do == nil {
 		return nil, nil, fmt.Errorf("the core has no call named %q", name)
 	}
+	c.request = request{name, args, c.data}
 	result, err := do(c, args)
 	if err != nil {
 		return nil, nil, err

@@ -12,6 +12,7 @@ import (
 
 // A testHost keeps progress reports, and reads language models from the source tree.
 type testHost struct {
+	host      // only a call that shares its work needs the rest
 	reports   [][]byte
 	languages []string
 }
@@ -58,11 +59,11 @@ func TestTheAnimationEndsOnTheMessage(t *testing.T) {
 	for _, repeats := range []int{1, 600} {
 		message, h := bytes.Repeat([]byte("Lunch is at noon, señor. "), repeats), new(testHost)
 		key, _ := ask[string](t, h, "newKey", nil, nil)
-		_, ciphertext := ask[cipherResult](t, h, "encrypt", encryptArgs{Secret: secret{Key: key}}, message)
+		_, ciphertext := ask[cipherResult](t, h, "encryptOnPage", encryptArgs{Secret: secret{Key: key}}, message)
 
 		var animations [][]snapshot
 		for _, text := range h.reports {
-			var report cipherProgress
+			var report animatedProgress
 			if err := json.Unmarshal(text, &report); err != nil {
 				t.Fatal(err)
 			}

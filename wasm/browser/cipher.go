@@ -11,34 +11,67 @@ import (
 
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
-	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/models/tiny"
 	"lmcipher/shared/selm"
-	"lmcipher/wasm/browser/internal/lesson"
 )
 
 func init() {
 	register("newKey", func(*call, struct{}) (string, error) { return string(envelope.NewKey().File()), nil })
 	register("readKey", readKey)
-	registerWithProgress("encrypt", encrypt)
-	register("surprisal", surprisal)
+	registerWithProgress("encrypt", func(c *call, a encryptArgs, report func(cipherProgress)) (cipherResult, error) {
+		return encrypt(c, a, nil, report)
+	})
 	register("armor", armor)
 	registerWithProgress("decrypt", decrypt)
-	register("guess", guess)
+	register("inspect", inspect)
+	register(helpCipher, func(c *call, _ struct{}) (struct{}, error) {
+		return struct{}{}, selm.Help(context.Background(), tinyBackend(), c.data, sharer{call: c}.Share)
+	})
 }
 
 // tinyBackend runs the built-in model. It uses one thread, which is all that wasm has.
 var tinyBackend = sync.OnceValue(func() backend.Backend { return cpu.New(tiny.Model(), 1) })
 
+// The helpers of an encryption or a decryption make the call helpCipher. More of them would often have no part to do.
+const helpCipher, mostCipherHelpers = "helpCipher", 64
+
+// A sharer is a selm.Sharer whose helpers are other workers.
+type sharer struct {
+	backend.Backend
+	call *call
+}
+
+func (s sharer) Offer(work []byte) {
+	s.call.team.offer = &offer{request{helpCipher, []byte("null"), work}, mostCipherHelpers}
+}
+
+func (s sharer) Share(step string, do func() any) []byte {
+	return s.call.share(context.Background(), step, do)
+}
+
+// backend returns the built-in model, with helpers if the call may have them.
+func (c *call) backend() backend.Backend {
+	if c.team.role == leader {
+		return selm.Sharer(sharer{tinyBackend(), c})
+	}
+	return tinyBackend()
+}
+
+// keyFileError marks an error as the fault of a key file's contents.
+func keyFileError(err error) error { return codedError{"keyfile", err} }
+
 // readKey returns the key file in c.data as keygen would write it.
 func readKey(c *call, _ struct{}) (string, error) {
 	keys, err := envelope.ReadKeys(bytes.NewReader(c.data))
+	if err != nil {
+		return "", keyFileError(err)
+	}
 	var file []byte
 	for _, key := range keys {
 		file = append(file, key.File()...)
 	}
-	return string(file), err
+	return string(file), nil
 }
 
 // A secret is the text of a key file, or else a passphrase.
@@ -51,19 +84,17 @@ func (s secret) parse() (envelope.Secret, error) {
 	if s.Passphrase != "" {
 		return envelope.Passphrase(s.Passphrase), nil
 	}
-	key, err := envelope.ReadKeys(strings.NewReader(s.Key))
+	keys, err := envelope.ReadKeys(strings.NewReader(s.Key))
 	if err != nil {
-		return nil, fmt.Errorf("the key's box: %w", err)
+		return nil, keyFileError(err)
 	}
-	return key, nil
+	return keys, nil
 }
 
 type cipherProgress struct {
 	// Bytes of the message are done, out of Total, which is an estimate when decrypting.
 	Bytes int64 `json:"bytes"`
 	Total int64 `json:"total"`
-	// Frames is sent once, when the start of a message has been memorised.
-	Frames []snapshot `json:"frames,omitempty"`
 }
 
 // A cipherResult has the ciphertext or the message as its bulk data.
@@ -78,41 +109,27 @@ type encryptArgs struct {
 	Compact bool   `json:"compact"`
 }
 
-// encrypt returns the binary ciphertext of c.data.
-func encrypt(c *call, a encryptArgs, report func(cipherProgress)) (cipherResult, error) {
+// encrypt returns the binary ciphertext of c.data. trace may be nil.
+func encrypt(c *call, a encryptArgs, trace func(selm.Step), report func(cipherProgress)) (cipherResult, error) {
 	key, err := a.Secret.parse()
 	if err != nil {
 		return cipherResult{}, err
 	}
-	start, total := time.Now(), int64(len(c.data))
+	if keys, ok := key.(envelope.Keys); ok {
+		if key, err = keys.One(); err != nil {
+			return cipherResult{}, keyFileError(err)
+		}
+	}
+	options := selm.Options{ModelName: tiny.Name, Trace: trace, Progress: func(s selm.Stats) {
+		report(cipherProgress{s.Bytes, int64(len(c.data))})
+	}}
+	if a.Compact {
+		options.Variant = envelope.Compact
+	}
+	start := time.Now()
 	var out bytes.Buffer
-	var steps recording
-	var framesSent bool
-	var framesErr error
-	options := selm.Options{
-		ModelName: tiny.Name,
-		Trace:     steps.add,
-		Progress: func(s selm.Stats) {
-			if !framesSent && steps.complete() {
-				var frames []snapshot
-				frames, framesErr = steps.frames(context.Background(), tinyBackend())
-				framesSent = true
-				report(cipherProgress{Total: total, Frames: frames})
-			}
-			report(cipherProgress{Bytes: s.Bytes, Total: total})
-		},
-	}
-	if a.Compact { // its search has no steps that the animation could replay
-		options.Variant, options.Trace = envelope.Compact, nil
-	}
-	_, err = selm.Encrypt(context.Background(), &out, bytes.NewReader(c.data), key, tinyBackend(), options)
-	err = errors.Join(err, framesErr)
+	_, err = selm.Encrypt(context.Background(), &out, bytes.NewReader(c.data), key, c.backend(), options)
 	return cipherResult{bulk{out.Bytes()}, time.Since(start).Seconds(), options.Variant.String()}, err
-}
-
-// surprisal returns what each character costs the model, for as much of c.data as the page shows.
-func surprisal(c *call, _ struct{}) ([]lesson.Character, error) {
-	return lesson.Surprisal(context.Background(), tinyBackend(), c.data, recordedChunks*64)
 }
 
 // armor returns the binary ciphertext in c.data as text.
@@ -130,35 +147,31 @@ func decrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, erro
 	if err != nil {
 		return cipherResult{}, err
 	}
-	switch wanted := src.Header.HasPassphrase(); {
-	case wanted && s.Passphrase == "":
-		return cipherResult{}, fmt.Errorf("%w; choose Passphrase, and type it", src.Header.CheckSecretKind(false))
-	case !wanted && s.Key == "":
-		return cipherResult{}, fmt.Errorf("%w; load its key file", src.Header.CheckSecretKind(true))
-	}
 	key, err := s.parse()
 	if err != nil {
 		return cipherResult{}, err
 	}
 	start := time.Now()
 	var out bytes.Buffer
-	err = selm.Decrypt(context.Background(), &out, src, key, selm.Using(tinyBackend()), func(n int64) {
-		report(cipherProgress{Bytes: n, Total: max(src.Estimate(int64(len(c.data))), n)})
+	err = selm.Decrypt(context.Background(), &out, src, key, selm.Using(c.backend()), func(n int64) {
+		report(cipherProgress{n, max(src.Estimate(int64(len(c.data))), n)})
 	})
 	if errors.Is(err, selm.ErrModel) {
-		err = fmt.Errorf("%w: this page has only the model tiny; decrypt this file with the command line", selm.ErrModel)
+		err = fmt.Errorf("%w: only the model tiny is built in; decrypt this file with the command line", selm.ErrModel)
 	}
 	return cipherResult{bulk{out.Bytes()}, time.Since(start).Seconds(), src.Header.Variant.String()}, err
 }
 
-// guess returns the start of what the ciphertext in c.data says under random projections,
-// which is what a wrong key would give if it were not refused first.
-func guess(c *call, _ struct{}) ([]byte, error) {
+// inspect returns the public facts of the ciphertext in c.data.
+func inspect(c *call, _ struct{}) (envelope.Summary, error) {
 	src, err := envelope.NewReader(bytes.NewReader(c.data))
 	if err != nil {
-		return nil, err
+		return envelope.Summary{}, err
 	}
-	random := func(uint64) subspace.Seed { return subspace.Seed(envelope.NewKey()) }
-	text, err := selm.Guess(context.Background(), src, tinyBackend(), random, recordedChunks*64)
-	return append([]byte{}, text...), err // nil would reach the page as null
+	summary, err := src.Summarise()
+	summary.CiphertextBytes = int64(len(c.data))
+	if src.Header.IsFor(tiny.Model().ID()) {
+		summary.Model = tiny.Name
+	}
+	return summary, err
 }

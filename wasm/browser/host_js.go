@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"syscall/js"
+	"time"
 )
 
 // version is set by the package's build, which gives the worker's script the same value. The script refuses a core whose version differs.
@@ -15,14 +16,14 @@ func main() {
 	w := worker{js.Global().Get("lmcipherHost")}
 	w.Call("ready", version, js.FuncOf(func(_ js.Value, args []js.Value) any {
 		// A call may wait for a download, and a callback that blocks would deadlock with JavaScript.
-		go w.serve(args[0].String(), args[1].String(), bytesFrom(args[2]))
+		go w.serve(args[0].String(), args[1].String(), bytesFrom(args[2]), role(args[3].String()))
 		return nil
 	}))
 	select {}
 }
 
-func (w worker) serve(name, args string, data []byte) {
-	c := call{host: w, data: data}
+func (w worker) serve(name, args string, data []byte, r role) {
+	c := call{host: w, data: data, team: team{role: r}}
 	result, bulkData, err := c.run(name, []byte(args))
 	if err != nil {
 		w.Call("error", errorCode(err), err.Error())
@@ -30,8 +31,7 @@ func (w worker) serve(name, args string, data []byte) {
 	}
 	reply := js.Null()
 	if bulkData != nil {
-		reply = js.Global().Get("Uint8Array").New(len(bulkData))
-		js.CopyBytesToJS(reply, bulkData)
+		reply = arrayOf(bulkData)
 	}
 	w.Call("result", string(result), reply)
 }
@@ -45,6 +45,31 @@ func (w worker) language(code string) ([]byte, error) {
 	}
 	return bytesFrom(file), nil
 }
+
+func (w worker) recruit(o offer, done []string) {
+	steps := make([]any, len(done))
+	for i, step := range done {
+		steps[i] = step
+	}
+	w.Call("recruit", map[string]any{"name": o.name, "args": string(o.args), "data": arrayOf(o.data)}, o.mostHelpers, steps)
+}
+
+func (w worker) claim(step string, deadline time.Time) (result []byte, mine bool) {
+	question := map[string]any{"about": "step", "step": step}
+	if !deadline.IsZero() {
+		question["waitMs"] = time.Until(deadline).Milliseconds()
+	}
+	switch answer, err := w.ask(question); {
+	case err != nil:
+		return nil, true
+	case answer.Type() == js.TypeString:
+		return nil, answer.String() == "yours"
+	default:
+		return bytesFrom(answer), false
+	}
+}
+
+func (w worker) publish(step string, result []byte) { w.Call("publish", step, arrayOf(result)) }
 
 // ask sends the main thread a Question, as protocol.ts defines it, and waits for the answer.
 func (w worker) ask(question map[string]any) (answer js.Value, err error) {
@@ -64,6 +89,12 @@ func (w worker) ask(question map[string]any) (answer js.Value, err error) {
 	w.Call("ask", question).Call("then", answered, failed)
 	<-done
 	return answer, err
+}
+
+func arrayOf(data []byte) js.Value {
+	array := js.Global().Get("Uint8Array").New(len(data))
+	js.CopyBytesToJS(array, data)
+	return array
 }
 
 func bytesFrom(array js.Value) []byte {

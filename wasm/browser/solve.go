@@ -2,11 +2,8 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 
 	"lmcipher/shared/decipher"
 	"lmcipher/shared/ngram"
@@ -44,6 +41,13 @@ type solveArgs struct {
 	Program bool `json:"program,omitempty"`
 }
 
+func (a solveArgs) options() decipher.Options {
+	return decipher.Options{
+		Language: a.Language, Hints: a.Hints, Cribs: a.Cribs, NoSelf: a.NoSelf, Homophonic: a.Homophonic,
+		Cipher: a.Cipher, Alphabet: a.Alphabet, Top: a.Top, Exact: a.Exact, Order: a.Order,
+	}
+}
+
 type solution struct {
 	// bulk is the integer program, if it was asked for.
 	bulk
@@ -54,16 +58,6 @@ type solution struct {
 	// Untried lists the languages that the solver wanted to try, but whose models could not be fetched.
 	Untried []string `json:"untried,omitempty"`
 }
-
-// A timeLimit is a context whose start can be moved, so that downloads do not count against it.
-// The solver polls its Deadline. Done never closes, since no timer fires while wasm is busy.
-type timeLimit struct {
-	context.Context
-	start time.Time
-	limit time.Duration
-}
-
-func (s *timeLimit) Deadline() (time.Time, bool) { return s.start.Add(s.limit), s.limit > 0 }
 
 // maxProgramBytes keeps an integer program from using up the worker's memory. At order 3 one takes 2 MB a letter.
 const maxProgramBytes = 64_000_000
@@ -79,40 +73,22 @@ func (f *programFile) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func solve(c *call, a solveArgs, report func(decipher.Progress)) (s solution, err error) {
-	clock := &timeLimit{context.Background(), time.Now(), time.Duration(a.Timeout * float64(time.Second))}
-	used := map[string]*ngram.Model{}
-	library := func(_ context.Context, language string) (*ngram.Model, error) {
-		asked := time.Now()
-		model, err := c.model(language)
-		if clock.start = clock.start.Add(time.Since(asked)); err != nil {
-			if !slices.Contains(s.Untried, language) {
-				s.Untried = append(s.Untried, language)
-			}
-			return nil, err
-		}
-		if used[model.Name] == nil {
-			used[model.Name] = model
-		}
-		return model, nil
-	}
-	options := decipher.Options{
-		Language: a.Language, Hints: a.Hints, Cribs: a.Cribs, NoSelf: a.NoSelf, Homophonic: a.Homophonic,
-		Cipher: a.Cipher, Alphabet: a.Alphabet, Top: a.Top, Exact: a.Exact, Order: a.Order,
-		Align: true, Progress: report,
-	}
+func solve(c *call, a solveArgs, report func(decipher.Progress)) (solution, error) {
+	options := a.options()
+	options.Align, options.Progress = true, report
 	var program programFile
 	if a.Program {
 		options.Program = &program
 	}
-	if s.Result, err = decipher.Solve(clock, []byte(a.Text), library, options); err != nil {
+	s, err := c.search([]byte(a.Text), options, a.Timeout)
+	if err != nil {
 		if note := (decipher.Note{}); errors.As(err, &note) && note.Option == "homophonic" {
 			err = fmt.Errorf("%w; try “A letter may have several symbols”, under Options", err)
 		}
-		return s, err
+		return solution{}, err
 	}
-	s.Seconds, s.data = time.Since(clock.start).Seconds(), program.text
-	s.Layout = newLayout(s.Result.Cells, s.Result.Reading, s.Result.Spaced, used[s.Result.Language].Alphabet)
-	s.Result.Cells = nil
-	return s, nil
+	r := s.result
+	layout := newLayout(r.Cells, r.Reading, r.Spaced, s.models[r.Language].Alphabet)
+	r.Cells = nil
+	return solution{bulk{program.text}, r, layout, s.seconds, s.untried}, nil
 }

@@ -87,10 +87,13 @@ async function bundleWorker(version: string): Promise<Buffer> {
   return Buffer.concat(outputFiles.map(({ contents }) => contents));
 }
 
-/** Writes the module that src/bridge/manifest.d.ts describes. Each URL is a literal, which is the form that bundlers follow. */
+/**
+ * Writes the module that src/bridge/manifest.d.ts describes. Each URL is a literal, which is the form that bundlers
+ * follow. Its query keeps Vite from turning a small file into a data: URL, which a content policy may refuse.
+ */
 function writeManifest(core: Stored, worker: Stored, languages: [string, Stored][]) {
   const asset = ({ file, packedBytes, bytes }: Stored) =>
-    `{ url: new URL("${assetFolder}/${file}", import.meta.url), packedBytes: ${packedBytes}, bytes: ${bytes} }`;
+    `{ url: new URL("${assetFolder}/${file}?no-inline", import.meta.url), packedBytes: ${packedBytes}, bytes: ${bytes} }`;
   const entries = languages.map(([code, model]) => `  ${code}: ${asset(model)},\n`).join("");
   fs.writeFileSync(
     "build/manifest.js",

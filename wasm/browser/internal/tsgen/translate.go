@@ -12,7 +12,8 @@ import (
 // A translator turns Go types into the TypeScript types of their JSON.
 //
 // It takes no slice, map or pointer to be nil, so a field that can be nil must
-// have omitempty or omitzero, which make it optional.
+// have omitempty or omitzero, which make it optional. Only a pointer to a number,
+// string or boolean, which has no other use, may be null.
 type translator struct {
 	// declarations holds the named types that were met, by their TypeScript names.
 	declarations map[string]declaration
@@ -110,11 +111,21 @@ func (t *translator) fields(structure *types.Struct, allOptional bool) (lines []
 			t.fail("the field %s needs a json tag", field.Name())
 		case allOptional || strings.Contains(options, "omit"):
 			lines = append(lines, name+"?: "+t.translate(field.Type())+";")
+		case isPointerToBasic(field.Type()):
+			lines = append(lines, name+": "+t.translate(field.Type())+" | null;")
 		default:
 			lines = append(lines, name+": "+t.translate(field.Type())+";")
 		}
 	}
 	return lines
+}
+
+func isPointerToBasic(goType types.Type) bool {
+	pointer, ok := goType.(*types.Pointer)
+	if ok {
+		_, ok = pointer.Elem().(*types.Basic)
+	}
+	return ok
 }
 
 // stringConstants returns, quoted, the values that a string type's package declares for it.

@@ -5,8 +5,12 @@ import type { Bytes } from "./protocol";
 export interface Calls {
   armor: { args: null; result: string; progress: never };
   decrypt: { args: Secret; result: CipherResult; progress: CipherProgress };
+  decryptOnPage: { args: Secret; result: CipherResult; progress: CipherProgress };
   encrypt: { args: EncryptArgs; result: CipherResult; progress: CipherProgress };
+  encryptOnPage: { args: EncryptArgs; result: CipherResult; progress: AnimatedProgress };
   guess: { args: null; result: string; progress: never };
+  helpCipher: { args: null; result: null; progress: never };
+  inspect: { args: null; result: Summary; progress: never };
   learnAsk: { args: GameArgs; result: Intercept; progress: number };
   learnCaesar: { args: CaesarArgs; result: CaesarResult; progress: never };
   learnChallenge: { args: GameArgs; result: Challenge; progress: number };
@@ -22,12 +26,21 @@ export interface Calls {
   makePuzzle: { args: MakeArgs; result: Exercise; progress: never };
   newKey: { args: null; result: string; progress: never };
   openToken: { args: TokenArgs; result: Exercise; progress: never };
+  puzzleFromFile: { args: PuzzleFileArgs; result: Puzzle; progress: never };
   readKey: { args: null; result: string; progress: never };
   readPuzzle: { args: SolveArgs; result: Layout; progress: never };
   readText: { args: null; result: string; progress: never };
   readWithoutHeadings: { args: SolveArgs; result: Layout; progress: never };
   solve: { args: SolveArgs; result: Solution; progress: Progress };
+  solveFile: { args: SolveFileArgs; result: Result; progress: Progress };
   surprisal: { args: null; result: Character[]; progress: never };
+}
+
+/** lmcipher/wasm/browser.animatedProgress */
+export interface AnimatedProgress {
+  bytes: number;
+  total: number;
+  frames?: Snapshot[];
 }
 
 /** lmcipher/shared/decipher.Answer */
@@ -44,6 +57,13 @@ export interface Answer {
   shift?: number;
   multiplier?: number;
   rule?: string;
+}
+
+/** lmcipher/shared/envelope.Argon2 */
+export interface Argon2 {
+  memoryKiB: number;
+  passes: number;
+  lanes: number;
 }
 
 /** lmcipher/wasm/browser.caesarArgs */
@@ -89,7 +109,6 @@ export interface Character {
 export interface CipherProgress {
   bytes: number;
   total: number;
-  frames?: Snapshot[];
 }
 
 /** lmcipher/wasm/browser.cipherResult */
@@ -232,6 +251,17 @@ export interface Puzzle {
   rule?: string;
 }
 
+/** lmcipher/wasm/browser.puzzleFileArgs */
+export interface PuzzleFileArgs {
+  textBytes: number;
+  language?: string;
+  cipher?: string;
+  alphabet?: string;
+  keyword?: string;
+  groups?: boolean;
+  seed?: number;
+}
+
 /** lmcipher/shared/decipher.Result */
 export interface Result {
   plaintext: string;
@@ -340,6 +370,12 @@ export interface SolveArgs {
   program?: boolean;
 }
 
+/** lmcipher/wasm/browser.solveFileArgs */
+export interface SolveFileArgs {
+  options: SolveArgs;
+  textBytes: number;
+}
+
 /** lmcipher/shared/decipher.Stretch */
 export interface Stretch {
   kind: string;
@@ -349,6 +385,24 @@ export interface Stretch {
   key?: Record<string, string>;
   rule?: string;
   unsure?: string[];
+}
+
+/** lmcipher/shared/envelope.Summary */
+export interface Summary {
+  version: number;
+  armored: boolean;
+  variant: string;
+  tune: string;
+  model: string;
+  modelId: string;
+  secret: string;
+  argon2id?: Argon2;
+  chunkBytes?: number;
+  dim?: number;
+  bits?: number;
+  chunkTokens?: number;
+  messageBytes: number | null;
+  ciphertextBytes: number;
 }
 
 /** lmcipher/wasm/browser.symbol */

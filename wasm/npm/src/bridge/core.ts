@@ -1,9 +1,11 @@
 // The "core" is the Go library, compiled to wasm and run in workers. This file is how it is called.
 import { platform } from "#platform";
 import { CoreError, LmcipherError, messageOf } from "../errors";
+import { onAbort } from "./abort";
 import { loadProgram } from "./assets";
 import type { Calls } from "./calls.gen";
 import type { Bytes, Call, Result } from "./protocol";
+import { Team } from "./team";
 import { Thread } from "./thread";
 
 export interface CallOptions<Progress> {
@@ -13,10 +15,13 @@ export interface CallOptions<Progress> {
   signal?: AbortSignal;
   /** If this throws, the call is stopped, and rejects with what was thrown. */
   onProgress?: (progress: Progress) => void;
+  /** The most workers that a long call keeps busy. The default is one for each core. */
+  threads?: number;
 }
 
 interface Job {
   call: Call;
+  threads: number;
   /** It is aborted once the call has been rejected early. */
   stopped: AbortSignal;
   onProgress: (json: string) => void;
@@ -43,11 +48,10 @@ export class Core {
   async call<Name extends keyof Calls>(
     name: Name,
     args: Calls[Name]["args"],
-    { data = new Uint8Array(), signal, onProgress }: CallOptions<Calls[Name]["progress"]> = {},
+    { data = new Uint8Array(), signal, onProgress, threads = platform.cores() }: CallOptions<Calls[Name]["progress"]> = {},
   ): Promise<Calls[Name]["result"]> {
     signal?.throwIfAborted();
     const stopper = new AbortController();
-    const abort = () => stopper.abort(signal?.reason);
     const report = (json: string) => {
       try {
         if (!stopper.signal.aborted) onProgress?.(JSON.parse(json) as Calls[Name]["progress"]);
@@ -55,12 +59,13 @@ export class Core {
         stopper.abort(error);
       }
     };
-    signal?.addEventListener("abort", abort);
+    const stopListening = signal && onAbort(signal, () => stopper.abort(signal.reason));
     const result = await new Promise<Result>((resolve, reject) => {
       stopper.signal.onabort = () => reject(stopper.signal.reason as Error);
-      this.queue.push({ call: { name, args: JSON.stringify(args), data }, stopped: stopper.signal, onProgress: report, resolve, reject });
+      const call = { name, args: JSON.stringify(args), data };
+      this.queue.push({ call, threads, stopped: stopper.signal, onProgress: report, resolve, reject });
       void this.work();
-    }).finally(() => signal?.removeEventListener("abort", abort));
+    }).finally(stopListening);
     return (result.data ? { ...JSON.parse(result.json), data: result.data } : JSON.parse(result.json)) as Calls[Name]["result"];
   }
 
@@ -72,7 +77,7 @@ export class Core {
     this.running--;
   }
 
-  private async run({ call, stopped, onProgress }: Job): Promise<Result> {
+  private async run({ call, threads, stopped, onProgress }: Job): Promise<Result> {
     let thread: Thread | undefined;
     let stopTimer: (() => void) | undefined;
     try {
@@ -81,7 +86,7 @@ export class Core {
       stopped.throwIfAborted();
       thread = this.takeIdle() ?? new Thread(program);
       stopped.addEventListener("abort", () => (stopTimer = platform.after(graceMs, () => thread?.end())));
-      return await thread.run(call, onProgress);
+      return await new Team(program, threads).lead(thread, call, stopped, onProgress);
     } catch (cause) {
       throw cause instanceof LmcipherError ? cause : new CoreError("internal", `the core could not start: ${messageOf(cause)}`, { cause });
     } finally {

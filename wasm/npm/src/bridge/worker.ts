@@ -1,7 +1,7 @@
 // The script of a worker, which hosts the Go core. It is the same in a browser and in Node.
 import "go-glue";
 import { type ErrorCode, LmcipherError, messageOf } from "../errors";
-import type { Answer, Bytes, Question, Reply, Request } from "./protocol";
+import type { Answer, Bytes, Call, Question, Reply, Request, Role } from "./protocol";
 
 /** Filled in by tools/assets.ts. The version is a digest of wasm/browser, which the compiled core also holds. */
 declare const CORE: { version: string };
@@ -11,7 +11,7 @@ declare class Go {
   run(instance: WebAssembly.Instance): Promise<void>;
 }
 
-type Dispatch = (name: string, args: string, data: Bytes) => void;
+type Dispatch = (name: string, args: string, data: Bytes, role: Role) => void;
 
 const post = (reply: Reply, data?: Bytes | null) => self.postMessage(reply, { transfer: data ? [data.buffer] : [] });
 const crash = (error: unknown) => post({ type: "crash", message: messageOf(error) });
@@ -35,6 +35,8 @@ async function start(module: WebAssembly.Module): Promise<Dispatch> {
       },
       ask,
       progress: (json: string) => post({ type: "progress", json }),
+      recruit: (call: Call, mostHelpers: number, done: string[]) => post({ type: "recruit", call, mostHelpers, done }, call.data),
+      publish: (step: string, result: Bytes) => post({ type: "publish", step, result }, result),
       result: (json: string, data: Bytes | null) => post({ type: "result", result: { json, data } }, data),
       error: (code: ErrorCode, message: string) => post({ type: "error", code, message }),
     };
@@ -51,7 +53,7 @@ self.addEventListener("message", ({ data: request }: MessageEvent<Request>) => {
       (core = start(request.module)).catch(crash);
       break;
     case "call":
-      core?.then((dispatch) => dispatch(request.call.name, request.call.args, request.call.data)).catch(crash);
+      core?.then((dispatch) => dispatch(request.call.name, request.call.args, request.call.data, request.role)).catch(crash);
       break;
     case "answer":
       asking?.resolve(request.answer);

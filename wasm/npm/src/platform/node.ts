@@ -21,6 +21,7 @@ export const platform: Platform = {
       const worker = new Worker(source, { eval: true, execArgv: [], env: {} });
       worker.on("message", listener);
       worker.on("error", ({ message }) => listener({ type: "crash", message }));
+      worker.on("exit", () => listener({ type: "crash", message: "the worker ended unexpectedly" }));
       return {
         post: (request) => worker.postMessage(request),
         keepAlive: (busy) => (busy ? worker.ref() : worker.unref()),
