@@ -9,33 +9,31 @@ import (
 	"lmcipher/shared/backend/subspace"
 )
 
-// A projection is a subspace.Backbone on the device. In the tensors that it gives
-// and takes, the token table may be cut down to the rows of a text's tokens,
-// which spares a step most of the model's largest tensor.
+// A projection is the subspace.Backbone of each chunk of a batch, on the device.
 type projection interface {
-	// project returns the backbone plus Pθ. That is valid until the next projection.
-	project(theta tensor.Tensor) []tensor.Tensor
-	// transpose returns Pᵀ·gradients.
-	transpose(gradients []tensor.Tensor) tensor.Tensor
+	// project returns the backbone plus Pθ, for B×D coordinates. That is valid until
+	// the next projection or transpose.
+	project(thetas tensor.Tensor) weights
+	// transposer returns Pᵀ for the gradients of what weights.on returns for these tokens.
+	transposer(tokens tensor.Tensor) func(gradients []tensor.Tensor) tensor.Tensor
 }
 
-// projection returns a space's backbone, with a row in the token table for each of
-// tokens, or with the whole table if tokens is nil.
-func (e *engine) projection(space subspace.Space, tokens []int32) projection {
-	if e.tuned == nil {
-		var tuned []tensor.Tensor
-		for _, t := range e.model.Backbone() {
-			tuned = append(tuned, e.pool.Keep(tensor.Empty(t.Rows, t.Cols)))
-		}
-		e.tuned = tuned
+// backboneDim returns the number of coordinates that a space's backbone uses.
+func backboneDim(space subspace.Space) int {
+	if space.Backbone == nil {
+		return 0
 	}
-	dim := space.Dim - space.Head.Dim()
-	switch backbone := space.Backbone.(type) {
+	return space.Dim - space.Head.Dim()
+}
+
+// projection takes the spaces of a batch, which all have the same kind of backbone.
+func (e *engine) projection(spaces []subspace.Space, x extent) projection {
+	switch backbone := spaces[0].Backbone.(type) {
 	case subspace.Sparse:
-		return e.newSparse(backbone, dim, tokens)
+		return e.newSparse(spaces, x.dim)
 	case *subspace.Fastfood:
-		e.fastfood.load(backbone, e.model.Backbone(), dim)
-		return fastfood{&e.fastfood, e.base, e.tuned, tokens}
+		e.loadFastfood(backbone, x.dim)
+		return fastfood{e, &e.fastfood}
 	}
-	panic(fmt.Sprintf("the projection %T is not supported", space.Backbone))
+	panic(fmt.Sprintf("the projection %T is not supported", spaces[0].Backbone))
 }

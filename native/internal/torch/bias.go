@@ -11,7 +11,8 @@ import (
 	"lmcipher/shared/kernel"
 )
 
-// FitBias implements backend.Backend.
+// FitBias implements backend.Backend. The search runs on the host, and may need
+// any logit, so all of a batch's come in one download.
 func (e *engine) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) (results []backend.Result, err error) {
 	extents := make([]extent, len(tasks))
 	for i, t := range tasks {
@@ -20,7 +21,7 @@ func (e *engine) FitBias(ctx context.Context, tasks []backend.Task, search backe
 	err = backend.EachBatch(extents, e.join(e.fitFloats), func(lo, hi int, x extent) error {
 		var all kernel.Mat
 		if err := e.run(ctx, func() error {
-			logits := e.frozenForward(tasks[lo:hi], x).hidden.MatMul(e.output.T())
+			logits := e.forward(e.untuned().on(uploadTexts(tasks[lo:hi], x).inputs), nil).hidden.MatMul(e.output.T())
 			all = kernel.View(tensor.Download[float32](logits), (hi-lo)*x.positions, e.model.Vocab)
 			return nil
 		}); err != nil {

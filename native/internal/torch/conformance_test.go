@@ -13,13 +13,25 @@ import (
 )
 
 func TestConformance(t *testing.T) {
-	conform(t, slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool { return c.Large }))
+	conform(t, New, slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool { return c.Large }))
 }
 
-func conform(t *testing.T, cases []conformance.Case) {
+// asOnAGPU makes a back end that runs the operations that it would on a GPU.
+func asOnAGPU(m *gpt.Model) (backend.Backend, error) {
+	return newEngine(m, func() settings { return gpuSettings(0) })
+}
+
+func TestConformanceWithAGPUsSettings(t *testing.T) {
+	// The settings matter to the backbone's projections, and one step runs all of those.
+	conform(t, asOnAGPU, slices.DeleteFunc(conformance.Cases(), func(c conformance.Case) bool {
+		return c.Large || !strings.HasPrefix(c.Name, "step/all/") && !strings.HasPrefix(c.Name, "step/fastfood/")
+	}))
+}
+
+func conform(t *testing.T, open conformance.Open, cases []conformance.Case) {
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
-			drift, err := c.Run(t.Context(), New)
+			drift, err := c.Run(t.Context(), open)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -32,22 +44,22 @@ func conform(t *testing.T, cases []conformance.Case) {
 
 func TestCallsTooLargeForOneBatch(t *testing.T) {
 	cramped := func(m *gpt.Model) (backend.Backend, error) {
-		b, err := New(m)
-		if err == nil {
-			b.(*engine).budget = 12_000
-		}
-		return b, err
+		return newEngine(m, func() settings {
+			s := deviceSettings()
+			s.budget, s.backboneBudget = 12_000, 100_000
+			return s
+		})
 	}
 	ran := 0
 	for _, c := range conformance.Cases() {
-		if strings.HasSuffix(c.Name, "/head/odd-sizes") || c.Name == "exchange/sealed-head" {
+		if strings.HasSuffix(c.Name, "/head/odd-sizes") || strings.HasSuffix(c.Name, "/all/odd-sizes") || c.Name == "exchange/sealed-head" {
 			if _, err := c.Run(t.Context(), cramped); err != nil {
 				t.Errorf("%s: %v", c.Name, err)
 			}
 			ran++
 		}
 	}
-	if ran != 4 {
-		t.Errorf("ran %d cases, want 4", ran)
+	if ran != 7 {
+		t.Errorf("ran %d cases, want 7", ran)
 	}
 }

@@ -4,28 +4,25 @@ package torch
 
 import (
 	"math"
-	"slices"
 
 	"lmcipher/native/internal/torch/internal/tensor"
-	"lmcipher/shared/backend"
 )
 
-// crossEntropy evaluates a text of a task with no head, from its hidden states
-// (T×C). It returns the gradients of the variables that they came from.
-func (e *engine) crossEntropy(task backend.Task, text backend.Text, hidden tensor.Tensor, backbone []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
-	var next []int64
-	for _, token := range slices.Concat(text.Prompt[1:], text.Tokens) {
-		next = append(next, int64(token))
-	}
-	targets, logits := tensor.Upload(next, len(next), 1), hidden.MatMul(e.output.T())
-	loss := logits.CrossEntropy(targets.Reshape(-1))
-	gradients := loss.Gradients(backbone...)
+// crossEntropy returns a function that scores texts that have no head, from the backbone's output.
+func (e *engine) crossEntropy(t texts) func(state) score {
+	// libtorch's own loss is among its nondeterministic operations, and so is the
+	// gradient of Pick. So the right tokens' log-probabilities are taken by a product.
+	shares := tensor.Full(0, append(t.counted.Shape(), e.model.Vocab)...)
+	shares.SetPicked(t.targets, -1)
+	shares.MulBy(t.counted.Div(t.counted.Sum(1).Reshape(-1, 1)).Reshape(t.targets.Shape()...))
+	return func(s state) score {
+		logits := s.hidden.MatMul(e.output.T())
+		losses := logits.LogSoftmax().Mul(shares).Sum(2).Sum(1)
 
-	logits = logits.Detach()
-	own := logits.Pick(targets).Reshape(-1)
-	logits.SetPicked(targets, math.Inf(-1))
-	best, rivals := logits.Max()
-	lo, hi := len(text.Prompt)-1, len(next)-text.Padding
-	return newEvaluation(task, tensor.Download[float32](loss)[0],
-		tensor.Download[int64](rivals)[lo:hi], tensor.Download[float32](best.Sub(own))[lo:hi]), gradients
+		logits = logits.Detach() // the gradient does not need their values
+		own := logits.Pick(t.targets).Sum(2)
+		logits.SetPicked(t.targets, math.Inf(-1))
+		best, rivals := logits.Max()
+		return score{losses, rivals, best.Sub(own)}
+	}
 }

@@ -2,141 +2,92 @@
 
 package torch
 
-import (
-	"math/bits"
-	"slices"
+import "lmcipher/native/internal/torch/internal/tensor"
 
-	"lmcipher/native/internal/torch/internal/tensor"
-	"lmcipher/shared/backend/subspace"
-	"lmcipher/shared/gpt"
-	"lmcipher/shared/kernel"
-)
-
-// fastfoodTables holds one subspace.Fastfood, at 6 bytes for each padded weight.
-// They outlast a call, since a message is fitted and recited in several.
-type fastfoodTables struct {
-	seed subspace.Seed
-	dim  int // 0 if none is loaded
-
-	pool  tensor.Pool
-	plans []fastfoodPlan
-	// work is two vectors as long as the longest padded tensor.
-	work     [2]tensor.Tensor
-	hadamard tensor.Tensor // radix×radix
-}
-
-// A fastfoodPlan holds what subspace.Fastfood.Tables returns for one tensor.
-type fastfoodPlan struct {
-	rows, cols, length, period int
-	signs, indices, gaussians  tensor.Tensor
-}
-
-// radix is the size of the matrix that does the stages of a transform five at a
-// time. A larger one would save passes over memory, but cost more in products.
-const radix = 32
-
-func (f *fastfoodTables) free() {
-	f.pool.Free()
-	*f = fastfoodTables{}
-}
-
-func (f *fastfoodTables) load(backbone *subspace.Fastfood, tensors []gpt.Tensor, dim int) {
-	if f.dim == dim && f.seed == backbone.Seed {
-		return
-	}
-	defer tensor.Release(tensor.Mark())
-	f.free()
-	longest := 0
-	for k, t := range tensors {
-		signs, indices, gaussians := backbone.Tables(kernel.AllThreads(), k, t, dim)
-		f.plans = append(f.plans, fastfoodPlan{
-			rows: t.Rows, cols: t.Cols, length: len(indices), period: len(signs),
-			signs:     f.pool.Keep(tensor.Upload(signs)),
-			indices:   f.pool.Keep(tensor.Upload(indices)),
-			gaussians: f.pool.Keep(tensor.Upload(gaussians)),
-		})
-		longest = max(longest, len(indices))
-	}
-	for i := range f.work {
-		f.work[i] = f.pool.Keep(tensor.Empty(longest))
-	}
-	signs := make([]float32, radix*radix)
-	for i := range signs {
-		signs[i] = float32(1 - 2*(bits.OnesCount(uint(i/radix&i))&1))
-	}
-	f.hadamard = f.pool.Keep(tensor.Upload(signs, radix, radix))
-	f.seed, f.dim = backbone.Seed, dim
-}
-
-// transform returns the Walsh-Hadamard transform of x in x or in spare, and then
-// the other of the two. Each product transforms the leading digit of the index
-// and moves it to the end, so that the last leaves the digits in order.
-func (f *fastfoodTables) transform(x, spare tensor.Tensor) (y, other tensor.Tensor) {
-	for left := x.Shape()[0]; left > 1; left /= radix {
-		r := min(left, radix)
-		spare.Reshape(-1, r).SetProduct(x.Reshape(r, -1).T(), f.hadamard.Narrow(0, 0, r).Narrow(1, 0, r))
-		x, spare = spare, x
-	}
-	return x, spare
-}
-
-// multiplyByGaussians multiplies x by G. It converts G in spare, or libtorch would allocate for that.
-func (p fastfoodPlan) multiplyByGaussians(x, spare tensor.Tensor) {
-	spare.Set(p.gaussians)
-	x.MulBy(spare)
-}
-
-// unpadded views the start of x in the tensor's shape.
-func (p fastfoodPlan) unpadded(x tensor.Tensor) tensor.Tensor {
-	return x.Narrow(0, 0, p.rows*p.cols).Reshape(p.rows, p.cols)
-}
-
-// fastfood implements subspace.Fastfood.
+// fastfood implements subspace.Fastfood, for a batch of one chunk.
 type fastfood struct {
+	*engine
 	*fastfoodTables
-	base, tuned []tensor.Tensor
-	tokens      []int32
 }
 
-func (f fastfood) project(theta tensor.Tensor) []tensor.Tensor {
-	padded := tensor.Full(0, subspace.PowerOfTwo(f.dim))
-	padded.Narrow(0, 0, f.dim).Set(theta)
-	for k, p := range f.plans {
-		mark := tensor.Mark()
-		short, _ := f.transform(padded.Narrow(0, 0, p.period).Mul(p.signs), tensor.Empty(p.period))
-		x, spare := f.work[0].Narrow(0, 0, p.length), f.work[1].Narrow(0, 0, p.length)
-		x.SetRows(short, p.indices)
-		p.multiplyByGaussians(x, spare)
-		x, _ = f.transform(x, spare)
-		f.tuned[k].SetSum(f.base[k], p.unpadded(x))
-		tensor.Release(mark)
-	}
-	tuned := slices.Clone(f.tuned)
-	if f.tokens != nil {
-		tuned[tokenTable] = tuned[tokenTable].Rows(tensor.Upload(f.tokens))
-	}
-	return tuned
+// multiplyByGaussians multiplies by G. It converts G in the spare vector, or libtorch would allocate for that.
+func (p fastfoodPlan) multiplyByGaussians(work *pingPong) {
+	factors := view(work.spare, p.count*p.length)
+	factors.Set(p.gaussians)
+	view(work.now, p.count*p.length).MulBy(factors)
 }
 
-func (f fastfood) transpose(gradients []tensor.Tensor) tensor.Tensor {
-	padded := tensor.Full(0, subspace.PowerOfTwo(f.dim))
-	for k, p := range f.plans {
-		mark := tensor.Mark()
-		x, spare := f.work[0].Narrow(0, 0, p.length), f.work[1].Narrow(0, 0, p.length)
-		x.Clear()
-		if k == tokenTable && f.tokens != nil {
-			p.unpadded(x).AddRows(tensor.Upload(f.tokens), gradients[k])
-		} else {
-			p.unpadded(x).Set(gradients[k])
+// unpadded views the weights' entries among those that the plan's cut keeps, G×1×rows×cols.
+func (p fastfoodPlan) unpadded(st stack, work *pingPong) tensor.Tensor {
+	return view(work.now, p.count, p.kept()).Narrow(1, 0, st.rows*st.cols).Reshape(-1, 1, st.rows, st.cols)
+}
+
+// change returns Pθ for stack i, in the work vectors.
+func (f fastfood) change(i int, paddedTheta tensor.Tensor) tensor.Tensor {
+	p, work := f.plans[i], f.work
+	short := pingPong{paddedTheta.Narrow(0, 0, p.period).Mul(p.signs).Reshape(-1), tensor.Empty[float32](p.count * p.period)}
+	f.transform(&short, p.count, p.period)
+	view(work.now, p.count*p.length).SetRows(short.now, p.indices)
+	p.multiplyByGaussians(&work)
+	f.shorten(&work, p.count, p.cut)
+	return p.unpadded(f.stacks[i], &work)
+}
+
+func (f fastfood) project(thetas tensor.Tensor) weights {
+	padded := tensor.Full(0, f.longestPeriod())
+	padded.Narrow(0, 0, f.dim).Set(thetas.Reshape(-1))
+	tensors := f.unstack(func(i int) tensor.Tensor {
+		tuned := f.tunedStack(i, 1)
+		defer tensor.Release(tensor.Mark())
+		tuned.SetSum(f.stacks[i].base, f.change(i, padded))
+		return tuned
+	})
+	// This comes last, so that it can stay in the work vectors.
+	table := f.change(tokenTable, padded).Reshape(f.model.Vocab, -1)
+	return weights{tensors, func(tokens tensor.Tensor) tensor.Tensor {
+		return f.untunedEmbeddings(tokens).Add(table.Rows(tokens.Reshape(-1)))
+	}}
+}
+
+func (f fastfood) transposer(tokens tensor.Tensor) func([]tensor.Tensor) tensor.Tensor {
+	toTable := f.newScatter(tokens.Reshape(-1), f.model.Vocab)
+	return func(gradients []tensor.Tensor) tensor.Tensor {
+		padded := tensor.Full(0, f.longestPeriod())
+		for i, st := range f.stacks {
+			mark := tensor.Mark()
+			p, work := f.plans[i], f.work
+			kept, entries := view(work.now, p.count, p.kept()), st.rows*st.cols
+			if values := p.unpadded(st, &work); i == tokenTable {
+				kept.Clear()
+				toTable(values.Reshape(-1, st.cols), gradients[tokenTable].Reshape(-1, st.cols))
+			} else {
+				kept.Narrow(1, entries, p.kept()-entries).Clear()
+				for g, k := range st.members {
+					values.At(g).Set(gradients[k])
+				}
+			}
+			f.lengthen(&work, p.count, p.cut)
+			p.multiplyByGaussians(&work)
+			short := pingPong{f.sumByIndex(p, work), tensor.Empty[float32](p.count * p.period)}
+			f.transform(&short, p.count, p.period)
+			seen := padded.Narrow(0, 0, p.period)
+			seen.SetSum(seen, short.now.Reshape(p.count, -1).Mul(p.signs).Sum(0))
+			tensor.Release(mark)
 		}
-		x, spare = f.transform(x, spare)
-		p.multiplyByGaussians(x, spare)
-		short := tensor.Full(0, p.period)
-		short.AddRows(p.indices, x)
-		short, _ = f.transform(short, tensor.Empty(p.period))
-		seen := padded.Narrow(0, 0, p.period)
-		seen.SetSum(seen, short.Mul(p.signs))
-		tensor.Release(mark)
+		return padded.Narrow(0, 0, f.dim).Reshape(1, -1)
 	}
-	return padded.Narrow(0, 0, f.dim)
+}
+
+// sumByIndex adds up the entries that have each of the plan's indices. It needs no
+// scatter's bags, since a permutation gives every index equally many.
+func (f fastfood) sumByIndex(p fastfoodPlan, work pingPong) tensor.Tensor {
+	entries := view(work.now, p.count*p.length)
+	if f.sortedSums {
+		sorted := view(work.spare, p.count*p.length)
+		sorted.SetRows(entries, p.order)
+		return sorted.Reshape(p.count*p.period, -1).Sum(1)
+	}
+	sums := tensor.Full(0, p.count*p.period)
+	sums.AddRows(p.indices, entries)
+	return sums
 }

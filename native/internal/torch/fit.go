@@ -5,23 +5,28 @@ package torch
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"lmcipher/native/internal/torch/internal/tensor"
 	"lmcipher/shared/backend"
+	"lmcipher/shared/backend/subspace"
 )
 
-// An objective evaluates the listed tasks of a batch, each at a θ and on one of its texts.
-type objective func(listed []int, thetas [][]float32, texts []int) []backend.Evaluation
+// An objective evaluates some tasks, each at a θ.
+type objective func(thetas [][]float32) []backend.Evaluation
+
+// A preparer makes the objective of the listed tasks of a batch, each on one of its texts.
+type preparer func(listed, texts []int) objective
 
 // Step implements backend.Backend.
 func (e *engine) Step(ctx context.Context, tasks []backend.Task, thetas [][]float32) ([]backend.Evaluation, error) {
 	var out []backend.Evaluation
-	err := e.eachBatch(ctx, tasks, func(lo, hi int, evaluate objective) error {
+	err := e.eachBatch(ctx, tasks, func(lo, hi int, prepare preparer) error {
 		all := make([]int, hi-lo)
 		for i := range all {
 			all[i] = i
 		}
-		out = append(out, evaluate(all, thetas[lo:hi], make([]int, len(all)))...)
+		out = append(out, prepare(all, make([]int, len(all)))(thetas[lo:hi])...)
 		return nil
 	})
 	return out, err
@@ -30,13 +35,21 @@ func (e *engine) Step(ctx context.Context, tasks []backend.Task, thetas [][]floa
 // Fit implements backend.Backend.
 func (e *engine) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	var out []backend.Result
-	err := e.eachBatch(ctx, tasks, func(lo, hi int, evaluate objective) error {
+	err := e.eachBatch(ctx, tasks, func(lo, hi int, prepare preparer) error {
+		// An objective serves until a task ends or moves to another text.
+		var evaluate objective
+		var preparedFor []int
+		unprepared := tensor.Mark()
 		results, err := backend.FitOnHost(tasks[lo:hi], optimiser, func(running []int, thetas [][]float32, texts []int) ([]backend.Evaluation, error) {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
+			if wanted := slices.Concat(running, texts); !slices.Equal(wanted, preparedFor) {
+				tensor.Release(unprepared)
+				evaluate, preparedFor = prepare(running, texts), wanted
+			}
 			defer tensor.Release(tensor.Mark())
-			return evaluate(running, thetas, texts), nil
+			return evaluate(thetas), nil
 		})
 		out = append(out, results...)
 		return err
@@ -44,80 +57,93 @@ func (e *engine) Fit(ctx context.Context, tasks []backend.Task, optimiser backen
 	return out, err
 }
 
-// eachBatch calls do, in order, with each batch of tasks and its objective.
-func (e *engine) eachBatch(ctx context.Context, tasks []backend.Task, do func(lo, hi int, evaluate objective) error) error {
+// eachBatch calls do, in order, with each batch of tasks.
+func (e *engine) eachBatch(ctx context.Context, tasks []backend.Task, do func(lo, hi int, prepare preparer) error) error {
 	extents := make([]extent, len(tasks))
 	for i, t := range tasks {
-		if t.Space.Backbone == nil && t.Space.Head.Dim() == 0 {
+		for _, text := range t.Texts {
+			extents[i] = extentOf(t.Space, max(extents[i].positions, text.Positions()))
+		}
+		if e.paddedDim(extents[i]) == 0 {
 			return errors.New("a task has neither a head nor a backbone to tune")
 		}
-		extents[i] = extentOf(t.Space, t.Texts[0].Positions())
 	}
 	return backend.EachBatch(extents, e.join(e.fitFloats), func(lo, hi int, x extent) error {
 		return e.run(ctx, func() error {
-			if x.alone {
-				return do(lo, hi, e.tunedBackbone(tasks[lo], x))
+			if x.dim == 0 {
+				return do(lo, hi, e.frozenBackbone(tasks[lo:hi], x))
 			}
-			return do(lo, hi, e.frozenBackbone(tasks[lo:hi], x))
+			return do(lo, hi, func(listed, texts []int) objective { return e.tunedBackbone(chosen(tasks[lo:hi], listed, texts)) })
 		})
 	})
 }
 
-// frozenForward runs the untuned model on each task's first text.
-func (e *engine) frozenForward(tasks []backend.Task, x extent) state {
-	// Padding comes last, where no other position attends to it.
-	inputs := make([]int32, len(tasks)*x.positions)
-	for i, t := range tasks {
-		copy(inputs[i*x.positions:], t.Texts[0].Inputs())
+// chosen returns the listed tasks, each with only the text that is named for it.
+func chosen(tasks []backend.Task, listed, texts []int) []backend.Task {
+	some := make([]backend.Task, len(listed))
+	for j, i := range listed {
+		some[j] = tasks[i]
+		some[j].Texts = tasks[i].Texts[texts[j]:][:1]
 	}
-	return e.forward(e.base, e.base[tokenTable].Rows(tensor.Upload(inputs)), len(tasks), nil)
+	return some
+}
+
+func spacesOf(tasks []backend.Task) []subspace.Space {
+	spaces := make([]subspace.Space, len(tasks))
+	for i, t := range tasks {
+		spaces[i] = t.Space
+	}
+	return spaces
 }
 
 // frozenBackbone runs the backbone once for all tasks. Their steps then touch only the head.
-func (e *engine) frozenBackbone(tasks []backend.Task, x extent) objective {
-	b, setHiddenStates := e.newHingeBatch(tasks, x)
-	setHiddenStates(e.frozenForward(tasks, x))
-	return func(listed []int, thetas [][]float32, _ []int) []backend.Evaluation {
-		evaluations, _ := e.hinge(b.subset(listed), thetas)
-		return evaluations
+func (e *engine) frozenBackbone(tasks []backend.Task, x extent) preparer {
+	t := uploadTexts(tasks, x)
+	all := e.hingeBatches(tasks, t, x)(e.forward(e.untuned().on(t.inputs), nil))
+	return func(listed, texts []int) objective {
+		some, b := chosen(tasks, listed, texts), all.subset(listed)
+		spaces := spacesOf(some)
+		return func(thetas [][]float32) []backend.Evaluation {
+			matrices, _ := e.uploadThetas(spaces, thetas, x)
+			matrices = matrices.Variable()
+			s := e.hinge(b, matrices)
+			return e.downloadEvaluations(some, x, s, s.losses.Gradients(matrices)...)
+		}
 	}
 }
 
-// tunedBackbone returns the objective of a task that tunes the backbone.
-func (e *engine) tunedBackbone(task backend.Task, x extent) objective {
-	loss := func(_ []float32, text backend.Text, s state, backbone []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
-		return e.crossEntropy(task, text, s.hidden, backbone)
+// tunedBackbone returns the objective of tasks that tune the backbone, on their first texts.
+func (e *engine) tunedBackbone(tasks []backend.Task) objective {
+	var x extent
+	for _, task := range tasks {
+		x = x.with(extentOf(task.Space, task.Texts[0].Positions()))
 	}
-	if task.Space.Head.Dim() > 0 {
-		b, setHiddenStates := e.newHingeBatch([]backend.Task{task}, x)
-		loss = func(theta []float32, _ backend.Text, s state, backbone []tensor.Tensor) (backend.Evaluation, []tensor.Tensor) {
-			setHiddenStates(s)
-			evaluations, gradients := e.hinge(b, [][]float32{theta}, backbone...)
-			return evaluations[0], gradients
+	spaces, t := spacesOf(tasks), uploadTexts(tasks, x)
+	p := e.projection(spaces, x)
+	transpose := p.transposer(t.inputs)
+	forward := func(thetas tensor.Tensor) (variables []tensor.Tensor, out state) {
+		for _, w := range p.project(thetas).on(t.inputs) {
+			variables = append(variables, w.Variable())
 		}
+		return variables, e.forward(variables, nil)
 	}
-	return func(_ []int, thetas [][]float32, texts []int) []backend.Evaluation {
-		text := task.Texts[texts[0]]
-		p := e.projection(task.Space, text.Inputs())
-		_, theta := task.Space.Split(thetas[0])
-		var backbone []tensor.Tensor
-		for _, t := range p.project(tensor.Upload(theta)) {
-			backbone = append(backbone, t.Variable())
-		}
-		evaluation, gradients := loss(thetas[0], text, e.forward(backbone, backbone[tokenTable], 1, nil), backbone)
-		_, dTheta := task.Space.Split(evaluation.Gradient)
-		copy(dTheta, tensor.Download[float32](p.transpose(gradients)))
-		return []backend.Evaluation{evaluation}
-	}
-}
 
-// newEvaluation takes each token's rival and that rival's lead, and leaves the gradient zero.
-func newEvaluation(task backend.Task, loss float32, rivals []int64, leads []float32) backend.Evaluation {
-	e := backend.Evaluation{
-		Loss: loss, Gradient: make([]float32, task.Space.Dim), Rivals: make([]int32, len(rivals)), Margins: make([]float32, len(leads)),
+	if x.features == 0 {
+		crossEntropy := e.crossEntropy(t)
+		return func(thetas [][]float32) []backend.Evaluation {
+			_, backbones := e.uploadThetas(spaces, thetas, x)
+			variables, out := forward(backbones)
+			s := crossEntropy(out)
+			return e.downloadEvaluations(tasks, x, s, transpose(s.losses.Gradients(variables...)))
+		}
 	}
-	for t, rival := range rivals {
-		e.Rivals[t], e.Margins[t] = int32(rival), -leads[t]
+	batchOf := e.hingeBatches(tasks, t, x)
+	return func(thetas [][]float32) []backend.Evaluation {
+		matrices, backbones := e.uploadThetas(spaces, thetas, x)
+		matrices = matrices.Variable()
+		variables, out := forward(backbones)
+		s := e.hinge(batchOf(out), matrices)
+		gradients := s.losses.Gradients(append(variables, matrices)...)
+		return e.downloadEvaluations(tasks, x, s, gradients[len(variables)], transpose(gradients[:len(variables)]))
 	}
-	return e
 }

@@ -16,7 +16,7 @@ func TestRealModels(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			conform(t, conformance.CasesOn(name, model.Model))
+			conform(t, New, conformance.CasesOn(name, model.Model))
 		})
 	}
 }

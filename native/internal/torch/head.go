@@ -5,46 +5,28 @@ package torch
 import (
 	"lmcipher/native/internal/torch/internal/tensor"
 	"lmcipher/shared/backend/subspace"
-	"lmcipher/shared/kernel"
 )
 
-// A headSpan is a chunk's head, and the n positions from first at which it applies.
-type headSpan struct {
-	subspace.Head
-	first, n int
+// heads are the random matrices of a batch's heads. Beyond a chunk's own features
+// they hold values that its Θ, which zeros pad, ignores.
+type heads struct {
+	downs   tensor.Tensor // B×F×C
+	offsets tensor.Tensor // B×T×F
 }
 
-// uploadHeads returns the down projections (B×F×C) and offsets (B×T×F) of a batch's heads.
-// Zeros pad them, so a chunk with no head gets bit logits of 0.
-func (e *engine) uploadHeads(heads []headSpan, x extent) (downs, offsets tensor.Tensor) {
-	width, threads := e.model.Width, kernel.AllThreads()
-	allDowns, allOffsets := kernel.NewMat(len(heads)*x.features, width), kernel.NewMat(len(heads)*x.positions, x.features)
-	scratch := make([]kernel.Mat, threads)
-	threads.Each(len(heads), func(thread, i int) {
-		h, m := heads[i], &scratch[thread]
-		if h.Dim() == 0 {
-			return
-		}
-		h.DownProjection(m, width)
-		copyRows(allDowns.SliceRows(i*x.features, h.Features), *m)
-		h.Offsets(m, h.n)
-		copyRows(allOffsets.SliceRows(i*x.positions+h.first, h.n), *m)
-	})
-	return tensor.Upload(allDowns.Data, len(heads), x.features, width), tensor.Upload(allOffsets.Data, len(heads), x.positions, x.features)
-}
-
-// uploadMatrices returns each head's Θ, padded to B×R×F.
-func (e *engine) uploadMatrices(heads []headSpan, thetas [][]float32, features int) tensor.Tensor {
-	all := kernel.NewMat(len(heads)*e.rank(), features)
-	for i, h := range heads {
-		copyRows(all.SliceRows(i*e.rank(), h.Rank), h.Matrix(thetas[i]))
+// newHeads generates them on the device. Each head applies from the position in firsts.
+func (e *engine) newHeads(spaces []subspace.Space, firsts []int, x extent) heads {
+	n, width := len(spaces), e.model.Width
+	streams, magnitudes, layouts := make([]subspace.Stream, 2*n), make([]float32, 2*n), make([]int32, 0, 2*n)
+	for i, space := range spaces {
+		streams[i], streams[n+i] = space.Head.Streams()
+		magnitudes[i], magnitudes[n+i] = space.Head.Magnitudes(width)
+		layouts = append(layouts, int32(firsts[i]), int32(signWords(space.Head.Features)))
 	}
-	return tensor.Upload(all.Data, len(heads), e.rank(), features)
-}
-
-// copyRows copies as much of each row of src as there is room for.
-func copyRows(dst, src kernel.Mat) {
-	for i := range src.Rows {
-		copy(dst.Row(i), src.Row(i))
-	}
+	keys, sizes, layout := uploadStreams(streams).Reshape(2, n, 2), tensor.Upload(magnitudes, 2, n, 1, 1), tensor.Upload(layouts, n, 2)
+	firstWords := tensor.Range[int32](x.positions).Sub(layout.Narrow(1, 0, 1)).Mul(layout.Narrow(1, 1, 1))
+	h := heads{signMatrices(keys.At(0), x.features, width), signs(keys.At(1), firstWords, x.features)}
+	h.downs.MulBy(sizes.At(0))
+	h.offsets.MulBy(sizes.At(1))
+	return h
 }

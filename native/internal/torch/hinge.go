@@ -7,17 +7,11 @@ import (
 
 	"lmcipher/native/internal/torch/internal/tensor"
 	"lmcipher/shared/backend"
-	"lmcipher/shared/kernel"
 )
 
-// A hingeBatch is tasks that have heads, with the backbone's output for their texts.
+// A hingeBatch is texts that have heads, with the backbone's output for them.
 type hingeBatch struct {
-	tasks []backend.Task
-	heads []headSpan
-	size  extent
-
-	tokens   tensor.Tensor // B×T×1: what each position should predict
-	counted  tensor.Tensor // B×T: 1 at a task's tokens, and 0 in its prompt and padding
+	texts
 	hinges   tensor.Tensor // B×1×1
 	hidden   tensor.Tensor // B×T×C
 	features tensor.Tensor // B×T×F
@@ -26,54 +20,42 @@ type hingeBatch struct {
 	others tensor.Tensor
 }
 
-// newHingeBatch returns the batch, and a function that gives it the backbone's output.
-func (e *engine) newHingeBatch(tasks []backend.Task, x extent) (*hingeBatch, func(state)) {
-	b, n := &hingeBatch{tasks: tasks, size: x}, len(tasks)
-	tokens, counted, hinges := make([]int64, n*x.positions), make([]float32, n*x.positions), make([]float32, n)
+// hingeBatches returns a function that makes the tasks' batch from the backbone's output.
+func (e *engine) hingeBatches(tasks []backend.Task, t texts, x extent) func(state) hingeBatch {
+	firsts, hinges := make([]int, len(tasks)), make([]float32, len(tasks))
 	for i, task := range tasks {
-		text := task.Texts[0]
-		span := headSpan{task.Space.Head, len(text.Prompt) - 1, len(text.Tokens)}
-		b.heads, hinges[i] = append(b.heads, span), task.Hinge
-		for t, token := range text.Tokens {
-			at := i*x.positions + span.first + t
-			tokens[at], counted[at] = int64(token), 1
-		}
+		firsts[i], hinges[i] = len(task.Texts[0].Prompt)-1, task.Hinge
 	}
-	b.tokens, b.counted, b.hinges = tensor.Upload(tokens, n, x.positions, 1), tensor.Upload(counted, n, x.positions), tensor.Upload(hinges, n, 1, 1)
-	downs, offsets := e.uploadHeads(b.heads, x)
-	return b, func(s state) {
-		b.hidden = s.hidden.Reshape(n, x.positions, -1)
-		b.features = offsets.AddProducts(1, s.normalised.Reshape(n, x.positions, -1), downs.T())
-		b.others = b.hidden.Detach().MatMul(e.output.T())
-		b.others.SetPicked(b.tokens, math.Inf(-1))
-	}
-}
-
-// subset returns a batch of the listed tasks, which are in order.
-func (b *hingeBatch) subset(listed []int) *hingeBatch {
-	if len(listed) == len(b.tasks) {
+	h, b := e.newHeads(spacesOf(tasks), firsts, x), hingeBatch{texts: t, hinges: tensor.Upload(hinges, len(tasks), 1, 1)}
+	return func(s state) hingeBatch {
+		b.hidden, b.features = s.hidden, h.offsets.AddProducts(1, s.normalised, h.downs.T())
+		b.others = s.hidden.Detach().MatMul(e.output.T())
+		b.others.SetPicked(t.targets, math.Inf(-1))
 		return b
 	}
-	s := *b
-	s.tasks, s.heads = nil, nil
-	indices := make([]int64, len(listed))
-	for j, i := range listed {
-		s.tasks, s.heads, indices[j] = append(s.tasks, b.tasks[i]), append(s.heads, b.heads[i]), int64(i)
-	}
-	rows := tensor.Upload(indices)
-	for _, t := range []*tensor.Tensor{&s.tokens, &s.counted, &s.hinges, &s.hidden, &s.features, &s.others} {
-		*t = t.Rows(rows)
-	}
-	return &s
 }
 
-// hinge evaluates the batch, with the heads' part of each gradient. It also
-// returns the gradients of the variables that the backbone's output came from.
-func (e *engine) hinge(b *hingeBatch, thetas [][]float32, backbone ...tensor.Tensor) ([]backend.Evaluation, []tensor.Tensor) {
-	rows := len(b.tasks) * b.size.positions
-	matrices := e.uploadMatrices(b.heads, thetas, b.size.features).Variable()
-	bitLogits := b.features.MatMul(matrices.T()).Reshape(rows, -1)
-	tokens, hidden := b.tokens.Reshape(rows), b.hidden.Reshape(rows, -1)
+// subset returns a batch of the listed chunks, which are in order.
+func (b hingeBatch) subset(listed []int) hingeBatch {
+	if len(listed) == b.hinges.Shape()[0] {
+		return b
+	}
+	indices := make([]int32, len(listed))
+	for j, i := range listed {
+		indices[j] = int32(i)
+	}
+	rows := tensor.Upload(indices)
+	for _, t := range []*tensor.Tensor{&b.inputs, &b.targets, &b.counted, &b.hinges, &b.hidden, &b.features, &b.others} {
+		*t = t.Rows(rows)
+	}
+	return b
+}
+
+// hinge scores the batch under its heads' Θ, B×R×F.
+func (e *engine) hinge(b hingeBatch, matrices tensor.Tensor) score {
+	tokens := b.targets.Reshape(-1)
+	chunks, rows := b.hinges.Shape()[0], tokens.Shape()[0]
+	bitLogits, hidden := b.features.MatMul(matrices.T()).Reshape(rows, -1), b.hidden.Reshape(rows, -1)
 	targetBits, targetOutput := e.bits.Rows(tokens), e.output.Rows(tokens)
 
 	// rival returns the best other token under some bit logits, and its lead over the right
@@ -89,18 +71,7 @@ func (e *engine) hinge(b *hingeBatch, thetas [][]float32, backbone ...tensor.Ten
 	rivals, leads := rival(bitLogits)
 	// Moving each bit logit by the hinge, away from the right token's bit, gives every other
 	// token a bonus of the hinge for each bit in which it differs.
-	against := tensor.Full(1, 1).Sub(targetBits).Sub(targetBits).Reshape(len(b.tasks), b.size.positions, -1).Mul(b.hinges)
+	against := targetBits.Times(-2).Plus(1).Reshape(chunks, -1, e.rank()).Mul(b.hinges)
 	_, violations := rival(bitLogits.Add(against.Reshape(rows, -1)))
-	losses := violations.ReLU().Reshape(len(b.tasks), -1).Mul(b.counted).Sum(1)
-	gradients := losses.Gradients(append([]tensor.Tensor{matrices}, backbone...)...)
-
-	allLosses, allRivals, allLeads := tensor.Download[float32](losses), tensor.Download[int64](rivals), tensor.Download[float32](leads)
-	dMatrices := kernel.View(tensor.Download[float32](gradients[0]), len(b.tasks)*e.rank(), b.size.features)
-	evaluations := make([]backend.Evaluation, len(b.tasks))
-	for i, h := range b.heads {
-		first := i*b.size.positions + h.first
-		evaluations[i] = newEvaluation(b.tasks[i], allLosses[i], allRivals[first:][:h.n], allLeads[first:][:h.n])
-		copyRows(h.Matrix(evaluations[i].Gradient), dMatrices.SliceRows(i*e.rank(), h.Rank))
-	}
-	return evaluations, gradients[1:]
+	return score{violations.ReLU().Reshape(chunks, -1).Mul(b.counted).Sum(1), rivals.Reshape(chunks, -1), leads.Reshape(chunks, -1)}
 }

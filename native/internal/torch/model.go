@@ -10,10 +10,6 @@ import (
 	"lmcipher/shared/gpt"
 )
 
-// A backbone's tensors are matrices in the order of gpt.Weights.Backbone, which
-// starts with the token table.
-const tokenTable = 0
-
 // activations is indexed by gpt.Config.ActivationCode.
 var activations = []func(tensor.Tensor) tensor.Tensor{tensor.Tensor.TanhGELU, tensor.Tensor.GELU, tensor.Tensor.ReLU, tensor.Tensor.SiLU}
 
@@ -25,10 +21,10 @@ type cache struct {
 
 func (e *engine) newCache(chunks, positions int) *cache {
 	_, keyValueHeads, width := e.model.HeadShape()
-	return &cache{blocks: tensor.Empty(e.model.Layers, 2, chunks*keyValueHeads, positions, width)}
+	return &cache{blocks: tensor.Empty[float32](e.model.Layers, 2, chunks*keyValueHeads, positions, width)}
 }
 
-// A state is the backbone's output, N×C, before and after the final gain and bias.
+// A state is the backbone's output, B×T×C, before and after the final gain and bias.
 type state struct{ normalised, hidden tensor.Tensor }
 
 // A pass is one walk over the model's graph. Its positions start at first.
@@ -41,11 +37,11 @@ type pass struct {
 	block                    int // counts the Attention layers so far
 }
 
-// forward runs the backbone w on the embeddings (N×C) of the same number of tokens
+// forward runs the backbone w, as weights.on returns it, on the same number of tokens
 // from each chunk. With a cache, they follow those in it and are added to it.
-func (e *engine) forward(w []tensor.Tensor, embedded tensor.Tensor, chunks int, past *cache) state {
-	graph := e.model.Graph
-	p := pass{engine: e, w: w, slots: make([]tensor.Tensor, len(e.model.Slots)), chunks: chunks, positions: embedded.Shape()[0] / chunks, past: past}
+func (e *engine) forward(w []tensor.Tensor, past *cache) state {
+	graph, embedded := e.model.Graph, w[tokenTable]
+	p := pass{engine: e, w: w, slots: make([]tensor.Tensor, len(e.model.Slots)), chunks: embedded.Shape()[0], positions: embedded.Shape()[1], past: past}
 	if past != nil {
 		p.first = past.length
 		past.length += p.positions
@@ -61,7 +57,7 @@ func (e *engine) forward(w []tensor.Tensor, embedded tensor.Tensor, chunks int, 
 			pools[i].Free()
 		}
 	}()
-	p.slots[graph[0].Out] = embedded
+	p.slots[graph[0].Out] = embedded.Reshape(-1, e.model.Width)
 	for _, l := range graph[1 : len(graph)-1] {
 		mark := tensor.Mark()
 		y := p.layer(l)
@@ -74,7 +70,7 @@ func (e *engine) forward(w []tensor.Tensor, embedded tensor.Tensor, chunks int, 
 	}
 	last := graph[len(graph)-1]
 	normalised := p.normalise(last)
-	return state{normalised, p.gainAndBias(last, normalised)}
+	return state{normalised.Reshape(p.chunks, p.positions, -1), p.gainAndBias(last, normalised).Reshape(p.chunks, p.positions, -1)}
 }
 
 // layer returns a layer's result, as N rows.
@@ -82,20 +78,14 @@ func (p *pass) layer(l gpt.Layer) tensor.Tensor {
 	rows, weight := p.chunks*p.positions, p.w[l.Weight]
 	switch l.Kind {
 	case gpt.PositionEmbedding:
-		return tensor.Concat(0, slices.Repeat([]tensor.Tensor{weight.Narrow(0, p.first, p.positions)}, p.chunks)...)
+		return weight.Narrow(1, p.first, p.positions).Repeat(p.chunks).Reshape(rows, -1)
 	case gpt.Norm:
-		if l.Centred && l.Bias != 0 { // libtorch has this as one operation
+		if l.Centred && l.Bias != 0 && copies(weight) == 1 { // libtorch has this as one operation
 			return p.groups(l).LayerNorm(weight.Reshape(-1), p.w[l.Bias].Reshape(-1), p.model.Epsilon).Reshape(rows, -1)
 		}
 		return p.gainAndBias(l, p.normalise(l)).Reshape(rows, -1)
 	case gpt.Linear:
-		if l.Transposed {
-			weight = weight.T()
-		}
-		if l.Bias == 0 {
-			return p.slots[l.In[0]].MatMul(weight)
-		}
-		return p.w[l.Bias].AddProduct(p.slots[l.In[0]], weight)
+		return p.linear(l).Reshape(rows, -1)
 	case gpt.Rotary:
 		_, _, width := p.model.HeadShape()
 		x, angles := p.slots[l.Out].Reshape(p.chunks, p.positions, -1, 2, width/2), p.angles.Narrow(0, p.first, p.positions)
@@ -113,6 +103,30 @@ func (p *pass) layer(l gpt.Layer) tensor.Tensor {
 	panic("the libtorch back end has no layer of the kind " + l.Kind)
 }
 
+// copies returns 1 for a weight that all chunks share, and B if each has its own.
+func copies(weight tensor.Tensor) int { return weight.Shape()[0] }
+
+func (p *pass) linear(l gpt.Layer) tensor.Tensor {
+	x, weight := p.slots[l.In[0]], p.w[l.Weight]
+	n := copies(weight)
+	if n == 1 {
+		// Only for plain matrices does autograd lay a transposed weight's gradient out as the weight is.
+		weight = weight.Reshape(weight.Shape()[1:]...)
+	} else {
+		x = x.Reshape(n, p.positions, -1)
+	}
+	if l.Transposed {
+		weight = weight.T()
+	}
+	switch {
+	case l.Bias == 0:
+		return x.MatMul(weight)
+	case n == 1:
+		return p.w[l.Bias].Reshape(-1).AddProduct(x, weight)
+	}
+	return p.w[l.Bias].AddProducts(1, x, weight)
+}
+
 // groups returns a norm's input with a row for each group that it normalises.
 func (p *pass) groups(l gpt.Layer) tensor.Tensor {
 	return p.slots[l.In[0]].Reshape(-1, p.model.Tensors[l.Weight].Cols)
@@ -126,7 +140,8 @@ func (p *pass) normalise(l gpt.Layer) tensor.Tensor {
 }
 
 func (p *pass) gainAndBias(l gpt.Layer, normalised tensor.Tensor) tensor.Tensor {
-	y := normalised.Mul(p.w[l.Weight])
+	gain := p.w[l.Weight]
+	y := normalised.Reshape(copies(gain), -1, normalised.Shape()[1]).Mul(gain)
 	if l.Bias == 0 {
 		return y
 	}

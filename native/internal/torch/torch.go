@@ -3,12 +3,12 @@
 // Package torch is the back end on libtorch. It is built only with the tag
 // torch, which "./build.sh torch" sets.
 //
-// KeepResult the model's forward pass is written here. Its gradients come from
+// Only the model's forward pass is written here. Its gradients come from
 // autograd, which makes them an independent check on the other back ends'.
 //
 // In comments B counts the chunks of a batch, T the positions of its longest and
 // N is B·T. C is the model's width, V the size of its vocabulary, and R and F
-// are a head's rank and features.
+// are a head's rank and features. D counts a backbone's coordinates.
 package torch
 
 import (
@@ -29,7 +29,7 @@ func Probe() (name string, gpu bool, err error) {
 	err = tensor.Run(context.Background(), func() error {
 		name = "CPU"
 		if gpu = tensor.OnGPU(); gpu {
-			name = device.GPUName()
+			name, _ = device.GPU()
 		}
 		name = fmt.Sprintf("%s (libtorch %s)", name, device.Version())
 		// A device may be there and yet have no kernels in this libtorch.
@@ -46,51 +46,48 @@ func Probe() (name string, gpu bool, err error) {
 // thread, so its fields need no lock.
 type engine struct {
 	model *gpt.Model
-	// budget is roughly the floats that one batch may take.
-	budget int
+	settings
 	closed bool
 
-	// pool holds all the tensors below.
-	pool tensor.Pool
-	// base is the model's backbone, and tuned is that plus Pθ. tuned is allocated on first use.
-	base, tuned []tensor.Tensor
-	output      tensor.Tensor // V×C
-	bits        tensor.Tensor // V×R: the bits of each token's id
-	angles      tensor.Tensor // the rotary table, T×1×2×pairs, if a layer needs it
+	// pool holds the model's tensors below.
+	pool       tensor.Pool
+	stacks     []stack
+	embeddings tensor.Tensor // V×C: the token table
+	output     tensor.Tensor // V×C
+	bits       tensor.Tensor // V×R: the bits of each token's id
+	angles     tensor.Tensor // the rotary table, T×1×2×pairs, if a layer needs it
 
+	tuned    tunedStacks
 	fastfood fastfoodTables
 }
 
 // New returns a back end that runs model.
-func New(model *gpt.Model) (backend.Backend, error) {
-	e := &engine{model: model, budget: cpuBudget}
-	if err := e.run(context.Background(), e.upload); err != nil {
+func New(model *gpt.Model) (backend.Backend, error) { return newEngine(model, deviceSettings) }
+
+func newEngine(model *gpt.Model, choose func() settings) (backend.Backend, error) {
+	e := &engine{model: model}
+	if err := e.run(context.Background(), func() error {
+		e.settings = choose()
+		e.upload()
+		return nil
+	}); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *engine) upload() error {
-	if tensor.OnGPU() {
-		e.budget = gpuBudget
-	}
-	for _, t := range e.model.Backbone() {
-		e.base = append(e.base, e.pool.Keep(tensor.Upload(t.Floats(), t.Rows, t.Cols)))
-	}
-	if e.output = e.base[tokenTable]; !e.model.Tied {
+func (e *engine) upload() {
+	e.uploadStacks()
+	e.embeddings = e.pool.Keep(e.stacks[tokenTable].base.Reshape(e.model.Vocab, -1))
+	if e.output = e.embeddings; !e.model.Tied {
 		e.output = e.pool.Keep(tensor.Upload(gpt.Tensor{Mat: e.model.Head}.Floats(), e.model.Vocab, e.model.Width))
 	}
 	if slices.ContainsFunc(e.model.Graph, func(l gpt.Layer) bool { return l.Kind == gpt.Rotary }) {
 		table := e.model.RotaryTable(e.model.Context)
 		e.angles = e.pool.Keep(tensor.Upload(table.Data, table.Rows, 1, 2, table.Cols/2))
 	}
-	bits := make([]float32, e.model.Vocab*e.rank())
-	for i := range bits {
-		bits[i] = float32(i / e.rank() >> (i % e.rank()) & 1)
-	}
-	e.bits = e.pool.Keep(tensor.Upload(bits, e.model.Vocab, e.rank()))
-	return nil
+	e.bits = e.pool.Keep(bitsOfIntegers(e.model.Vocab, e.rank()))
 }
 
 func (e *engine) rank() int { return subspace.Rank(e.model.Vocab) }
@@ -113,6 +110,7 @@ func (e *engine) Close() {
 	_ = e.run(context.Background(), func() error {
 		e.closed = true
 		e.fastfood.free()
+		e.tuned.pool.Free()
 		e.pool.Free()
 		return nil
 	})

@@ -13,6 +13,7 @@ import "C"
 import (
 	"errors"
 	"os"
+	"strings"
 )
 
 // Prepare turns off reduced precision, and silences libtorch's warnings on the
@@ -28,14 +29,28 @@ func Prepare() error {
 	return nil
 }
 
+// ReuseMemory has malloc keep what one step frees for the next, as CUDA's allocator
+// does. Otherwise a step on the CPU spends up to a tenth of its time in page faults.
+func ReuseMemory() { C.lmcipher_reuse_memory() }
+
 // Version returns libtorch's version.
 func Version() string { return C.GoString(C.lmcipher_version()) }
 
-// GPUName names the first CUDA device.
-func GPUName() string {
-	var name [256]C.char
-	if C.lmcipher_gpu_name(&name[0], C.int(len(name)-1)) != 0 {
-		return "CUDA device 0"
+// GPU returns the first CUDA device's name and its bytes of memory, which are 0 if the driver does not say.
+func GPU() (name string, memory int) {
+	var text [256]C.char
+	var bytes C.size_t
+	if C.lmcipher_gpu(&text[0], C.int(len(text)-1), &bytes) != 0 {
+		return "CUDA device 0", 0
 	}
-	return C.GoString(&name[0])
+	return C.GoString(&text[0]), int(bytes)
+}
+
+// Operations names the operations that libtorch runs during f, such as "aten::mm",
+// with those that autograd and other operations call. Tests use it, one at a time.
+func Operations(f func()) (names []string) {
+	C.lmcipher_start_recording()
+	defer func() { names = strings.Fields(C.GoString(C.lmcipher_stop_recording())) }()
+	f()
+	return nil
 }

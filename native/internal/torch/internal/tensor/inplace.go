@@ -24,9 +24,9 @@ func (t Tensor) SetSum(a, b Tensor) {
 // MulBy multiplies t by u, element by element.
 func (t Tensor) MulBy(u Tensor) { result(func(out resultPointer) { libtch.AtgMul_(out, t.c, u.c) }) }
 
-// SetProduct sets t to the matrix product a·b.
-func (t Tensor) SetProduct(a, b Tensor) {
-	result(func(out resultPointer) { libtch.AtgMmOut(out, t.c, a.c, b.c) })
+// SetProducts sets t to a·b, for batches of matrices.
+func (t Tensor) SetProducts(a, b Tensor) {
+	result(func(out resultPointer) { libtch.AtgBmmOut(out, t.c, a.c, b.c) })
 }
 
 // SetRows sets t to source.Rows(indices).
@@ -35,7 +35,8 @@ func (t Tensor) SetRows(source, indices Tensor) {
 }
 
 // AddRows is the transpose of Rows: it adds row i of source to row indices[i] of
-// t. On a GPU the order of those additions varies from run to run.
+// t. The CPU adds them in order. CUDA adds them atomically, in an order that varies
+// from run to run, so there SumBags must be used instead.
 func (t Tensor) AddRows(indices, source Tensor) {
 	result(func(out resultPointer) { libtch.AtgIndexAdd_(out, t.c, 0, indices.c, source.c) })
 }

@@ -43,16 +43,15 @@ func (t Tensor) Softmax() Tensor {
 	return result(func(out resultPointer) { libtch.AtgSoftmax(out, t.c, -1, kindFloat32) })
 }
 
+// LogSoftmax works along each row.
+func (t Tensor) LogSoftmax() Tensor {
+	return result(func(out resultPointer) { libtch.AtgLogSoftmax(out, t.c, -1, kindFloat32) })
+}
+
 // LayerNorm normalises each row of a matrix. The gain and the bias may be zero Tensors.
 func (t Tensor) LayerNorm(gain, bias Tensor, epsilon float32) Tensor {
 	width := int64s(t.Shape()[1:])
 	return result(func(out resultPointer) { libtch.AtgLayerNorm(out, t.c, width, 1, gain.c, bias.c, float64(epsilon), 0) })
-}
-
-// CrossEntropy returns the mean loss of a vector of int64 targets, one for each row of logits.
-func (t Tensor) CrossEntropy(targets Tensor) Tensor {
-	const mean, ignoreNone = 1, -1
-	return result(func(out resultPointer) { libtch.AtgCrossEntropyLoss(out, t.c, targets.c, nil, mean, ignoreNone, 0) })
 }
 
 // Variable views t as something that Gradients can differentiate by.

@@ -22,9 +22,11 @@ func handles(tensors []Tensor) []libtch.Ctensor {
 	return list
 }
 
-// Empty allocates floats of any value.
-func Empty(shape ...int) Tensor {
-	return result(func(out resultPointer) { libtch.AtgEmpty(out, int64s(shape), len(shape), kindFloat32, targetDevice) })
+// Empty allocates elements of any value.
+func Empty[E Element](shape ...int) Tensor {
+	return result(func(out resultPointer) {
+		libtch.AtgEmpty(out, int64s(shape), len(shape), int32(kind[E]()), targetDevice)
+	})
 }
 
 // Full allocates floats of one value.
@@ -54,6 +56,21 @@ func (t Tensor) Sub(u Tensor) Tensor {
 // Mul multiplies element by element.
 func (t Tensor) Mul(u Tensor) Tensor {
 	return result(func(out resultPointer) { libtch.AtgMul(out, t.c, u.c) })
+}
+
+// Div divides element by element.
+func (t Tensor) Div(u Tensor) Tensor {
+	return result(func(out resultPointer) { libtch.AtgDiv(out, t.c, u.c) })
+}
+
+// Less returns booleans that say where t < u.
+func (t Tensor) Less(u Tensor) Tensor {
+	return result(func(out resultPointer) { libtch.AtgLtTensor(out, t.c, u.c) })
+}
+
+// Choose returns yes where t is true, and no elsewhere.
+func (t Tensor) Choose(yes, no Tensor) Tensor {
+	return result(func(out resultPointer) { libtch.AtgWhereSelf(out, t.c, yes.c, no.c) })
 }
 
 // MatMul multiplies matrices, or batches of them.
@@ -86,9 +103,22 @@ func (t Tensor) Max() (values, columns Tensor) {
 	return temporaries.adopt(out[0]), temporaries.adopt(out[1])
 }
 
-// Rows returns the entries of the first dimension that a vector lists.
+// Rows returns the entries of the first dimension that a vector lists. As with
+// Pick, its gradient is an atomic sum on CUDA, so t must have no history.
 func (t Tensor) Rows(indices Tensor) Tensor {
 	return result(func(out resultPointer) { libtch.AtgIndexSelect(out, t.c, 0, indices.c) })
+}
+
+// SumBags returns a matrix whose row i is the sum, in order, of t's rows
+// indices[starts[i]:starts[i+1]]. The last bag runs to the end of indices.
+func (t Tensor) SumBags(indices, starts Tensor) Tensor {
+	const sum = 0
+	var out [4]libtch.Ctensor
+	libtch.AtgEmbeddingBag(&out[0], t.c, indices.c, starts.c, 0, sum, 0, nil, 0)
+	for _, c := range out[1:] {
+		temporaries.adopt(c)
+	}
+	return temporaries.adopt(out[0])
 }
 
 // Pick returns, for each row, the elements in the columns that its row of int64s lists.

@@ -91,6 +91,8 @@ var prepare = sync.OnceValue(func() error {
 	check()
 	if gpus > 0 {
 		targetDevice = firstGPU
+	} else {
+		device.ReuseMemory()
 	}
 	return checkFloat32(Tensor.MatMul)
 })

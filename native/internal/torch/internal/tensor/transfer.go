@@ -29,6 +29,24 @@ func kind[E Element]() int {
 	return kindFloat32
 }
 
+// As converts t's elements to Es.
+func As[E Element](t Tensor) Tensor {
+	return result(func(out resultPointer) { libtch.AtgTotype(out, t.c, int32(kind[E]())) })
+}
+
+// Traffic counts copies between the host and the device. On CUDA each of them,
+// an upload too, waits for the device to finish all that it was asked before.
+type Traffic struct{ Uploads, UploadedBytes, Downloads int }
+
+var traffic Traffic
+
+// TakeTraffic returns the traffic since it was last called. It may be called between Runs.
+func TakeTraffic() Traffic {
+	taken := traffic
+	traffic = Traffic{}
+	return taken
+}
+
 // Upload copies data to the device. With no shape it gives a vector.
 func Upload[E Element](data []E, shape ...int) Tensor {
 	if len(shape) == 0 {
@@ -37,6 +55,8 @@ func Upload[E Element](data []E, shape ...int) Tensor {
 	if count(shape) != len(data) {
 		panic(fmt.Sprintf("%d values do not have the shape %v", len(data), shape))
 	}
+	traffic.Uploads++
+	traffic.UploadedBytes += len(data) * int(unsafe.Sizeof(data[0]))
 	return KeepResult(func() Tensor {
 		host := temporaries.adopt(libtch.AtTensorOfData(unsafe.Pointer(&data[0]), int64s(shape), uint(len(shape)), uint(unsafe.Sizeof(data[0])), kind[E]()))
 		return result(func(out resultPointer) { libtch.AtgTo(out, host.c, targetDevice) })
@@ -45,6 +65,7 @@ func Upload[E Element](data []E, shape ...int) Tensor {
 
 // Download copies t, whose elements must be Es, from the device.
 func Download[E Element](t Tensor) []E {
+	traffic.Downloads++
 	data := make([]E, count(t.Shape()))
 	libtch.AtCopyData(t.c, unsafe.Pointer(&data[0]), uint(len(data)), uint(unsafe.Sizeof(data[0])))
 	check()

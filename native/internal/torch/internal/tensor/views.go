@@ -24,6 +24,12 @@ func (t Tensor) Permute(order ...int) Tensor {
 	return result(func(out resultPointer) { libtch.AtgPermute(out, t.c, int64s(order), len(order)) })
 }
 
+// Repeat views t, whose first dimension has n entries or one, as having n.
+func (t Tensor) Repeat(n int) Tensor {
+	shape := append([]int{n}, t.Shape()[1:]...)
+	return result(func(out resultPointer) { libtch.AtgExpand(out, t.c, int64s(shape), len(shape), 0) })
+}
+
 // T views t with its last two dimensions swapped.
 func (t Tensor) T() Tensor {
 	return result(func(out resultPointer) { libtch.AtgTranspose(out, t.c, -2, -1) })
