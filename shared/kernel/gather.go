@@ -19,11 +19,6 @@ func (s *Selection) Resize(n int) {
 // Set sets entry i.
 func (s Selection) Set(i int, index, factor int32) { s[i] = factor<<indexBits | index }
 
-// At returns entry i.
-func (s Selection) At(i int) (index, factor int32) {
-	return s[i] & (1<<indexBits - 1), s[i] >> indexBits
-}
-
 // indexMask keeps every index inside a table whose length is a power of two.
 func indexMask(table []float32) int32 {
 	_ = table[0]

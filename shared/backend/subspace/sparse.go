@@ -17,9 +17,9 @@ func (Sparse) Scale() float32 { return 1.0 / 128 }
 // Stream returns the generator that has a word for each row of a tensor.
 func (s Sparse) Stream(tensor int) Stream { return s.Seed.Stream(firstBackboneStream + tensor) }
 
-// Places returns a function that says where in a θ of dim coordinates a row of
+// places returns a function that says where in a θ of dim coordinates a row of
 // the tensor starts, and whether it subtracts them.
-func (s Sparse) Places(tensor, dim int) func(row int) (at int, negative bool) {
+func (s Sparse) places(tensor, dim int) func(row int) (at int, negative bool) {
 	stream := s.Stream(tensor)
 	return func(row int) (int, bool) {
 		word := stream.Word(uint32(row))
@@ -30,7 +30,7 @@ func (s Sparse) Places(tensor, dim int) func(row int) (at int, negative bool) {
 // eachRun calls f for each run of n consecutive weights, from element, that takes
 // n consecutive coordinates, from coordinate.
 func (s Sparse) eachRun(index int, t gpt.Tensor, dim int, f func(element, coordinate, n int, scale float32)) {
-	place := s.Places(index, dim)
+	place := s.places(index, dim)
 	for row := range t.Rows {
 		at, negative := place(row)
 		scale := s.Scale()
