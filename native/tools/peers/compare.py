@@ -84,7 +84,7 @@ class Lmcipher:
 
     def __init__(self, path: Path, threads: int, folder: Path, message: bytes) -> None:
         self.path, self.folder = path.resolve(), folder
-        self.environment = os.environ | {"GOMAXPROCS": str(threads)}
+        self.environment = os.environ | {"GOMAXPROCS": str(threads), "OMP_NUM_THREADS": str(threads)}
         self.peak_bytes = 0
         (folder / "message").write_bytes(message)
         self.run("keygen -o key")
