@@ -114,14 +114,15 @@ func Send(ctx context.Context, r *rand.Rand, b backend.Backend, message string, 
 	model, last := b.Model(), len(thetas)-1
 	tuned := gpt.NewWeights(model.Config)
 	tuned.Head = model.Head // the paper leaves the output layer as it is
-	// This back end is given the changed weights and no key, as is anyone who gets the whole change.
-	keyless := cpu.New(&gpt.Model{Weights: tuned, Tokenizer: model.Tokenizer}, 1)
 	frame := func(projection subspace.Backbone, step int) (Frame, error) {
 		f := Frame{Step: step, Theta: thetas[step][:shownEntries]}
 		projection.Project(1, tuned.Backbone(), model.Backbone(), thetas[step])
 		for i, weight := range tuned.Token.Data[:shownEntries] {
 			f.Change = append(f.Change, weight-model.Token.Data[i])
 		}
+		// This back end is given the changed weights and no key, as is anyone who gets the whole change.
+		// It is new for each frame, since a model must not change while it is in use.
+		keyless := cpu.New(&gpt.Model{Weights: tuned, Tokenizer: model.Tokenizer}, 1)
 		said, err := keyless.Recite(ctx, []backend.Recital{{Prompt: task.Texts[0].Prompt, Length: len(message), MaxTokens: len(message)}})
 		f.Recital = string(slices.Concat(said...))
 		return f, err
