@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The routines here work on short rows, where a call for each pass would take longer
+// The routines here mostly work on short rows, where a call for each pass would take longer
 // than its arithmetic. Some sets have one kernel for all of a routine's passes.
 
 // Combine adds to dst the rows of m, each times its weight. It is a product with one

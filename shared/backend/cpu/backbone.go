@@ -9,13 +9,13 @@ import (
 )
 
 // tunedBackbone returns the objective of a task that tunes the backbone.
-func (w *worker) tunedBackbone(task backend.Task, ample float32) objective {
+func (w *worker) tunedBackbone(task backend.Task, ampleMargin float32) objective {
 	if w.grad == nil {
 		w.grad = gpt.NewWeights(w.model.Config)
 	}
 	loss := w.crossEntropy(task)
 	if task.Space.Head.Dim() > 0 {
-		loss = w.hinge(task, ample)
+		loss = w.hinge(task, ampleMargin)
 	}
 	return func(theta []float32, text int) *backend.Evaluation {
 		inputs := task.Texts[text].Inputs()
@@ -35,9 +35,9 @@ func (w *worker) tunedBackbone(task backend.Task, ample float32) objective {
 // without the backbone's part of the gradient, and the gradient of that output.
 type outputLoss func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output)
 
-func (w *worker) hinge(task backend.Task, ample float32) outputLoss {
+func (w *worker) hinge(task backend.Task, ampleMargin float32) outputLoss {
 	h := &w.heads[0]
-	h.start(task, w.model.Width, ample)
+	h.start(task, w.model.Width, ampleMargin)
 	return func(theta []float32, text backend.Text, out gpt.Output) (*backend.Evaluation, gpt.Output) {
 		first, n := len(text.Prompt)-1, len(text.Tokens)
 		h.setHiddenStates(out.Normalised.SliceRows(first, n), w.logitsOf(out.Hidden.SliceRows(first, n), true))

@@ -27,7 +27,8 @@ type cpuBackend struct {
 	workers []worker
 }
 
-// New returns a back end that runs model on the given threads.
+// New returns a back end that runs model on the given threads. It keeps what it works out
+// from the weights, so they must not change afterwards.
 func New(model *gpt.Model, threads kernel.Threads) backend.Backend { return newBackend(model, threads) }
 
 func newBackend(model *gpt.Model, threads kernel.Threads) *cpuBackend {
@@ -96,7 +97,8 @@ type worker struct {
 	biases    kernel.Mat
 }
 
-// frozen returns the model's own weights, for a forward pass.
+// frozen returns the model's own weights, for a forward pass. A large model's are not
+// prepared, since that would double their memory.
 func (w *worker) frozen() *gpt.Weights {
 	if w.small {
 		return w.model.Prepared()

@@ -10,7 +10,7 @@ import (
 )
 
 // tokensPerPass is the most tokens in one forward pass of the frozen backbone. That is
-// enough for full speed, and GPT-2's logits for them take only about 150 MB.
+// enough for full speed, and all of GPT-2's logits for them take only about 150 MB.
 const tokensPerPass = 288
 
 // An objective evaluates a θ on one of a task's texts. The result is valid until the next call.
@@ -31,18 +31,18 @@ func (b *cpuBackend) Step(ctx context.Context, tasks []backend.Task, thetas [][]
 // Fit implements backend.Backend.
 func (b *cpuBackend) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
 	out := make([]backend.Result, len(tasks))
-	ample := exactMargins
+	ampleMargin := exactMargins
 	if q, ok := optimiser.(backend.Quantised); ok {
-		ample = q.Margin
+		ampleMargin = q.Margin
 	}
-	err := b.eachTask(ctx, tasks, ample, func(i int, evaluate objective) {
+	err := b.eachTask(ctx, tasks, ampleMargin, func(i int, evaluate objective) {
 		out[i] = tasks[i].Fit(ctx, optimiser, evaluate)
 	})
 	return out, err
 }
 
-// eachTask calls do, in parallel, with each task's objective. ample is a headEvaluator's.
-func (b *cpuBackend) eachTask(ctx context.Context, tasks []backend.Task, ample float32, do func(int, objective)) error {
+// eachTask calls do, in parallel, with each task's objective. headEvaluator explains ampleMargin.
+func (b *cpuBackend) eachTask(ctx context.Context, tasks []backend.Task, ampleMargin float32, do func(int, objective)) error {
 	size := func(i int) int {
 		if tasks[i].Space.Backbone != nil {
 			return tokensPerPass // it has weights of its own, so it runs alone
@@ -55,15 +55,15 @@ func (b *cpuBackend) eachTask(ctx context.Context, tasks []backend.Task, ample f
 		}
 		w.pass.Threads, w.pass.Train = w.threads, tasks[lo].Space.Backbone != nil
 		if w.pass.Train {
-			do(lo, w.tunedBackbone(tasks[lo], ample))
+			do(lo, w.tunedBackbone(tasks[lo], ampleMargin))
 			return
 		}
-		w.frozenBackbone(tasks[lo:hi], ample, func(i int, evaluate objective) { do(lo+i, evaluate) })
+		w.frozenBackbone(tasks[lo:hi], ampleMargin, func(i int, evaluate objective) { do(lo+i, evaluate) })
 	})
 }
 
 // frozenBackbone runs the backbone once for all tasks. Their steps then touch only the head.
-func (w *worker) frozenBackbone(tasks []backend.Task, ample float32, do func(int, objective)) {
+func (w *worker) frozenBackbone(tasks []backend.Task, ampleMargin float32, do func(int, objective)) {
 	inputs, ends, rows := make([][]int32, len(tasks)), make([]int, len(tasks)), 0
 	for i, t := range tasks {
 		inputs[i] = t.Texts[0].Inputs()
@@ -73,12 +73,12 @@ func (w *worker) frozenBackbone(tasks []backend.Task, ample float32, do func(int
 	out := w.pass.Forward(w.frozen(), inputs)
 	// The exact margins of θ = 0, or its loss under a small hinge, need every logit.
 	needsAll := func(t backend.Task) bool {
-		return ample == exactMargins || t.Observer != nil || !w.canBound(t.Space) || 2*t.Hinge < w.bound().radius
+		return ampleMargin == exactMargins || t.Observer != nil || !w.canBound(t.Space) || 2*t.Hinge < w.bound().radius
 	}
 	logits := w.logitsOf(out.Hidden, slices.ContainsFunc(tasks, needsAll))
 	w.threads.Each(len(tasks), func(thread, i int) {
 		h, n := &w.heads[thread], len(tasks[i].Texts[0].Tokens)
-		h.start(tasks[i], w.model.Width, ample)
+		h.start(tasks[i], w.model.Width, ampleMargin)
 		h.setHiddenStates(out.Normalised.SliceRows(ends[i]-n, n), logits[ends[i]-n:ends[i]])
 		do(i, h.evaluate)
 	})

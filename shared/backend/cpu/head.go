@@ -11,16 +11,17 @@ import (
 // oneThread runs the matrix products of a single chunk's head, which are too small to split.
 const oneThread = kernel.Threads(1)
 
-// exactMargins is an ample margin that none reaches.
+// exactMargins is the ampleMargin of a caller that needs the whole evaluation.
 var exactMargins = float32(math.Inf(1))
 
 // A headEvaluator evaluates a task's head on given hidden states. T counts the
 // task's tokens, R and F are the head's rank and features, and C is the width.
 type headEvaluator struct {
 	task backend.Task
-	// The optimiser does not tell margins above ample apart. A token that is sure to have
-	// one is not searched: it gets a lower bound for a margin, and itself for a rival.
-	ample float32
+	// The optimiser does not tell margins above ampleMargin apart, so a token that is sure to
+	// have one is not searched: it gets a lower bound for a margin, and itself for a rival.
+	// The loss, which the optimiser does not read, is then left at 0.
+	ampleMargin float32
 	// started is set once θ has been evaluated.
 	started bool
 
@@ -38,8 +39,8 @@ type headEvaluator struct {
 	wrongSigns kernel.Mat // R×T
 	// hinged is the bit logits with the hinge added to those tokens.
 	hinged kernel.Mat // R×T
-	// threats has the most that any bit adds to them.
-	threats kernel.Mat // 2×T, with a row to work in
+	// worstBits has, for each token, the most that any one bit logit adds to those tokens.
+	worstBits kernel.Mat // 2×T, with a row to work in
 	// violators has, for each token, the other token that most violates the hinge and so
 	// sets its loss, or the token itself if none does.
 	violators []int32
@@ -51,11 +52,11 @@ type headEvaluator struct {
 	evaluation backend.Evaluation
 }
 
-func (h *headEvaluator) start(task backend.Task, width int, ample float32) {
+func (h *headEvaluator) start(task backend.Task, width int, ampleMargin float32) {
 	head, tokens := task.Space.Head, task.Texts[0].Tokens
 	n := len(tokens)
-	if h.task, h.ample, h.started = task, max(ample, 0), false; task.Observer != nil {
-		h.ample = exactMargins
+	if h.task, h.ampleMargin, h.started = task, max(ampleMargin, 0), false; task.Observer != nil {
+		h.ampleMargin = exactMargins
 	}
 	head.DownProjection(&h.down, width)
 	head.Offsets(&h.offsets, n)
@@ -67,7 +68,7 @@ func (h *headEvaluator) start(task backend.Task, width int, ample float32) {
 			h.wrongSigns.Data[j*n+t] = float32(1 - 2*(token>>j&1))
 		}
 	}
-	h.threats.Resize(2, n)
+	h.worstBits.Resize(2, n)
 	h.violators, h.deficits = make([]int32, n), make([]float32, n)
 	h.evaluation = backend.Evaluation{
 		Gradient: make([]float32, task.Space.Dim), Rivals: make([]int32, n), Margins: make([]float32, n),
@@ -103,35 +104,35 @@ func (h *headEvaluator) setBitLogits(theta kernel.Mat) {
 	copy(h.hinged.Data, h.bitLogits.Data)
 	kernel.Axpy(h.hinged.Data, h.wrongSigns.Data, h.task.Hinge)
 
-	threats, row := h.threats.Row(0), h.threats.Row(1)
-	kernel.Mul(threats, h.bitLogits.Row(0), h.wrongSigns.Row(0))
+	worstBits, row := h.worstBits.Row(0), h.worstBits.Row(1)
+	kernel.Mul(worstBits, h.bitLogits.Row(0), h.wrongSigns.Row(0))
 	for j := 1; j < theta.Rows; j++ {
 		kernel.Mul(row, h.bitLogits.Row(j), h.wrongSigns.Row(j))
-		kernel.PairMax(threats, threats, row)
+		kernel.PairMax(worstBits, worstBits, row)
 	}
 }
 
 // evaluate is the task's objective, but computes only the head's part of the gradient.
 func (h *headEvaluator) evaluate(theta []float32, _ int) *backend.Evaluation {
 	head, e, tokens := h.task.Space.Head, &h.evaluation, h.task.Texts[0].Tokens
-	ample := h.ample
-	if !h.started && ample != exactMargins {
-		ample = negativeInfinity // the optimiser leaves its starting point whatever the margins
+	ampleMargin := h.ampleMargin
+	if !h.started && ampleMargin != exactMargins {
+		ampleMargin = negativeInfinity // the optimiser leaves its starting point whatever the margins
 	}
 	h.setBitLogits(head.Matrix(theta))
 	h.started, e.Loss = true, 0
 	s := tokenSearch{rank: head.Rank}
 	for t, token := range tokens {
 		// If this is positive, the token leads all others by at least as much.
-		leastLead, violator := -h.threats.Data[t]-h.deficits[t], token
+		leastLead, violator := -h.worstBits.Data[t]-h.deficits[t], token
 		e.Rivals[t], e.Margins[t], s.positionLogits = token, leastLead, h.logits[t]
-		if !(leastLead > ample) {
+		if !(leastLead > ampleMargin) {
 			s.setBitLogits(h.bitLogits.Data[t:], len(tokens))
 			e.Rivals[t], e.Margins[t] = s.rival(token)
 		}
 		if !(leastLead > h.task.Hinge) {
 			s.setBitLogits(h.hinged.Data[t:], len(tokens))
-			if violator = s.argmax(); ample == exactMargins {
+			if violator = s.argmax(); ampleMargin == exactMargins {
 				e.Loss += s.scoreOf(violator) - s.scoreOf(token)
 			}
 		}

@@ -2,7 +2,7 @@
 // declarations. Run it with "go generate ./shared/kernel".
 //
 // Each float32 kernel does the same operations in the same order as its AVX2 form,
-// so the two round alike.
+// so the two round alike. The kernels of ../rows.go have no form here.
 package main
 
 import (
