@@ -38,14 +38,23 @@ type Adam struct {
 // These are the defaults of the AdamW in Hugging Face's transformers, which the paper used.
 const adamBeta1, adamBeta2, adamEpsilon = 0.9, 0.999, 1e-6
 
+// Constants returns the fixed settings, for a back end that runs the optimiser on its device.
+func (Adam) Constants() (beta1, beta2, epsilon float64) { return adamBeta1, adamBeta2, adamEpsilon }
+
+// Orders returns a function whose calls give the order of n texts in one epoch after another.
+func (Adam) Orders(n int) (next func() []int) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	return func() []int { return rng.Perm(n) }
+}
+
 // Start implements Optimiser.
 func (a Adam) Start(t Task) Search {
 	d := t.Space.Dim
-	s := &adamSearch{Adam: a, theta: make([]float32, d), rng: rand.New(rand.NewPCG(1, 1))}
+	s := &adamSearch{Adam: a, theta: make([]float32, d), nextOrder: a.Orders(len(t.Texts))}
 	for _, v := range []*[]float64{&s.gradient, &s.mean, &s.square, &s.theta64, &s.penaltyGradient} {
 		*v = make([]float64, d)
 	}
-	s.order = s.rng.Perm(len(t.Texts))
+	s.order = s.nextOrder()
 	s.checking = a.Warmup == 0
 	return s
 }
@@ -54,7 +63,7 @@ type adamSearch struct {
 	Adam
 	theta                                            []float32
 	gradient, mean, square, theta64, penaltyGradient []float64
-	rng                                              *rand.Rand
+	nextOrder                                        func() []int
 
 	// The next text is order[at], and batched texts have been added to gradient. While
 	// checking is set, each text is evaluated for its margins and θ does not change.
@@ -67,6 +76,7 @@ type adamSearch struct {
 func (s *adamSearch) Next() ([]float32, int) { return s.theta, s.order[s.at] }
 func (s *adamSearch) Steps() int             { return s.epochs }
 
+// Advance is repeated by shaders/adam_status.wgsl, and update by adam_update.wgsl.
 func (s *adamSearch) Advance(e *Evaluation) Status {
 	if s.checking {
 		switch {
@@ -99,7 +109,7 @@ func (s *adamSearch) Advance(e *Evaluation) Status {
 		e.Penalty = s.update()
 	}
 	if s.at == len(s.order) {
-		s.at, s.order = 0, s.rng.Perm(len(s.order))
+		s.at, s.order = 0, s.nextOrder()
 		s.epochs++
 		s.checking = s.epochs >= s.Warmup && (s.epochs%s.CheckEvery == 0 || s.epochs == s.MaxEpochs)
 	}

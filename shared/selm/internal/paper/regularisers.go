@@ -9,6 +9,9 @@ import (
 // Euclidean norm from alpha.
 type normTarget struct{ alpha float64 }
 
+// DeviceKernel tells a back end which of its own kernels can stand in for Penalty.
+func (r normTarget) DeviceKernel() (name string, target float64) { return "l2", r.alpha }
+
 // Penalty implements backend.Regulariser.
 func (r normTarget) Penalty(theta, gradient []float64) float64 {
 	var square float64
@@ -29,6 +32,9 @@ func (r normTarget) Penalty(theta, gradient []float64) float64 {
 // distribution function of θ's entries and that of N(0, sigma²), by trapezoids
 // between the sorted entries.
 type normalShape struct{ sigma float64 }
+
+// DeviceKernel tells a back end which of its own kernels can stand in for Penalty.
+func (r normalShape) DeviceKernel() (name string, target float64) { return "dist", r.sigma }
 
 // Penalty implements backend.Regulariser.
 func (r normalShape) Penalty(theta, gradient []float64) float64 {
