@@ -9,6 +9,8 @@ struct Params {
     run: u32, length: u32,
     // The place of this result's first word among all that are read back.
     start: u32,
+    // This is added as it is. With no words, it counts a submission that reads nothing back.
+    increment: u32,
 }
 
 struct Checksum { serial: u32, sum: atomic<u32> }
@@ -21,7 +23,7 @@ struct Checksum { serial: u32, sum: atomic<u32> }
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
     let first_word = (p.first + id.x) * p.run;
-    var sum = 0u;
+    var sum = p.increment;
     for (var i = 0u; i < min(p.run, p.length - first_word); i++) {
         sum += hash(checksum.serial, words[id.x * p.run + i], p.start + first_word + i);
     }

@@ -1,16 +1,14 @@
-// Sums each column of a chunk's rows×cols matrix x, or of x·y element by element,
-// into dst. An item is a column.
+// Sums each column of a chunk's rows×cols matrix x into dst. An item is a column.
 
 struct Params {
     first: u32, count: u32,
     rows: u32, cols: u32, dst_at: u32, dst_stride: u32,
-    scale: f32, has_y: u32, accumulate: u32,
+    scale: f32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
 @group(0) @binding(1) var<storage, read_write> dst: array<f32>;
 @group(0) @binding(2) var<storage, read> x: array<f32>;
-@group(0) @binding(3) var<storage, read> y: array<f32>;
 
 @compute @workgroup_size(SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -18,11 +16,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let col = p.first + id.x;
     var sum = 0.0;
     for (var row = 0u; row < p.rows; row++) {
-        let at = (id.y * p.rows + row) * p.cols + col;
-        var term = x[at];
-        if p.has_y != 0u { term *= y[at]; }
-        sum += term;
+        sum += x[(id.y * p.rows + row) * p.cols + col];
     }
-    let at = p.dst_at + id.y * p.dst_stride + col;
-    dst[at] = p.scale * sum + select(0.0, dst[at], p.accumulate != 0u);
+    dst[p.dst_at + id.y * p.dst_stride + col] = p.scale * sum;
 }

@@ -1,47 +1,45 @@
-// Up to four stages of the Walsh-Hadamard transform, in registers. An item is radix
-// elements that lie stride apart; it holds them as four vectors, padded with zeros.
+// A pass of the Walsh-Hadamard transform, in place. It takes the elements from p.readable
+// on as zeros, and drops those from p.writable on. It can add the base weights to its
+// result, and can raise each tensor's peak to the bits of its greatest magnitude.
+
+// include hadamard.wgsl
 
 struct Params {
-    first: u32, count: u32, // the range of items that this dispatch covers
-    stride: u32, radix: u32, // radix is 2, 4, 8 or 16
-    length: u32, // of a whole transform; id.y says which of several in x
+    rows: u32, stride: u32, column_bits: u32, pitch: u32, tensors: u32,
+    readable: u32, writable: u32, add_base: u32, find_peak: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
 @group(0) @binding(1) var<storage, read_write> x: array<f32>;
+@group(0) @binding(2) var<storage, read> base: array<f32>;
+@group(0) @binding(3) var<storage, read_write> peaks: array<atomic<u32>>;
 
-// Returns elements i to i+3 of the item, after the two stages that combine them.
-fn load(at: u32, i: u32) -> vec4f {
-    var v = vec4f();
-    let place = at + i * p.stride;
-    if i < p.radix { v = vec4f(x[place], x[place + p.stride], 0.0, 0.0); }
-    if i + 2u < p.radix { v = vec4f(v.xy, x[place + 2u * p.stride], x[place + 3u * p.stride]); }
-    v = v.xxzz + v.yyww * vec4f(1.0, -1.0, 1.0, -1.0);
-    return v.xyxy + v.zwzw * vec4f(1.0, 1.0, -1.0, -1.0);
+var<private> x_at: u32;
+var<private> base_at: u32;
+var<private> peak: u32;
+
+fn load(i: u32) -> f32 {
+    var value = 0.0;
+    if i < p.readable { value = x[x_at + i]; }
+    return value;
 }
 
-fn store(at: u32, i: u32, v: vec4f) {
-    let place = at + i * p.stride;
-    if i < p.radix {
-        x[place] = v.x;
-        x[place + p.stride] = v.y;
-    }
-    if i + 2u < p.radix {
-        x[place + 2u * p.stride] = v.z;
-        x[place + 3u * p.stride] = v.w;
+fn store(i: u32, result: f32) {
+    if i < p.writable {
+        var value = result;
+        if p.add_base != 0u { value += base[base_at + i]; }
+        x[x_at + i] = value;
+        peak = max(peak, bitcast<u32>(value) & 0x7fffffffu); // NaN is greatest of all
     }
 }
 
 @compute @workgroup_size(SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= p.count { return; }
-    let at = id.y * p.length + (id.x / p.stride) * p.stride * p.radix + id.x % p.stride;
-    let a = load(at, 0u);
-    let b = load(at, 4u);
-    let c = load(at, 8u);
-    let d = load(at, 12u);
-    store(at, 0u, (a + b) + (c + d));
-    store(at, 4u, (a - b) + (c - d));
-    store(at, 8u, (a + b) - (c + d));
-    store(at, 12u, (a - b) - (c - d));
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let tensor = id.y * p.tensors + id.z;
+    x_at = tensor * p.pitch;
+    base_at = id.z * p.pitch;
+    transform(id.x, thread);
+    if p.find_peak != 0u {
+        if peak > atomicLoad(&peaks[tensor]) { atomicMax(&peaks[tensor], peak); }
+    }
 }

@@ -24,13 +24,15 @@ struct Params {
 @group(0) @binding(6) var<storage, read> tokens: array<i32>;
 @group(0) @binding(7) var<storage, read> searches: array<Search>;
 
+fn bit_logit(row: u32, j: u32) -> f32 { return bit_logits[row * p.rank + j]; }
+
 @compute @workgroup_size(SIZE)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
     let row = p.first + id.x;
     let at = id.x * p.pitch;
     let in_use = tokens[row] >= 0 && searches[row / p.rows_per_chunk].status == CONTINUE;
     let token = u32(max(tokens[row], 0));
-    let z = load_bit_logits(row * p.rank);
+    let z = load_bit_logits(row);
     let target_logit = logits[at + token] + sum_bit_logits(z, token);
     var rival = Best(LOWEST, 0u);
     var violator = Best(0.0, token);

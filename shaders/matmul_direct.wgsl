@@ -9,11 +9,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let row = 4u * (id.x / across);
     let col = 4u * (id.x % across);
     if row >= p.m { return; }
-    let rows = rows_of_a(id.z, row);
-    let cols = cols_of_b(id.z, col);
     var sums = mat4x4f();
     for (var k = 0u; k < p.k; k++) {
-        sums = add_product(sums, load_a(rows + k * p.a.col), load_b(cols + k * p.b.row));
+        sums = add_product(sums, load_a(id.z, row, k), load_b(id.z, k, col));
     }
     store_block(id.z, row, col, sums);
 }

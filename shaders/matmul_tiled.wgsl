@@ -17,7 +17,7 @@ var<workgroup> tile_b: array<vec4f, TILE>;
 
 // Returns the depth and the group of four rows or columns that load i fetches.
 // Neighbouring threads go along whichever way is contiguous in memory.
-fn place(i: u32, along_depth: bool) -> vec2u {
+fn load_position(i: u32, along_depth: bool) -> vec2u {
     return select(vec2u(i / SIZE, i % SIZE), vec2u(i % DEPTH, i / DEPTH), along_depth);
 }
 
@@ -32,17 +32,17 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     // Round r fetches stage r and multiplies stage r-1.
     for (var k = 0u; k < p.k + DEPTH; k += DEPTH) {
         for (var i = 0u; i < LOADS; i++) {
-            let from_a = place(thread + i * THREADS, p.a.col == 1u);
-            let from_b = place(thread + i * THREADS, p.b.row == 1u);
+            let from_a = load_position(thread + i * THREADS, p.a.col == 1u);
+            let from_b = load_position(thread + i * THREADS, p.b.row == 1u);
             tile_a[from_a.x * PITCH + from_a.y] = next_a[i];
             tile_b[from_b.x * PITCH + from_b.y] = next_b[i];
             next_a[i] = vec4f();
             next_b[i] = vec4f();
             if k + from_a.x < p.k {
-                next_a[i] = load_a(rows_of_a(group.z, corner.y + 4u * from_a.y) + (k + from_a.x) * p.a.col);
+                next_a[i] = load_a(group.z, corner.y + 4u * from_a.y, k + from_a.x);
             }
             if k + from_b.x < p.k {
-                next_b[i] = load_b(cols_of_b(group.z, corner.x + 4u * from_b.y) + (k + from_b.x) * p.b.row);
+                next_b[i] = load_b(group.z, k + from_b.x, corner.x + 4u * from_b.y);
             }
         }
         workgroupBarrier();

@@ -5,7 +5,7 @@
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, rows_per_chunk: u32, weight_stride: u32, epsilon: f32,
+    cols: u32, rows_per_chunk: u32, gain_stride: u32, bias_stride: u32, epsilon: f32,
     centred: u32, has_bias: u32,
 }
 
@@ -31,12 +31,12 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     for (var i = thread; i < p.cols; i += SIZE) { square += (x[at + i] - mean) * (x[at + i] - mean); }
     let inverse = 1.0 / sqrt(sum_all(thread, square) / f32(p.cols) + p.epsilon);
 
-    let weights = (row / p.rows_per_chunk) * p.weight_stride;
+    let chunk = row / p.rows_per_chunk;
     for (var i = thread; i < p.cols; i += SIZE) {
         let u = (x[at + i] - mean) * inverse;
         normalised[at + i] = u;
-        var y = u * gain[weights + i];
-        if p.has_bias != 0u { y += bias[weights + i]; }
+        var y = u * gain[chunk * p.gain_stride + i];
+        if p.has_bias != 0u { y += bias[chunk * p.bias_stride + i]; }
         dst[at + i] = y;
     }
     if thread == 0u { inverses[row] = inverse; }

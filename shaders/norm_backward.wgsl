@@ -5,7 +5,7 @@
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, rows_per_chunk: u32, has_d_normalised: u32,
+    cols: u32, rows_per_chunk: u32, gain_stride: u32, has_d_normalised: u32,
     centred: u32, accumulate: u32,
 }
 
@@ -18,7 +18,7 @@ struct Params {
 @group(0) @binding(6) var<storage, read> gain: array<f32>;
 
 fn normalised_gradient(row: u32, i: u32) -> f32 {
-    var d = d_out[row * p.cols + i] * gain[(row / p.rows_per_chunk) * p.cols + i];
+    var d = d_out[row * p.cols + i] * gain[(row / p.rows_per_chunk) * p.gain_stride + i];
     if p.has_d_normalised != 0u { d += d_normalised[row * p.cols + i]; }
     return d;
 }

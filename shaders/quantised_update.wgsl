@@ -1,9 +1,10 @@
 // Takes one step of backend.Quantised. An item is a row of the head, and takes a
 // workgroup. A coordinate's state is its latent value, which θ is rounded from, and
-// its velocity. The grid's levels are numbered from 0 to top_level.
+// its velocity.
 
 // include reduce.wgsl
 // include search.wgsl
+// include grid.wgsl
 
 struct Params {
     first: u32, count: u32,
@@ -25,21 +26,20 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     for (var i = thread; i < p.features; i += SIZE) { square += gradient[at + i] * gradient[at + i]; }
     square = sum_all(thread, square);
     let search = searches[id.y];
-    if search.status != CONTINUE || ((u32(search.rows_to_update) >> row) & 1u) == 0u { return; }
+    if search.status != CONTINUE || ((search.rows_to_update >> row) & 1u) == 0u { return; }
 
     let scale = select(0.0, sqrt(f32(p.features) / square), square > 0.0);
-    let rate = max(p.least_rate, p.rate / (1.0 + (search.steps - 1.0) / 2.0));
+    let rate = max(p.least_rate, p.rate / (1.0 + f32(search.steps - 1u) / 2.0));
     for (var i = at + thread; i < at + p.features; i += SIZE) {
         let g = scale * gradient[i];
         var latent = -p.first_step * g;
         var velocity = (1.0 - p.momentum) * g;
-        if search.steps > 1.0 {
+        if search.steps > 1u {
             velocity += p.momentum * state[i].y;
             latent = state[i].x - rate * velocity;
         }
         latent = clamp(latent, -p.latent_limit, p.latent_limit);
         state[i] = vec2f(latent, velocity);
-        let level = clamp(floor((latent + 1.0) * p.top_level / 2.0 + 0.5), 0.0, p.top_level);
-        theta[i] = (2.0 * level - p.top_level) / p.top_level;
+        theta[i] = (2.0 * nearest_level(latent) - p.top_level) / p.top_level;
     }
 }

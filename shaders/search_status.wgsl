@@ -6,7 +6,7 @@
 
 struct Params {
     first: u32, count: u32,
-    rows_per_chunk: u32, margin: f32, max_steps: f32,
+    rows_per_chunk: u32, margin: f32, max_steps: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
@@ -28,12 +28,14 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             failing = true;
         }
     }
-    if search.steps == 0.0 {
+    if search.steps == 0u {
         rows_to_update = 0xfffffu; // The starting θ = 0 is not on the grid, so all 20 possible rows move.
     } else if !failing {
         search.status = ACCEPT;
     } else if search.steps >= p.max_steps {
         search.status = GIVE_UP;
     }
-    searches[chunk] = Search(search.status, search.steps + f32(search.status == CONTINUE), f32(rows_to_update));
+    search.steps += u32(search.status == CONTINUE);
+    search.rows_to_update = rows_to_update;
+    searches[chunk] = search;
 }

@@ -1,33 +1,37 @@
-// The transpose of sparse: sums a tensor's gradient onto each coordinate of θ. So that
-// many threads share the work, each rows_in_part rows have a partial sum of their own,
-// which column_sum then adds up. An item is a coordinate of a partial sum. Only rows
-// low to high of the gradient are bound, and later ranges add to the sums.
-
-// include random.wgsl
+// The transpose of the sparse projection: adds a tensor's gradient to each coordinate
+// of θ. So that many threads share the work, the rows are cut into parts that each have
+// a sum of their own. An item is a coordinate of a part.
+//
+// If indexed is set, the gradient has a row for each token, and indices says which row
+// of the tensor that is.
 
 struct Params {
     first: u32, count: u32,
-    cols: u32, length: u32, key_at: u32, key_stride: u32,
-    dim: u32, parts: u32, rows_in_part: u32, low: u32, high: u32,
+    rows: u32, cols: u32, grad_pitch: u32, grad_stride: u32, indexed: u32,
+    places_at: u32, places_stride: u32, dim: u32, parts: u32,
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
 @group(0) @binding(1) var<storage, read_write> sums: array<f32>;
 @group(0) @binding(2) var<storage, read> grad: array<f32>;
-@group(0) @binding(3) var<storage, read> keys: array<u32>;
+@group(0) @binding(3) var<storage, read> places: array<u32>;
+@group(0) @binding(4) var<storage, read> indices: array<u32>;
 
 @compute @workgroup_size(SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= p.count { return; }
-    let part = (p.first + id.x) / p.dim;
-    let coordinate = (p.first + id.x) % p.dim;
+    let item = p.first + id.x;
+    let coordinate = item % p.dim;
     var sum = 0.0;
-    for (var row = max(part * p.rows_in_part, p.low); row < min((part + 1u) * p.rows_in_part, p.high); row++) {
-        let bits = word(id.y * p.key_stride + p.key_at, row);
-        for (var col = (coordinate + p.dim - (bits >> 1u) % p.dim) % p.dim; col < p.cols; col += p.dim) {
-            sum += sign_of(bits) * grad[id.y * p.length + (row - p.low) * p.cols + col];
+    for (var row = item / p.dim; row < p.rows; row += p.parts) {
+        var index = row;
+        if p.indexed != 0u { index = indices[id.y * p.rows + row]; }
+        let place = places[id.y * p.places_stride + p.places_at + index];
+        let start = place >> 1u;
+        for (var col = coordinate - start + select(0u, p.dim, coordinate < start); col < p.cols; col += p.dim) {
+            let term = grad[id.y * p.grad_stride + row * p.grad_pitch + col];
+            sum += select(term, -term, (place & 1u) != 0u);
         }
     }
-    let at = (id.y * p.parts + part) * p.dim + coordinate;
-    sums[at] = sum + select(0.0, sums[at], p.low > 0u);
+    sums[id.y * p.parts * p.dim + item] += sum;
 }

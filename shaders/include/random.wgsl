@@ -2,6 +2,9 @@
 
 // include hash.wgsl
 
+// The head has this many words of keys, and so has each tensor.
+const KEY_WORDS = 10u;
+
 // Returns word i of the stream whose two keys are at keys[at].
 fn word(at: u32, i: u32) -> u32 {
     return hash(keys[at], keys[at + 1u], i);

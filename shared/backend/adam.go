@@ -71,6 +71,8 @@ type adamSearch struct {
 	at, batched     int
 	checking        bool
 	epochs, updates int
+	// penalty is that of the latest update.
+	penalty float64
 }
 
 func (s *adamSearch) Next() ([]float32, int) { return s.theta, s.order[s.at] }
@@ -78,6 +80,7 @@ func (s *adamSearch) Steps() int             { return s.epochs }
 
 // Advance is repeated by shaders/adam_status.wgsl, and update by adam_update.wgsl.
 func (s *adamSearch) Advance(e *Evaluation) Status {
+	e.Penalty = s.penalty
 	if s.checking {
 		switch {
 		case e.LeastMargin() >= s.Margin:
@@ -106,7 +109,8 @@ func (s *adamSearch) Advance(e *Evaluation) Status {
 	s.at++
 	s.batched++
 	if s.batched == s.Batch || s.at == len(s.order) {
-		e.Penalty = s.update()
+		s.penalty = s.update()
+		e.Penalty = s.penalty
 	}
 	if s.at == len(s.order) {
 		s.at, s.order = 0, s.nextOrder()

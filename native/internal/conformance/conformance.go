@@ -57,6 +57,9 @@ func Cases() []Case {
 	for _, s := range shapes {
 		cases = append(cases, s.cases()...)
 	}
+	for _, variant := range []envelope.Variant{envelope.Original, envelope.L2, envelope.Dist} {
+		cases = append(cases, Case{"fit/adam/" + variant.String(), false, shortContext, adamCheck(variant)})
+	}
 	for _, e := range exchanges {
 		cases = append(cases, Case{"exchange/" + e.name, false, tiny.Model, e.check})
 	}

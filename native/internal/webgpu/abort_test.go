@@ -26,13 +26,14 @@ func TestAnAbortBecomesAnError(t *testing.T) {
 		p := newProgram(g, kernelOptions{bindingLimit: 1 << 20})
 		x := p.alloc(100)
 		p.zero(x)
-		p.bind()
-		commands, err := p.encode(p.launches, nil)
+		prepareAlone(t, p)
+		d := g.driver.(*wgpuDriver)
+		commands, err := d.encode(p.launches, nil, buffer{})
 		if err != nil {
 			return err
 		}
-		x.handle.Destroy()
-		g.queue.Submit(commands)
+		handleOf(x).Destroy()
+		d.queue.Submit(commands)
 		return nil
 	})
 	if again := g.do(func() error { return nil }); !errors.Is(err, errLost) || !errors.Is(again, errLost) {

@@ -1,5 +1,3 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
@@ -9,28 +7,21 @@ import (
 	"lmcipher/shared/gpt"
 )
 
-// A trainer records a network's backward pass, in which each chunk has weights
-// and gradients of its own.
+// A trainer records a network's backward pass, in which each chunk has gradients of its own.
 type trainer struct {
 	*network
-	grads map[string]buffer
 	// dHidden is the gradient of the last norm's output. dNormalised, if it has a size,
 	// is that of its result before the gain and bias.
 	dHidden, dNormalised buffer
 	dSlots               []buffer
-	dAttention           buffer
 }
 
 func newTrainer(m *network) *trainer {
-	t := &trainer{network: m, grads: map[string]buffer{}}
-	for name, tensor := range m.tensors {
-		t.grads[name] = m.alloc(tensor.size)
+	t := &trainer{network: m}
+	for _, width := range m.model.Slots {
+		t.dSlots = append(t.dSlots, m.alloc(m.rows(), width))
 	}
-	rows := m.rows()
-	for _, width := range m.Slots {
-		t.dSlots = append(t.dSlots, m.alloc(rows, width))
-	}
-	t.dHidden, t.dAttention = t.dSlots[m.final.Out], m.alloc(rows, m.Heads, m.capacity)
+	t.dHidden = t.dSlots[m.final.Out]
 	return t
 }
 
@@ -38,98 +29,113 @@ func newTrainer(m *network) *trainer {
 // The vocabulary is summed in slabs side by side: that fills a GPU, and keeps
 // unlikely tokens from rounding away.
 func (t *trainer) logitsBackward() {
-	size := t.rows() * t.Width
-	slabs := max(min(t.Vocab/1024, t.bindingLimit/size), 1)
-	slab, sums := t.Vocab/slabs, t.alloc(slabs, size)
+	vocab, width := t.model.Vocab, t.model.Width
+	size := t.rows() * width
+	slabs := max(min(vocab/1024, t.bindingLimit/size), 1)
+	slab, sums := vocab/slabs, t.alloc(slabs, size)
 	g := product{
-		c: matrices(sums, t.rows(), t.Width), a: t.view(t.logits, pitch(t.Config)), b: matrices(t.head, slab, t.Width),
-		m: t.rows(), n: t.Width, k: slab, outers: slabs,
+		c: matrices(sums, t.rows(), width), a: t.view(t.logits, t.pitch()), b: matrices(t.weights.head, slab, width),
+		m: t.rows(), n: width, k: slab, outers: slabs,
 	}
 	g.a.outer = slab
 	t.matmul(g)
-	if g.k = t.Vocab - slabs*slab; g.k > 0 {
-		g.a.at, g.b.at, g.outers, g.accumulate = slabs*slab, slabs*slab*t.Width, 1, true
+	if g.k = vocab - slabs*slab; g.k > 0 {
+		g.a.at, g.b.at, g.outers, g.accumulate = slabs*slab, slabs*slab*width, 1, true
 		t.matmul(g)
 	}
-	t.sumColumns(columnSum{dst: t.dHidden, x: sums, rows: slabs, cols: size, chunks: 1})
+	t.sumColumns(view{buffer: t.dHidden}, sums, slabs, size, 1, 1)
 }
 
-// A columnSum sums the rows of each chunk of x, or of x·y if y has a size, into
-// dst from at. A zero scale means 1, and a zero stride means cols.
-type columnSum struct {
-	dst, x, y                      buffer
-	rows, cols, chunks, at, stride int
-	scale                          float32
-	accumulate                     bool
-}
-
-func (p *program) sumColumns(s columnSum) {
-	y := p.placeholder
-	if s.y.size > 0 {
-		y = s.y
-	}
-	p.each("column_sum", s.cols, s.chunks, params{s.rows, s.cols, s.at, cmp.Or(s.stride, s.cols), cmp.Or(s.scale, 1), s.y.size > 0, s.accumulate},
-		whole(s.dst), whole(s.x), whole(y))
-}
-
-// backward takes dHidden and dNormalised to grads.
-func (t *trainer) backward() {
-	dNormalised := t.dNormalised
-	for _, l := range slices.Backward(t.layers) {
-		dIn, dOut := make([]buffer, len(l.In)), t.dSlots[l.Out]
-		for i, slot := range l.In {
-			dIn[i] = t.dSlots[slot]
+// backward takes dHidden and dNormalised to the backbone's part of θ's gradient.
+func (t *trainer) backward(gradient buffer) {
+	if t.kind == sparse {
+		largest := 0
+		for _, l := range t.layers {
+			if l.Kind == gpt.Linear {
+				largest = max(largest, t.model.Tensors[l.Weight].Len())
+			}
 		}
-		switch l.Kind {
+		t.startSparseTranspose(largest)
+	}
+	dNormalised := t.dNormalised
+	for i, l := range slices.Backward(t.layers) {
+		switch dOut := t.dSlots[l.Out]; l.Kind {
 		case gpt.TokenEmbedding, gpt.PositionEmbedding:
 			t.embedBackward(l, dOut)
 		case gpt.Norm:
-			t.normBackward(l, dIn[0], dOut, dNormalised)
+			t.normBackward(l, dOut, dNormalised)
 			dNormalised = buffer{} // only the last layer has one
 		case gpt.Linear:
-			t.linearBackward(l, dIn[0], dOut)
-		case gpt.Rotary:
-			t.rotate(dOut, t.Slots[l.Out], -1)
+			t.linearInputBackward(l, t.layers[i-1], dOut)
+			t.linearWeightsBackward(l, dOut)
 		case gpt.Attention:
-			t.attendBackward(l, dIn, dOut)
-		case gpt.Activation:
-			dFactor := t.placeholder
-			if len(dIn) > 1 {
-				dFactor = dIn[1]
-			}
-			t.each("activate_backward", t.rows()*t.Slots[l.Out], 1, params{t.ActivationCode(), len(l.in) > 1},
-				byItem(dIn[0], 1, 0), byItem(dFactor, 1, 0), byItem(dOut, 1, 0), byItem(l.in[0], 1, 0), byItem(l.in[len(l.in)-1], 1, 0))
+			t.attendBackward(l, t.dIn(l), dOut)
 		}
 	}
+	t.transpose(gradient)
 }
 
-// grad returns the gradient of a layer's weight or bias, by its index.
-func (t *trainer) grad(index int) buffer { return t.grads[t.Tensors[index].Name] }
+// dIn returns the gradients of a layer's inputs.
+func (t *trainer) dIn(l layer) (dIn []buffer) {
+	for _, slot := range l.In {
+		dIn = append(dIn, t.dSlots[slot])
+	}
+	return dIn
+}
 
 func (t *trainer) embedBackward(l layer, dOut buffer) {
-	grad, rows := t.grad(l.Weight), t.Tensors[l.Weight].Rows
-	t.zero(grad)
-	t.eachRowRange(grad, rows, t.Width, t.chunks, func(low, high int, run operand) {
-		t.each("embed_backward", t.n*t.Width, t.chunks, params{t.Width, t.n, rows * t.Width, low, high}, run, whole(dOut), whole(t.indices(l)))
+	grad := t.tensor(l.Weight)
+	if t.kind == sparse {
+		t.collect(newTensor(dOut, t.n, grad.cols, t.n*grad.cols), grad.cols, grad.change.places, t.indices(l))
+		return
+	}
+	t.zeroChunks(grad.buffer, grad.rows*grad.cols, t.chunks, grad.outer)
+	t.eachRowRange(grad.buffer, grad.rows, grad.cols, t.chunks, grad.outer, func(low, high int, part buffer) {
+		t.each("embed_backward", t.n*grad.cols, t.chunks, params{grad.cols, t.n, grad.outer, low, high}, whole(part).moving(dOut.size), whole(dOut), whole(t.indices(l)))
 	})
 }
 
-func (t *trainer) normBackward(l layer, dx, dOut, dNormalised buffer) {
+func (t *trainer) normBackward(l layer, dOut, dNormalised buffer) {
 	width, perChunk := t.groups(l)
-	t.sumColumns(columnSum{dst: t.grad(l.Weight), x: dOut, y: l.normalised, rows: perChunk, cols: width, chunks: t.chunks})
-	if l.Bias != 0 {
-		t.sumColumns(columnSum{dst: t.grad(l.Bias), x: dOut, rows: perChunk, cols: width, chunks: t.chunks})
-	}
-	t.eachRow("norm_backward", t.chunks*perChunk, 1, width, params{width, perChunk, dNormalised.size > 0, l.Centred, l.InputShared},
-		whole(dx), whole(dOut), whole(cmp.Or(dNormalised, t.placeholder)), whole(l.normalised), whole(l.inverses), whole(t.tensor(l.Weight)))
+	gain, bias := t.tensor(l.Weight), t.bias(l, t.unwritten)
+	t.eachRow("norm_backward", t.chunks*perChunk, 1, width, params{width, perChunk, gain.outer, dNormalised.size > 0, l.Centred, l.InputShared},
+		whole(t.dIn(l)[0]), whole(dOut), whole(cmp.Or(dNormalised, t.unread)), whole(l.normalised), whole(l.inverses), gain.operand(t.chunks))
+	t.each("norm_weights_backward", width, t.chunks, params{perChunk, width, gain.outer, bias.outer, l.Bias != 0},
+		gain.operand(t.chunks), bias.operand(t.chunks), whole(dOut), whole(l.normalised))
 }
 
-func (t *trainer) linearBackward(l layer, dx, dy buffer) {
-	in, out := t.Slots[l.In[0]], t.Slots[l.Out]
-	weight, grad := t.factor(l, t.tensor(l.Weight)), t.factor(l, t.grad(l.Weight))
-	t.matmul(product{c: t.view(dx, in), a: t.view(dy, out), b: weight.t(), m: t.n, n: in, k: out, outers: t.chunks, accumulate: l.InputShared})
-	t.matmul(product{c: grad, a: t.view(l.in[0], in).t(), b: t.view(dy, out), m: in, n: out, k: t.n, outers: t.chunks})
+// linearInputBackward is one launch, with the backward pass of any activation before it fused in.
+func (t *trainer) linearInputBackward(l, previous layer, dOut buffer) {
+	g := t.times(t.dIn(l)[0], dOut, t.tensor(l.Weight).transposedIf(!l.Transposed))
+	g.accumulate = l.InputShared
+	if previous.Kind == gpt.Activation {
+		dIn := t.dIn(previous)
+		g.c.buffer = dIn[0]
+		g.fused = fusedActivation{pass: activateBackward, kind: t.model.ActivationCode(), gated: len(dIn) > 1, x: previous.in[0]}
+		if g.fused.gated {
+			g.bias, g.fused.d = t.view(previous.in[1], g.n), dIn[1]
+		}
+	}
+	t.matmul(g)
+}
+
+func (t *trainer) linearWeightsBackward(l layer, dOut buffer) {
+	in, out := t.model.Slots[l.In[0]], t.model.Slots[l.Out]
+	w := t.tensor(l.Weight)
+	grad := w
+	if t.kind == sparse {
+		grad = newTensor(t.matrixGradient, w.rows, w.cols, in*out)
+	}
+	// The product has the tensor's own rows, so that neighbouring threads store neighbouring floats.
+	a, b := t.view(l.in[0], in), t.view(dOut, out)
+	if l.Transposed {
+		a, b = b, a
+	}
+	t.matmul(product{c: grad.view, a: a.t(), b: b, m: w.rows, n: w.cols, k: t.n, outers: t.chunks})
+	if t.kind == sparse {
+		t.collect(grad, w.cols, w.change.places, buffer{})
+	}
 	if l.Bias != 0 {
-		t.sumColumns(columnSum{dst: t.grad(l.Bias), x: dy, rows: t.n, cols: out, chunks: t.chunks})
+		t.sumColumns(t.tensor(l.Bias).view, dOut, t.n, out, t.chunks, 1)
 	}
 }

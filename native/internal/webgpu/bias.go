@@ -1,5 +1,3 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
@@ -7,57 +5,54 @@ import (
 	"context"
 
 	"lmcipher/shared/backend"
-	"lmcipher/shared/backend/subspace"
 	"lmcipher/shared/kernel"
 )
 
-// FitBias implements backend.Backend. The logits come down to the host, where the search runs.
-func (b *Backend) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) ([]backend.Result, error) {
-	describe := func(t backend.Task) (shape, int) { return shape{}, t.Texts[0].Positions() }
-	first := 0 // all tasks have one shape, so the batches come in order
-	return inBatches(b, tasks, describe, func(s shape, batch []backend.Task) ([]backend.Result, error) {
-		m, _ := b.newNetwork(s, s.capacity, false)
-		defer m.release()
-		tokens, positions := make([]int32, m.rows()), make([]int32, m.rows())
-		for i, t := range batch {
-			for position, token := range t.Texts[0].Inputs() {
-				tokens[i*m.n+position], positions[i*m.n+position] = token, int32(position)
-			}
-		}
-		write(&m.arena, m.tokens, tokens)
-		write(&m.arena, m.positions, positions)
-		m.forward(0)
-		launches, result := m.mark(), m.readback(m.logits)
-		m.bind()
-		read, err := m.submit(m.launches[:launches], result)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		all, logits := kernel.View(read[0], m.rows(), pitch(m.Config)), make([]kernel.Mat, len(batch))
-		for i, t := range batch {
-			logits[i] = t.Texts[0].Predictions(all.Slice(i*m.n, 0, m.n, m.Vocab))
-		}
-		first += len(batch)
-		return search.Run(first-len(batch), logits, kernel.AllThreads()), nil
-	})
+// A logitsProgram runs the untuned model on texts, and reads back all its logits.
+type logitsProgram struct {
+	*network
+	reader     textReader
+	forwardEnd int
+	readLogits readback
 }
 
-// uploadBiases returns a function that records adding the recitals' biases to
-// the logits at a position. The first bias is for the prompt's last position.
-func (m *network) uploadBiases(s shape, recitals []backend.Recital) (add func(position int)) {
-	if !s.biased {
-		return func(int) {}
+func (b *Backend) newLogitsProgram(s shape) *logitsProgram {
+	m := b.newNetwork(s)
+	reader := m.readTexts()
+	m.forward()
+	l := &logitsProgram{network: m, reader: reader, forwardEnd: m.mark()}
+	l.readLogits = m.readback(m.logits)
+	return l
+}
+
+// FitBias implements backend.Backend. The search runs on the host, while the device
+// computes the logits of the next batch.
+func (b *Backend) FitBias(ctx context.Context, tasks []backend.Task, search backend.BiasSearch) ([]backend.Result, error) {
+	results := make([]backend.Result, len(tasks))
+	describe := func(i int) shape {
+		return shape{purpose: toGetLogits, texts: 1, capacity: tasks[i].Texts[0].Positions()}
 	}
-	stride := m.capacity * subspace.CodeBits
-	all := make([]float32, m.chunks*stride)
-	for i, r := range recitals {
-		copy(all[i*stride+(s.prompt-1)*subspace.CodeBits:], r.Bias)
-	}
-	biases, codes := m.constant(all), m.constant(subspace.NewCodes(m.Vocab).Data)
-	return func(position int) {
-		m.matmul(product{
-			c: m.view(m.logits, pitch(m.Config)), a: view{buffer: biases, at: position * subspace.CodeBits, row: stride, col: 1},
-			b: matrices(codes, subspace.CodeBits, m.Vocab), m: m.chunks, n: m.Vocab, k: subspace.CodeBits, accumulate: true,
+	return results, b.inBatches(len(tasks), describe, func(s shape, indices []int) error {
+		batch := pick(tasks, indices)
+		corpus := corpusOf(s, len(batch), func(i int) []backend.Text { return batch[i].Texts[:1] })
+		var all kernel.Mat
+		err := withProgram(b, s, func(l *logitsProgram) error {
+			l.reader.load(l.program, corpus)
+			read, err := l.submit(l.launches[:l.forwardEnd], l.readLogits)
+			if err == nil {
+				all = kernel.View(cast[float32](read[0]), l.rows(), l.pitch())
+			}
+			return err
 		})
-	}
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		logits := make([]kernel.Mat, len(batch))
+		for i, t := range batch {
+			logits[i] = t.Texts[0].Predictions(all.Slice(i*s.capacity, 0, s.capacity, b.model.Vocab))
+		}
+		// All tasks have one shape, so a batch's are consecutive.
+		copy(results[indices[0]:], search.Run(indices[0], logits, kernel.AllThreads()))
+		return nil
+	})
 }

@@ -1,4 +1,4 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64) && gpt2
+//go:build gpt2
 
 package webgpu
 

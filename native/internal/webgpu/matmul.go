@@ -1,14 +1,18 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"lmcipher/shaders"
+	"lmcipher/shared/backend/subspace"
+)
 
 // A view is a batch of strided matrices in a buffer. Element (i, j) of matrix
-// (o, n) is at at + i·row + j·col + o·outer + n·inner.
+// o is at at + i·row + j·col + o·outer.
 type view struct {
 	buffer
-	at, row, col, outer, inner int
+	at, row, col, outer int
 }
 
 // matrices views a buffer as one rows×cols matrix after another.
@@ -22,112 +26,152 @@ func (v view) t() view {
 	return v
 }
 
-// A product is c = scale·a·b, where a is m×k and b is k×n, for outers×inners
-// matrices. A zero scale, outers or inners means 1.
+// A product is c = a·b + bias, where a is m×k and b is k×n, for outers matrices. A zero
+// outers means 1, and the bias may be left out.
 type product struct {
-	c, a, b, bias           view
-	m, n, k, outers, inners int
-	scale                   float32
+	c, a, b, bias   view
+	m, n, k, outers int
 	// accumulate adds the old c.
 	accumulate bool
+	sparse     sparseChange
+	fused      fusedActivation
 }
+
+// A sparseChange is the sparse projection of a θ of dim coordinates, to be added to b
+// as it is read. For each element of b its views give the place of the tensor's row, the
+// column in the tensor (by its index alone), and where θ starts. It is absent if dim is 0.
+type sparseChange struct {
+	places, columns, theta view
+	dim                    int
+}
+
+// A fusedActivation is done to a product as it is stored. shaders/include/matmul.wgsl
+// explains the fields.
+type fusedActivation struct {
+	pass, kind   int
+	gated, keepC bool
+	x, d         buffer
+}
+
+// These are the values of fusedActivation.pass, besides 0 for none.
+const activate, activateBackward = 1, 2
 
 // maxDepth is the greatest k of one launch. llvmpipe silently ends a thread's loops
 // after about 65,535 iterations in all.
 const maxDepth = 1 << 14
 
-// An axis is one of a product's five extents, and its stride in a, b, c and bias.
-type axis struct {
-	extent  *int
+// These are a product's four axes.
+const depthAxis, rowAxis, colAxis, outerAxis = 0, 1, 2, 3
+
+func (g *product) extents() [4]*int { return [4]*int{&g.k, &g.m, &g.n, &g.outers} }
+
+// A stridedView is one of a product's views, and its stride along each axis.
+type stridedView struct {
+	*view
 	strides [4]int
 }
 
-func (g *product) axes() []axis {
-	return []axis{
-		{&g.k, [4]int{g.a.col, g.b.row, 0, 0}},
-		{&g.m, [4]int{g.a.row, 0, g.c.row, 0}},
-		{&g.n, [4]int{0, g.b.col, g.c.col, g.bias.col}},
-		{&g.outers, [4]int{g.a.outer, g.b.outer, g.c.outer, g.bias.outer}},
-		{&g.inners, [4]int{g.a.inner, g.b.inner, g.c.inner, g.bias.inner}},
+// views returns a, b, c and the bias, and then the views of the sparse change.
+func (g *product) views() []stridedView {
+	likeB := func(v *view) stridedView { return stridedView{v, [4]int{v.row, 0, v.col, v.outer}} }
+	likeC := func(v *view) stridedView { return stridedView{v, [4]int{0, v.row, v.col, v.outer}} }
+	return []stridedView{
+		{&g.a, [4]int{g.a.col, g.a.row, 0, g.a.outer}}, likeB(&g.b), likeC(&g.c), likeC(&g.bias),
+		likeB(&g.sparse.places), likeB(&g.sparse.columns), likeB(&g.sparse.theta),
 	}
 }
-
-// These are indices into the result of axes.
-const depthAxis, rowAxis, outerAxis = 0, 1, 3
-
-func (g *product) views() []*view { return []*view{&g.a, &g.b, &g.c, &g.bias} }
 
 // matmul records a product, halving it until each part is within the device's limits.
 func (p *program) matmul(g product) {
-	g.outers, g.inners = max(g.outers, 1), max(g.inners, 1)
-	if g.scale == 0 {
-		g.scale = 1
-	}
+	g.outers = max(g.outers, 1)
 	var values params
-	var bindings []binding
+	var bindings []buffer
+	c := cost{flops: 2 * g.m * g.n * g.k * g.outers}
 	for i, v := range g.views() {
-		// A binding starts at an aligned place, and the kernel is told the rest.
-		skip, length, spans := v.at%alignment, 1, make([]int, 0, 5)
-		for _, a := range g.axes() {
-			spans = append(spans, (*a.extent-1)*a.strides[i])
-			length += spans[len(spans)-1]
+		at := v.at
+		if i < 4 && v.size > 0 {
+			// Only what is needed is bound. That starts at an aligned place, and the kernel is told the rest.
+			at %= alignment
+			length, elements, spans := at+1, 1, make([]int, 4)
+			for axis, extent := range g.extents() {
+				spans[axis] = (*extent - 1) * v.strides[axis]
+				if length += spans[axis]; v.strides[axis] > 0 {
+					elements *= *extent
+				}
+			}
+			if length > p.bindingLimit {
+				p.halve(g, slices.Index(spans, slices.Max(spans)))
+				return
+			}
+			bindings, c.moved = append(bindings, v.slice(v.at-at, length)), c.moved+elements
 		}
-		if skip+length > p.bindingLimit {
-			p.halve(g, slices.Index(spans, slices.Max(spans)))
-			return
-		}
-		// The zeros pad a view to eight words, which keeps the next one aligned to 16 bytes.
-		values = append(values, skip, v.row, v.col, v.outer, v.inner, 0, 0, 0)
-		bindings = append(bindings, binding{v.buffer, v.at - skip, skip + length})
+		values = append(values, at, v.row, v.col, v.outer)
 	}
-	if g.bias.size == 0 {
-		bindings[3].buffer = p.placeholder
-	}
-
-	name, groups := p.chooseMatmul(g)
+	kernel, groups := p.chooseMatmul(g)
 	switch {
 	case g.k > maxDepth:
 		p.halve(g, depthAxis)
+		return
 	case groups[2] > maxGroups:
 		p.halve(g, outerAxis)
-	case max(groups[0], groups[1]) > maxGroups:
-		p.halve(g, rowAxis)
-	default:
-		p.launch(name, groups, append(values, g.m, g.n, g.k, g.inners, g.scale, g.bias.size > 0, g.accumulate), bindings...)
+		return
+	case max(groups[0], groups[1]) > maxGroups || c.flops > maxLaunchFlops:
+		sizes := []int{rowAxis: g.m, colAxis: g.n, outerAxis: g.outers}
+		p.halve(g, slices.Index(sizes, slices.Max(sizes)))
+		return
 	}
+
+	if g.bias.size == 0 {
+		bindings = append(bindings, p.unread)
+	}
+	likeC := func(b, otherwise buffer) buffer {
+		if b.size == 0 {
+			return otherwise
+		}
+		c.moved += g.m * g.n * g.outers
+		return b.slice(bindings[2].offset-g.c.offset, bindings[2].size)
+	}
+	f := g.fused
+	bindings = append(bindings, cmp.Or(g.sparse.places.buffer, p.unread), cmp.Or(g.sparse.theta.buffer, p.unread), likeC(f.x, p.unread), likeC(f.d, p.unwritten))
+	if g.accumulate {
+		c.moved += g.m * g.n * g.outers
+	}
+	kernel.Sparse = g.sparse.dim > 0
+	values = append(values, g.m, g.n, g.k, g.bias.size > 0, g.accumulate, f.pass, f.kind, f.gated, f.keepC, g.sparse.dim, subspace.Sparse{}.Scale())
+	p.launch(kernel, groups, c, values, bindings...)
 }
 
 // halve records a product as two, cut along one of its axes.
-func (p *program) halve(g product, along int) {
+func (p *program) halve(g product, axis int) {
 	first, second := g, g
-	cut := second.axes()[along]
-	half := *cut.extent / 2
-	*first.axes()[along].extent = half
-	*cut.extent -= half
-	for i, v := range second.views() {
-		v.at += half * cut.strides[i]
+	half := *g.extents()[axis] / 2
+	*first.extents()[axis] = half
+	*second.extents()[axis] -= half
+	for _, v := range second.views() {
+		v.at += half * v.strides[axis]
 	}
-	if along == depthAxis {
-		second.accumulate, second.bias = true, view{}
+	if axis == depthAxis { // what follows the sum waits for its second half
+		first.bias, first.fused, second.accumulate = view{}, fusedActivation{}, true
 	}
 	p.matmul(first)
 	p.matmul(second)
 }
 
-// chooseMatmul returns a kernel and its numbers of workgroups. All of the kernels add
-// their terms in the same order, so they give the same results.
-func (p *program) chooseMatmul(g product) (kernelName, [3]int) {
-	ceilDiv := func(n, by int) int { return (n + by - 1) / by }
-	batch := g.outers * g.inners
-	// In both kernels a thread computes 4×4 elements. A matrix under 16 wide would leave most of a tile empty.
-	if !p.tiled || min(g.m, g.n) < 16 {
-		return kernelName{"matmul_direct", 64}, [3]int{ceilDiv(ceilDiv(g.m, 4)*ceilDiv(g.n, 4), 64), 1, batch}
+// chooseMatmul returns a kernel and its numbers of workgroups.
+func (p *program) chooseMatmul(g product) (shaders.Kernel, [3]int) {
+	// In the direct and the tiled kernel, a thread computes a block of 4×4 elements.
+	blocks := ceilDiv(g.m, 4) * ceilDiv(g.n, 4)
+	switch {
+	case p.tiled && g.m <= 32 && g.k >= 64 && blocks*g.outers < 1<<16: // a large GPU runs about that many threads at once
+		return shaders.Kernel{Name: "matmul_vector", Size: 256}, [3]int{ceilDiv(g.n, 8), ceilDiv(g.m, 4), g.outers}
+	case !p.tiled || min(g.m, g.n) < 16: // most of a tile would be empty
+		return shaders.Kernel{Name: "matmul_direct", Size: 64}, [3]int{ceilDiv(blocks, 64), 1, g.outers}
 	}
 	// Tiles of 64×64 read less memory than those of 32×32, but a large GPU needs some
 	// hundreds of workgroups to be busy.
 	side := 16
-	if min(g.m, g.n) <= 32 || ceilDiv(g.m, 64)*ceilDiv(g.n, 64)*batch < 256 {
+	if min(g.m, g.n) <= 32 || ceilDiv(g.m, 64)*ceilDiv(g.n, 64)*g.outers < 256 {
 		side = 8
 	}
-	return kernelName{"matmul_tiled", side}, [3]int{ceilDiv(g.n, 4*side), ceilDiv(g.m, 4*side), batch}
+	return shaders.Kernel{Name: "matmul_tiled", Size: side}, [3]int{ceilDiv(g.n, 4*side), ceilDiv(g.m, 4*side), g.outers}
 }

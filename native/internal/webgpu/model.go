@@ -1,30 +1,21 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
-	"cmp"
+	"errors"
+	"slices"
 
 	"lmcipher/shared/gpt"
 )
 
-// weights are a model's tensors on the device, by name.
-type weights struct {
-	tensors map[string]buffer
-	// own says that each chunk has a copy of its own.
-	own bool
-}
-
 // A network records the model's passes over S chunks, n tokens of each at a time.
 type network struct {
-	*program
-	*gpt.Weights
-	weights
-	head buffer // V×C
-	// A chunk has room for capacity tokens' keys and values.
-	chunks, n, capacity int
+	*projection
+	model *gpt.Weights
+	n     int
+	// train keeps the activations that a backward pass needs.
+	train bool
 
-	tokens, positions buffer  // S×n; -1 for a row that is not in use
+	tokens, positions buffer  // S×n
 	angles            buffer  // the rotary table, if a layer needs it
 	layers            []layer // one for each of Graph
 	final             layer
@@ -39,64 +30,85 @@ type layer struct {
 	out buffer // S×n×width, as each of in is
 	// A Norm's result before the gain and bias, and what each group was multiplied by.
 	normalised, inverses buffer
-	// An Attention's weights, S×heads×n×capacity. When decoding, it also has the keys
-	// and values of all tokens so far, each S×capacity×width.
-	attention, keys, values buffer
+	// For an Attention, rotary says that it also does the work of the two layers before it.
+	// Over whole texts it keeps two statistics for each token and head. In decoding it has
+	// room for the newest token's scores, and a cache of keys and values.
+	rotary                    bool
+	statistics, scores, cache buffer
 }
 
-func (m *network) rows() int { return m.chunks * m.n }
+// checkFusable reports a graph whose Activation or Rotary layers cannot be done by their
+// neighbours' kernels. Those two have none of their own.
+func checkFusable(graph []gpt.Layer) error {
+	at := func(i int) gpt.Layer { return graph[min(max(i, 0), len(graph)-1)] }
+	for i, l := range graph {
+		before, after, fusable := at(i-1), at(i+1), true
+		switch l.Kind {
+		case gpt.Activation:
+			fusable = before.Kind == gpt.Linear && before.Out == l.In[len(l.In)-1] && after.Kind == gpt.Linear && after.In[0] == l.Out && !after.InputShared
+		case gpt.Rotary: // of the queries, and then of the keys
+			fusable = after.Kind == gpt.Rotary || before.Kind == gpt.Rotary && after.Kind == gpt.Attention && slices.Equal(after.In[:2], []int{before.Out, l.Out})
+		}
+		if !fusable {
+			return errors.New("the WebGPU back end has no kernel for this model's " + l.Kind + " layers")
+		}
+	}
+	return nil
+}
 
-// pitch is the length of a row of logits, at which any row can start a binding.
-func pitch(c gpt.Config) int { return (c.Vocab + alignment - 1) &^ (alignment - 1) }
-
-// allocate makes the buffers. To train is to keep every layer's activations.
-func (m *network) allocate(train bool) {
-	rows := m.rows()
-	heads, keyValueHeads, headWidth := m.HeadShape()
-	m.tokens, m.positions, m.logits = m.alloc(rows), m.alloc(rows), m.alloc(rows, pitch(m.Config))
-	writers := make([]layer, len(m.Slots)) // the last layer to replace each slot
-	for _, described := range m.Graph {
-		l, width := writers[described.Out], m.Slots[described.Out]
-		if train && described.Replaces() {
+// newNetwork starts a program for a shape.
+func (b *Backend) newNetwork(s shape) *network {
+	p := newProgram(b.gpu, b.kernelOptions)
+	m := &network{projection: newProjection(p, s, b.weights), model: b.model.Weights, n: s.capacity, train: s.purpose == toEvaluate && s.kind != frozen}
+	if s.purpose == toRecite {
+		m.n = 1
+	}
+	m.tokens, m.positions, m.logits = m.alloc(m.rows()), m.alloc(m.rows()), m.alloc(m.rows(), m.pitch())
+	writers := make([]layer, len(m.model.Slots)) // the last layer to replace each slot
+	for _, described := range m.model.Graph {
+		l := writers[described.Out]
+		if m.train && described.Replaces() {
 			l = layer{}
 		}
 		l.Layer, l.in = described, nil
 		for _, slot := range l.In {
 			l.in = append(l.in, writers[slot].out)
 		}
-		need := func(b *buffer, cols int) {
-			if b.size < rows*cols {
-				*b = m.alloc(rows, cols)
-			}
-		}
-		need(&l.out, width)
-		switch l.Kind {
-		case gpt.Norm:
-			need(&l.normalised, width)
-			need(&l.inverses, width/m.Tensors[l.Weight].Cols)
-		case gpt.Rotary:
-			if m.angles.size == 0 {
-				m.angles = m.constant(m.RotaryTable(m.capacity).Data)
-			}
-		case gpt.Attention:
-			need(&l.attention, heads*m.capacity)
-			if m.n < m.capacity {
-				l.keys, l.values = m.alloc(m.chunks, m.capacity, keyValueHeads*headWidth), m.alloc(m.chunks, m.capacity, keyValueHeads*headWidth)
-			}
-		}
+		m.allocateLayer(&l)
 		writers[l.Out], m.layers, m.final = l, append(m.layers, l), l
 	}
+	return m
 }
 
-// tensor returns a layer's weight or bias, by its index.
-func (m *network) tensor(index int) buffer { return m.tensors[m.Tensors[index].Name] }
+func (m *network) rows() int { return m.chunks * m.n }
 
-// bias returns a layer's bias, or a buffer of no size.
-func (m *network) bias(l layer) buffer {
-	if l.Bias == 0 {
-		return buffer{}
+// pitch is the length of a row of logits, at which any row can start a binding.
+func (m *network) pitch() int { return roundUp(m.model.Vocab, alignment) }
+
+// allocateLayer makes those of the next layer's buffers that it does not share.
+func (m *network) allocateLayer(l *layer) {
+	need := func(b *buffer, cols int) {
+		if b.size < m.rows()*cols {
+			*b = m.alloc(m.rows(), cols)
+		}
 	}
-	return m.tensor(l.Bias)
+	width := m.model.Slots[l.Out]
+	need(&l.out, width)
+	switch heads, keyValueHeads, headWidth := m.model.HeadShape(); l.Kind {
+	case gpt.Norm:
+		need(&l.normalised, width)
+		need(&l.inverses, width/m.model.Tensors[l.Weight].Cols)
+	case gpt.Attention:
+		if l.rotary = m.final.Kind == gpt.Rotary; l.rotary && m.angles.size == 0 {
+			m.angles = m.constant(m.model.RotaryTable(m.capacity).Data)
+		}
+		if m.purpose == toRecite {
+			need(&l.scores, heads*m.capacity)
+			l.cache = m.alloc(m.chunks, keyValueHeads, 2, m.capacity, headWidth)
+		} else {
+			need(&l.statistics, 2*heads)
+		}
+	}
 }
 
 // indices returns the rows that an embedding looks up.
@@ -107,89 +119,81 @@ func (m *network) indices(l layer) buffer {
 	return m.tokens
 }
 
-// forward records the pass over the tokens at positions from start on, up to the logits.
-func (m *network) forward(start int) {
-	for _, l := range m.layers {
+// outputLayer is V×C, and θ never changes it.
+func (m *network) outputLayer() tensor {
+	return newTensor(m.weights.head, m.model.Vocab, m.model.Width, 0)
+}
+
+// forward records the pass over the tokens, up to the logits.
+func (m *network) forward() {
+	for i, l := range m.layers {
 		switch l.Kind {
 		case gpt.TokenEmbedding, gpt.PositionEmbedding:
-			m.embed(l.out, m.tensor(l.Weight), m.Tensors[l.Weight].Rows, m.own, m.indices(l), 1, l.Adds)
+			m.embed(l.out, m.tensor(l.Weight), m.indices(l), m.n, 1, l.Adds)
 		case gpt.Norm:
 			m.norm(l)
 		case gpt.Linear:
-			m.linear(l)
-		case gpt.Rotary:
-			m.rotate(l.out, m.Slots[l.Out], 1)
+			m.linear(l, m.layers[i+1])
 		case gpt.Attention:
-			m.attend(l, start)
-		case gpt.Activation:
-			m.each("activate", m.rows()*m.Slots[l.Out], 1, params{m.ActivationCode(), len(l.in) > 1},
-				byItem(l.out, 1, 0), byItem(l.in[0], 1, 0), byItem(l.in[len(l.in)-1], 1, 0))
+			m.attend(l)
 		}
 	}
-	c := m.Width
-	m.matmul(product{
-		c: m.view(m.logits, pitch(m.Config)), a: m.view(m.final.out, c), b: matrices(m.head, m.Vocab, c).t(), m: m.rows(), n: m.Vocab, k: c,
-	})
+	width := m.model.Width
+	m.matmul(product{c: m.view(m.logits, m.pitch()), a: m.view(m.final.out, width), b: m.outputLayer().t(), m: m.rows(), n: m.model.Vocab, k: width})
 }
 
 // view is a buffer with a row of cols for each token.
 func (m *network) view(b buffer, cols int) view { return matrices(b, m.n, cols) }
 
-// stride returns how far apart the chunks of a tensor of n weights lie.
-func stride(own bool, n int) int {
-	if own {
-		return n
-	}
-	return 0
-}
-
-// embed sets dst to scale times the indexed rows of a table, or adds that.
-func (m *network) embed(dst, table buffer, rows int, own bool, indices buffer, scale float32, accumulate bool) {
-	m.eachRowRange(table, rows, m.Width, max(stride(own, m.chunks), 1), func(low, high int, run operand) {
-		m.each("embed", m.n*m.Width, m.chunks, params{m.Width, m.n, stride(own, rows*m.Width), low, high, scale, accumulate},
-			whole(dst), run, whole(indices))
-	})
-}
-
 // groups returns the length of the groups that a norm works on, and how many each chunk has.
 func (m *network) groups(l layer) (width, perChunk int) {
-	width = m.Tensors[l.Weight].Cols
-	return width, m.n * m.Slots[l.Out] / width
+	width = m.model.Tensors[l.Weight].Cols
+	return width, m.n * m.model.Slots[l.Out] / width
+}
+
+// bias returns a layer's bias, or if it has none a stand-in that lies in the given buffer.
+func (m *network) bias(l layer, standIn buffer) tensor {
+	if l.Bias == 0 {
+		return newTensor(standIn, 1, 1, 0)
+	}
+	return m.tensor(l.Bias)
 }
 
 func (m *network) norm(l layer) {
 	width, perChunk := m.groups(l)
-	m.eachRow("norm", m.chunks*perChunk, 1, width, params{width, perChunk, stride(m.own, width), m.Epsilon, l.Centred, l.Bias != 0},
-		whole(l.normalised), whole(l.out), whole(l.inverses), whole(l.in[0]), whole(m.tensor(l.Weight)), whole(cmp.Or(m.bias(l), m.placeholder)))
+	gain, bias := m.tensor(l.Weight), m.bias(l, m.unread)
+	m.eachRow("norm", m.chunks*perChunk, 1, width, params{width, perChunk, gain.outer, bias.outer, m.model.Epsilon, l.Centred, l.Bias != 0},
+		whole(l.normalised), whole(l.out), whole(l.inverses), whole(l.in[0]), gain.operand(m.chunks), bias.operand(m.chunks))
 }
 
-// factor views a linear layer's weight, or its gradient, with a row for each input.
-func (m *network) factor(l layer, b buffer) view {
-	v := matrices(b, m.Tensors[l.Weight].Rows, m.Tensors[l.Weight].Cols)
-	if l.Transposed {
-		return v.t()
+// transposedIf returns the tensor, or its transpose.
+func (t tensor) transposedIf(transposed bool) tensor {
+	if transposed {
+		t.view, t.change.places, t.change.columns = t.t(), t.change.places.t(), t.change.columns.t()
+		t.rows, t.cols = t.cols, t.rows
 	}
-	return v
+	return t
 }
 
-// linear is one launch, with the bias and any residual sum fused in.
-func (m *network) linear(l layer) {
-	in, out := m.Slots[l.In[0]], m.Slots[l.Out]
-	g := product{
-		c: m.view(l.out, out), a: m.view(l.in[0], in), b: m.factor(l, m.tensor(l.Weight)),
-		m: m.n, n: out, k: in, outers: m.chunks, accumulate: l.Adds,
-	}
-	if l.Bias != 0 {
-		g.bias = matrices(m.bias(l), 1, out)
-	}
-	if !m.own { // the chunks are then the rows of one large product
+// times returns the product c = a·w, where a and c have a row for each token.
+func (m *network) times(c, a buffer, w tensor) product {
+	g := product{c: m.view(c, w.cols), a: m.view(a, w.rows), b: w.view, sparse: w.change, m: m.n, n: w.cols, k: w.rows, outers: m.chunks}
+	if m.kind == frozen { // the chunks are then the rows of one large product
 		g.m, g.outers = m.rows(), 1
 	}
-	m.matmul(g)
+	return g
 }
 
-// rotate is a Rotary layer on x, or its backward pass if direction is -1.
-func (m *network) rotate(x buffer, cols int, direction float32) {
-	_, _, headWidth := m.HeadShape()
-	m.each("rotary", m.rows()*cols/2, 1, params{cols, headWidth, direction}, whole(x), whole(m.angles), whole(m.positions))
+// linear is one launch, with the bias, any residual sum and any activation that follows fused in.
+func (m *network) linear(l, next layer) {
+	g := m.times(l.out, l.in[0], m.tensor(l.Weight).transposedIf(l.Transposed))
+	g.accumulate, g.bias = l.Adds, m.bias(l, buffer{}).view
+	g.bias.row = 0 // every token has the same
+	if next.Kind == gpt.Activation {
+		g.fused = fusedActivation{pass: activate, kind: m.model.ActivationCode(), gated: len(next.in) > 1, keepC: m.train, d: next.out}
+		if g.fused.gated {
+			g.fused.x = next.in[0]
+		}
+	}
+	m.matmul(g)
 }

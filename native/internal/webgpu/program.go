@@ -1,5 +1,3 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
@@ -7,12 +5,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/cogentcore/webgpu/wgpu"
+	"lmcipher/shaders"
 )
 
 const (
-	// A binding must start at a multiple of alignment floats: WebGPU's 256 bytes.
-	alignment = 64
 	// maxGroups is the most workgroups along one axis of a dispatch.
 	maxGroups = 65535
 	// workgroupSize is the threads in a workgroup of a kernel that gives each item a thread.
@@ -27,61 +23,87 @@ type kernelOptions struct {
 	tiled bool
 }
 
-// A program is a recorded list of launches.
+// A program is a recorded list of launches. It keeps its first error in err, so that
+// a long recording need check only once, at the end.
 type program struct {
-	arena
+	*gpu
 	kernelOptions
-	// placeholder is bound where a launch has no use for one of its kernel's buffers.
-	placeholder buffer
-
 	launches []launch
-	params   []uint32 // each launch's parameters, padded to alignment words
-	uniforms buffer
-	staging  buffer
-	// checksum holds a submission's serial number, and then the sum that checksum.wgsl computes.
-	checksum buffer
+	err      error
+
+	// working lists the buffers that it borrows from a pool, and owned is what it frees itself.
+	working   []*allocation
+	constants map[*allocation][]float32
+	owned     []resource
+	// These are bound where a launch has no use for a buffer that its kernel can read, or
+	// write. One buffer cannot be bound both ways at once.
+	unread, unwritten buffer
+
+	// These are for submit. The launch at countAt counts a submission in the checksum.
+	checksum, staging buffer
+	countAt           int
 }
 
-func newProgram(g *gpu, t kernelOptions) *program {
-	p := &program{arena: arena{gpu: g}, kernelOptions: t}
-	p.placeholder, p.checksum = p.alloc(), p.alloc(2)
+func newProgram(g *gpu, options kernelOptions) *program {
+	p := &program{gpu: g, kernelOptions: options, constants: map[*allocation][]float32{}}
+	p.unread, p.unwritten = p.alloc(alignment), p.alloc(alignment)
+	p.checksum, p.staging = p.alloc(2), newBuffer(forStaging, 0)
+	p.working = append(p.working, p.staging.allocation)
 	return p
 }
 
-type launch struct {
-	pipeline pipeline
-	bindings []binding
-	groups   [3]int
-	bound    *wgpu.BindGroup
+func (p *program) fail(err error) { p.err = cmp.Or(p.err, err) }
+
+func (p *program) failAsTooLarge(kernel string) {
+	p.fail(fmt.Errorf("the model or the text is too large for %s (kernel %s)", p.name, kernel))
 }
 
-// A binding is length floats of a buffer from at, or as many as the buffer has.
-type binding struct {
-	buffer
-	at, length int
+// alloc returns a buffer whose size is the product of the dimensions. At the start
+// of a batch it holds whatever another program left there.
+func (p *program) alloc(dimensions ...int) buffer {
+	size := 1
+	for _, d := range dimensions {
+		size *= d
+	}
+	b := newBuffer(forKernels, size)
+	p.working = append(p.working, b.allocation)
+	return b
 }
+
+// constant returns a buffer that always holds values.
+func (p *program) constant(values []float32) buffer {
+	b := newBuffer(forKernels, len(values))
+	p.constants[b.allocation] = values
+	return b
+}
+
+// A launch is one dispatch of a kernel.
+type launch struct {
+	kernel   shaders.Kernel
+	groups   [3]int
+	params   []uint32
+	bindings []buffer
+	cost
+	bound resource
+}
+
+// A cost is the least that a launch does. Its floats moved count each input
+// as read once from the device's memory, and each output as written once.
+type cost struct{ flops, moved int }
 
 // params are a kernel's parameters in order, each an int, a bool or a float32.
 type params []any
 
 // launch records one dispatch of a kernel.
-func (p *program) launch(name kernelName, groups [3]int, values params, bindings ...binding) {
-	if p.err != nil {
-		return
-	}
-	pipeline, err := p.pipeline(name)
-	p.fail(err)
+func (p *program) launch(kernel shaders.Kernel, groups [3]int, c cost, values params, bindings ...buffer) {
 	for i, b := range bindings {
-		if b.at >= b.size {
-			b.at = 0 // the kernel reads nothing past the end
-		}
 		// An invalid submission would abort the process, so limits are checked here.
-		if b.length = min(max(b.length, 4), b.size-b.at); b.length > p.bindingLimit || b.at%alignment != 0 || max(groups[0], groups[1], groups[2]) > maxGroups {
-			p.fail(fmt.Errorf("the model or the text is too large for %s (kernel %s)", p.name, name.file))
+		if b.size > p.bindingLimit || b.offset%alignment != 0 || max(groups[0], groups[1], groups[2]) > maxGroups {
+			p.failAsTooLarge(kernel.Name)
 		}
-		bindings[i] = b
+		bindings[i].size = max(b.size, 4) // a binding holds at least one vector
 	}
-	words := make([]uint32, alignment)
+	words := make([]uint32, len(values))
 	for i, value := range values {
 		switch v := value.(type) {
 		case float32:
@@ -94,127 +116,44 @@ func (p *program) launch(name kernelName, groups [3]int, values params, bindings
 			words[i] = uint32(v.(int))
 		}
 	}
-	p.params = append(p.params, words...)
-	p.launches = append(p.launches, launch{pipeline: pipeline, bindings: bindings, groups: groups})
+	p.launches = append(p.launches, launch{kernel: kernel, groups: groups, params: words, bindings: bindings, cost: c})
 }
-
-// An operand describes how a kernel's items lie in a buffer. Item i of chunk c starts at
-// at + c·stride + i·step. If step is 0 the buffer is not split by item: stride floats
-// from at are bound, or all of them if stride is 0 too.
-type operand struct {
-	buffer
-	at, step, stride int
-}
-
-// whole binds all of a buffer.
-func whole(b buffer) operand { return operand{buffer: b} }
-
-// byItem is a buffer with step floats for each item, and chunks that lie stride apart.
-func byItem(b buffer, step, stride int) operand {
-	return operand{buffer: b, step: step, stride: stride}
-}
-
-// span returns the floats to bind for that many items of each chunk.
-func (o operand) span(items, chunks int) int {
-	if o.step == 0 {
-		return min(o.size-o.at, cmp.Or(o.stride, o.size))
-	}
-	return (chunks-1)*o.stride + items*o.step
-}
-
-// part binds the n floats from at, however the items are split.
-func part(b buffer, at, n int) operand { return operand{buffer: b, at: at, stride: n} }
-
-// each records a kernel that gives each item of each chunk a thread.
-func (p *program) each(file string, items, chunks int, values params, operands ...operand) {
-	p.launchItems(kernelName{file, workgroupSize}, workgroupSize, items, chunks, values, operands)
-}
-
-// eachRow records a kernel that gives each item a workgroup, whose threads share the
-// item's cols elements.
-func (p *program) eachRow(file string, items, chunks, cols int, values params, operands ...operand) {
-	size := 32                 // threads
-	if p.tiled && cols > 512 { // a real GPU, and a row that gives each of 256 threads over two elements
-		size = 256
-	} else if p.tiled || cols > 1<<18 { // more threads keep each one's loops below llvmpipe's limit (see maxDepth)
-		size = 64
-	}
-	p.launchItems(kernelName{file, size}, 1, items, chunks, values, operands)
-}
-
-// launchItems records a kernel over items, in as many launches as the device's limits on
-// bindings and workgroups need. Each covers a power of two of items, which keeps bindings aligned.
-func (p *program) launchItems(name kernelName, perGroup, items, chunks int, values params, operands []operand) {
-	run := (maxGroups + 1) / 2 * perGroup
-	for _, o := range operands {
-		for o.step > 0 && run > 1 && o.span(min(run, items), chunks) > p.bindingLimit {
-			run /= 2
-		}
-	}
-	for first := 0; first < items; first += run {
-		count := min(run, items-first)
-		bindings := make([]binding, len(operands))
-		for i, o := range operands {
-			bindings[i] = binding{o.buffer, o.at + first*o.step, o.span(count, chunks)}
-		}
-		p.launch(name, [3]int{(count + perGroup - 1) / perGroup, chunks, 1}, append(params{first, count}, values...), bindings...)
-	}
-}
-
-// eachRowRange calls f with ranges [low, high) of a table's rows that each fit a binding,
-// and with the operand for the range. If there are several chunks, maxChunks has made
-// sure that the whole table fits.
-func (p *program) eachRowRange(table buffer, rows, cols, chunks int, f func(low, high int, run operand)) {
-	step := rows
-	if rows*cols > p.bindingLimit {
-		step = max(p.bindingLimit/cols&^(alignment-1), alignment)
-	}
-	for low := 0; low < rows; low += step {
-		high := min(low+step, rows)
-		f(low, high, part(table, low*cols, ((chunks-1)*rows+high-low)*cols))
-	}
-}
-
-// fill sets the first n floats of each chunk of dst to those of x, and the rest of its length to zeros.
-func (p *program) fill(dst buffer, length, chunks int, x buffer, n int) {
-	p.each("pad", length, chunks, params{n, length}, byItem(dst, 1, length), byItem(x, 1, n))
-}
-
-func (p *program) zero(dst buffer) { p.fill(dst, dst.size, 1, p.placeholder, 0) }
 
 // mark returns the index that the next launch will have.
 func (p *program) mark() int { return len(p.launches) }
 
-// bind makes the launches recorded so far ready to run. None may be added
-// afterwards, until clearLaunches.
+// bind makes the launches ready to run, once the working buffers have their memory.
 func (p *program) bind() {
-	if p.uniforms.size < len(p.params) {
-		p.uniforms = p.allocFor(wgpu.BufferUsageUniform|wgpu.BufferUsageCopyDst, len(p.params))
+	own := func(a *allocation, contents []byte) {
+		if p.err == nil {
+			p.fail(p.allocate(a))
+		}
+		if p.err == nil {
+			p.owned = append(p.owned, a.memory)
+			write(p, buffer{allocation: a}, contents)
+		}
 	}
-	write(&p.arena, p.uniforms, p.params)
+	for a, values := range p.constants {
+		own(a, cast[byte](values))
+	}
+	words := make([]uint32, alignment*len(p.launches))
+	for i, l := range p.launches {
+		copy(words[alignment*i:], l.params)
+	}
+	uniforms := newBuffer(forParams, len(words))
+	own(uniforms.allocation, cast[byte](words))
 	for i := 0; i < len(p.launches) && p.err == nil; i++ {
 		l := &p.launches[i]
-		entries := []wgpu.BindGroupEntry{{Buffer: p.uniforms.handle, Offset: uint64(4 * alignment * i), Size: 4 * alignment}}
-		for j, b := range l.bindings {
-			entries = append(entries, wgpu.BindGroupEntry{Binding: uint32(j + 1), Buffer: b.handle, Offset: uint64(4 * b.at), Size: uint64(4 * b.length)})
+		bound, err := p.driver.bind(l.kernel, append([]buffer{uniforms.slice(alignment*i, alignment)}, l.bindings...))
+		if p.fail(err); err == nil {
+			l.bound, p.owned = bound, append(p.owned, bound)
 		}
-		var err error
-		l.bound, err = p.device.CreateBindGroup(&wgpu.BindGroupDescriptor{Layout: l.pipeline.layout, Entries: entries})
-		p.fail(err)
 	}
 }
 
-// clearLaunches drops the recording, and keeps the buffers.
-func (p *program) clearLaunches() {
-	for _, l := range p.launches {
-		if l.bound != nil {
-			l.bound.Release()
-		}
+// write queues an upload to the start of a buffer, for the program's next submission.
+func write[T any](p *program, b buffer, values []T) {
+	if p.err == nil && len(values) > 0 {
+		p.fail(p.driver.write(b, cast[byte](values)))
 	}
-	p.launches, p.params = nil, nil
-}
-
-func (p *program) release() {
-	p.clearLaunches()
-	p.free()
 }

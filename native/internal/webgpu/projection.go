@@ -1,12 +1,8 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
-	"math/bits"
-
 	"lmcipher/shared/backend/subspace"
-	"lmcipher/shared/gpt"
+	"lmcipher/shared/kernel"
 )
 
 // A backboneKind is which projection changes the backbone, if any.
@@ -31,166 +27,171 @@ func kindOf(backbone subspace.Backbone) backboneKind {
 	return unknown
 }
 
-// A chunk's random keys are keyWords words for the head, and as many for each tensor
-// of a tuned backbone. Fastfood needs all 13 (see shaders/include/fastfood.wgsl).
-const keyWords = 13
+// A chunk's random keys are keyWords words for the head, and as many for each tensor of
+// a tuned backbone, stack by stack. Fastfood needs them all (see shaders/include/fastfood.wgsl).
+const keyWords = 10
 
-// appendKeys appends a chunk's keys, in the order that the shaders read them.
-func appendKeys(keys []uint32, space subspace.Space, tensors int) []uint32 {
-	add := func(words ...uint32) { keys = append(append(keys, words...), make([]uint32, keyWords-len(words))...) }
-	down, offsets := space.Head.Streams()
-	add(down[0], down[1], offsets[0], offsets[1])
-	for k := range tensors {
-		switch backbone := space.Backbone.(type) {
-		case subspace.Sparse:
-			stream := backbone.Stream(k)
-			add(stream[:]...)
-		case *subspace.Fastfood:
-			signs, shuffle, gaussians := backbone.Streams(k)
-			a, b, c := shuffle.Word(0)|1, shuffle.Word(2)|1, shuffle.Word(4)|1
-			add(signs[0], signs[1], gaussians[0], gaussians[1],
-				a, shuffle.Word(1), b, shuffle.Word(3), c, shuffle.Word(5), inverse(a), inverse(b), inverse(c))
-		}
+// keyStride returns the words of a chunk's keys.
+func (w *weights) keyStride(kind backboneKind) int {
+	if kind == frozen {
+		return keyWords
 	}
-	return keys
+	return keyWords * (1 + len(w.stackOf))
 }
 
-// inverse returns the inverse of an odd number modulo 2³², by Newton's method.
-func inverse(a uint32) uint32 {
-	x := a
-	for range 4 {
-		x *= 2 - a*x
+// keysAt returns where the keys of the stack's first tensor lie among a chunk's.
+func (s *stack) keysAt() int { return keyWords * (1 + s.tensorsBefore) }
+
+// setKeys fills in a chunk's keys.
+func (w *weights) setKeys(keys []uint32, space subspace.Space) {
+	down, offsets := space.Head.Streams()
+	copy(keys, []uint32{down[0], down[1], offsets[0], offsets[1]})
+	if space.Backbone == nil {
+		return
 	}
-	return x
+	for _, s := range w.stacks {
+		for position, index := range s.members {
+			dst := keys[s.keysAt()+position*keyWords:]
+			switch backbone := space.Backbone.(type) {
+			case subspace.Sparse:
+				stream := backbone.Stream(index)
+				copy(dst, stream[:])
+			case *subspace.Fastfood:
+				signs, shuffle, gaussians := backbone.Streams(index)
+				copy(dst, []uint32{signs[0], signs[1], gaussians[0], gaussians[1]})
+				for i := range uint32(6) {
+					dst[4+i] = shuffle.Word(i)
+				}
+			}
+		}
+	}
+}
+
+// points are a batch's keys and coordinates, as they are uploaded.
+type points struct {
+	keys   []uint32
+	thetas []float32
+}
+
+// pointsOf lays out n chunks. Their θ are left out if the device is to find them from zero.
+func (w *weights) pointsOf(s shape, n int, chunk func(i int) (subspace.Space, []float32)) points {
+	stride := w.keyStride(s.kind)
+	out := points{keys: make([]uint32, n*stride)}
+	if s.quantised.Grid == 0 {
+		out.thetas = make([]float32, n*s.dim)
+	}
+	const costOfAKey = 256
+	kernel.AllThreads().For(n, costOfAKey*stride+s.dim, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			space, theta := chunk(i)
+			if w.setKeys(out.keys[i*stride:], space); out.thetas != nil {
+				copy(out.thetas[i*s.dim:][:s.dim], theta)
+			}
+		}
+	})
+	return out
 }
 
 // A projection records the backbone's projection P and its transpose, for S chunks.
 type projection struct {
 	*program
 	shape
-	tensors     []gpt.Tensor
-	base, tuned map[string]buffer
-	theta       buffer // S×dim
-	keys        buffer // S×keyStride
-	keyStride   int
-	// For Fastfood, these hold the table of Gaussians, the first transform (as long as
-	// θ) and the second (as long as a tensor).
-	gaussians, short, long buffer
+	weights   *weights
+	theta     buffer // S×dim
+	keys      buffer // S×keyStride
+	keyStride int
+	// tuned has each chunk's own copy of a stack. The backward pass overwrites a tensor
+	// there with its gradient, once it has no more use for it. Fastfood copies all stacks,
+	// and Sparse only those of vectors.
+	tuned map[*stack]buffer
+
+	sparseBuffers
+	fastfoodBuffers
 }
 
-func (p *projection) headDim() int     { return p.head.Dim() }
+func newProjection(p *program, s shape, w *weights) *projection {
+	pr := &projection{program: p, shape: s, weights: w, keyStride: w.keyStride(s.kind), tuned: map[*stack]buffer{}}
+	pr.theta, pr.keys = p.alloc(s.chunks, s.dim), p.alloc(s.chunks, pr.keyStride)
+	for _, st := range w.stacks {
+		if s.kind == fastfood || s.kind == sparse && st.vector {
+			pr.tuned[st] = p.alloc(s.chunks, st.base.size)
+		}
+	}
+	return pr
+}
+
 func (p *projection) backboneDim() int { return p.dim - p.head.Dim() }
 
-func (p *projection) allocate() {
-	p.theta, p.keyStride = p.alloc(p.chunks, p.dim), keyWords
-	if p.kind != frozen {
-		p.tuned, p.keyStride = map[string]buffer{}, keyWords*(1+len(p.tensors))
-		longest := 0
-		for _, t := range p.tensors {
-			p.tuned[t.Name], longest = p.alloc(p.chunks, t.Len()), max(longest, t.Len())
-		}
-		if p.kind == fastfood {
-			p.gaussians = p.constant(new(subspace.Fastfood).Gaussians())
-			p.short, p.long = p.alloc(p.chunks, subspace.PowerOfTwo(p.backboneDim())), p.alloc(p.chunks, subspace.PowerOfTwo(longest))
-		}
-	}
-	p.keys = p.alloc(p.chunks, p.keyStride)
+func (p *projection) load(points points) {
+	write(p.program, p.keys, points.keys)
+	write(p.program, p.theta, points.thetas)
 }
 
-// load uploads the first chunks' keys and coordinates. A nil θ is zeros.
-func (p *projection) load(n int, chunk func(i int) (subspace.Space, []float32)) {
-	keys, thetas := make([]uint32, 0, n*p.keyStride), make([]float32, n*p.dim)
-	for i := range n {
-		space, theta := chunk(i)
-		keys = appendKeys(keys, space, len(p.tensors))
-		copy(thetas[i*p.dim:][:p.dim], theta)
-	}
-	write(&p.arena, p.keys, keys)
-	write(&p.arena, p.theta, thetas)
+// A tensor is the weights of one layer, or their gradient, for S chunks.
+type tensor struct {
+	// The chunks' matrices lie outer apart, which is 0 if they share one.
+	view
+	rows, cols int
+	// change is still to be added to it.
+	change sparseChange
 }
 
-// project records setting tuned to base + Pθ.
+func newTensor(b buffer, rows, cols, stride int) tensor {
+	return tensor{view: view{buffer: b, row: cols, col: 1, outer: stride}, rows: rows, cols: cols}
+}
+
+// operand binds the tensor for a kernel that is told its stride.
+func (t tensor) operand(chunks int) operand {
+	return whole(t.slice(0, (chunks-1)*t.outer+t.rows*t.cols)).moving(chunks * t.rows * t.cols)
+}
+
+// tensor returns a tensor of the backbone with θ applied, by its index.
+func (p *projection) tensor(index int) tensor {
+	s, position := p.weights.locate(index)
+	if tuned, ok := p.tuned[s]; ok {
+		return newTensor(tuned.from(position*s.pitch), s.rows, s.cols, s.base.size)
+	}
+	t := newTensor(p.weights.base(index), s.rows, s.cols, 0)
+	if p.kind == sparse {
+		t.change = p.sparseChange(s, position)
+	}
+	return t
+}
+
+// project records what tensor needs.
 func (p *projection) project() {
-	for k, t := range p.tensors {
-		n, keyAt := t.Len(), keyWords*(1+k)
-		tuned, base := byItem(p.tuned[t.Name], 1, n), byItem(p.base[t.Name], 1, 0)
-		switch p.kind {
-		case sparse:
-			p.each("sparse", n, p.chunks, params{t.Cols, n, keyAt, p.keyStride, p.headDim(), p.dim, p.backboneDim(), subspace.Sparse{}.Scale()},
-				tuned, base, whole(p.theta), whole(p.keys))
-		case fastfood:
-			length, period, common := p.fastfoodSizes(k)
-			p.each("fastfood_signs", period, p.chunks, params{p.backboneDim(), 0, period, p.headDim(), p.dim, keyAt, p.keyStride, false},
-				whole(p.short), whole(p.theta), whole(p.keys))
-			p.hadamard(p.short, period)
-			p.each("fastfood_gather", length, p.chunks, common, byItem(p.long, 1, length), whole(p.short), whole(p.keys), whole(p.gaussians))
-			p.hadamard(p.long, length)
-			p.each("add", n, p.chunks, params{n, length}, tuned, base, byItem(p.long, 1, length))
+	switch p.kind {
+	case sparse:
+		p.projectSparse()
+	case fastfood:
+		p.projectFastfood()
+	}
+}
+
+// transpose records setting the backbone's part of gradient (S×dim), which must be zeros,
+// to Pᵀ times the gradient of the weights.
+func (p *projection) transpose(gradient buffer) {
+	if p.kind == sparse {
+		p.transposeSparse(gradient)
+	} else {
+		p.transposeFastfood(gradient)
+	}
+}
+
+// embed records setting dst to factor times rows of a table, or adding that. Each chunk
+// takes n rows: those in indices or, if that has no size, the first n.
+func (p *projection) embed(dst buffer, table tensor, indices buffer, n int, factor float32, accumulate bool) {
+	c, indexed := table.change, indices.size > 0
+	used := func(b buffer) operand {
+		if b.size == 0 {
+			return whole(p.unread)
 		}
+		return whole(b).moving(min(b.size, p.chunks*n*table.cols))
 	}
+	p.eachRowRange(table.buffer, table.rows, table.cols, p.chunks, table.outer, func(low, high int, part buffer) {
+		p.each("embed", n*table.cols, p.chunks, params{
+			table.cols, n, table.outer, low, high, indexed, factor, accumulate,
+			c.places.at, c.places.outer, c.theta.at, c.theta.outer, c.dim, subspace.Sparse{}.Scale(),
+		}, whole(dst), used(part), used(indices), used(c.places.buffer), used(c.theta.buffer))
+	})
 }
-
-// fastfoodSizes returns the lengths of tensor k's second and first transforms, and the
-// parameters that fastfood_gather and fastfood_scatter share.
-func (p *projection) fastfoodSizes(k int) (length, period int, common params) {
-	length = subspace.PowerOfTwo(p.tensors[k].Len())
-	period = min(subspace.PowerOfTwo(p.backboneDim()), length)
-	return length, period, params{length, bits.Len(uint(length-1))/2 + 1, period, keyWords * (1 + k), p.keyStride}
-}
-
-// maxParts is the most partial sums in the transpose. They let more threads share
-// the work than θ has coordinates.
-const maxParts = 64
-
-// transpose records adding Pᵀ·grads to the backbone's part of gradient (S×dim).
-func (p *projection) transpose(gradient buffer, grads map[string]buffer) {
-	dim := p.backboneDim()
-	most := max(min(maxParts, subspace.PowerOfTwo(p.bindingLimit/p.chunks/subspace.PowerOfTwo(dim)+1)/2), 1)
-	sums := p.alloc(p.chunks, most, subspace.PowerOfTwo(dim))
-	for k, t := range p.tensors {
-		n, keyAt := t.Len(), keyWords*(1+k)
-		if p.kind == sparse {
-			parts := min(most, (t.Rows+15)/16)
-			p.eachRowRange(grads[t.Name], t.Rows, t.Cols, p.chunks, func(low, high int, run operand) {
-				p.each("sparse_transpose", parts*dim, p.chunks, params{t.Cols, n, keyAt, p.keyStride, dim, parts, (t.Rows + parts - 1) / parts, low, high},
-					whole(sums), run, whole(p.keys))
-			})
-			p.sumColumns(columnSum{
-				dst: gradient, at: p.headDim(), stride: p.dim, x: sums, rows: parts, cols: dim, chunks: p.chunks,
-				scale: subspace.Sparse{}.Scale(), accumulate: true,
-			})
-			continue
-		}
-		length, period, common := p.fastfoodSizes(k)
-		parts := min(most, length/period)
-		p.fill(p.long, length, p.chunks, grads[t.Name], n)
-		p.hadamard(p.long, length)
-		p.eachRowRange(p.long, length, 1, p.chunks, func(low, high int, run operand) {
-			p.each("fastfood_scatter", parts*period, p.chunks, append(common, parts*period, low, high), whole(sums), run, whole(p.keys), whole(p.gaussians))
-		})
-		p.sumColumns(columnSum{dst: p.short, x: sums, rows: parts, cols: period, chunks: p.chunks})
-		p.hadamard(p.short, period)
-		p.each("fastfood_signs", min(dim, period), p.chunks, params{dim, p.headDim(), p.dim, 0, period, keyAt, p.keyStride, true},
-			whole(gradient), whole(p.short), whole(p.keys))
-	}
-}
-
-// hadamard records the transform of each chunk of x.
-func (p *projection) hadamard(x buffer, length int) {
-	// Stages that combine elements less than reach apart run in the kernel hadamard, up to
-	// four at a time. Later stages bind their two halves separately. That happens only
-	// with a single chunk, since maxChunks allows no more for such long tensors.
-	reach := min(length, p.bindingLimit, maxTransformLength)
-	for stride := 1; stride < reach; stride *= 16 {
-		radix := min(16, reach/stride)
-		p.each("hadamard", length/radix, p.chunks, params{stride, radix, length}, byItem(x, radix, length))
-	}
-	for stride := reach; stride < length; stride *= 2 {
-		for at := 0; at < length; at += 2 * stride {
-			p.each("hadamard_pair", stride, 1, nil, operand{buffer: x, at: at, step: 1}, operand{buffer: x, at: at + stride, step: 1})
-		}
-	}
-}
-
-// maxTransformLength is the floats that one dispatch of hadamard covers when its radix is 2.
-const maxTransformLength = (maxGroups + 1) * workgroupSize

@@ -1,5 +1,3 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
@@ -10,45 +8,91 @@ import (
 	"lmcipher/shared/backend/subspace"
 )
 
-// recite decodes recitals of one shape. Each token is one submission, recorded
-// afresh because the launches' extents grow with the position.
-func (b *Backend) recite(ctx context.Context, s shape, recitals []backend.Recital) ([][]byte, error) {
-	m, space := b.newNetwork(s, 1, false)
-	defer m.release()
-	space.load(len(recitals), func(i int) (subspace.Space, []float32) { return recitals[i].Space, recitals[i].Theta })
-	space.project()
-	v := newHeadPass(m, space)
-	var adapter view
+// A reciteProgram decodes recitals of one shape. Each chunk's newest token and its
+// position stay on the device, so the same launches serve for every token.
+type reciteProgram struct {
+	*network
+	sequences buffer // S×capacity, as in shaders/next_token.wgsl
+	biases    buffer // S×capacity×subspace.CodeBits
+	// The launches before tokenStart run once, and those from there to tokenEnd for each token.
+	tokenStart, tokenEnd int
+	readSequences        readback
+}
+
+func (b *Backend) newReciteProgram(s shape) *reciteProgram {
+	m := b.newNetwork(s)
+	r := &reciteProgram{network: m, sequences: m.alloc(s.chunks, s.capacity), biases: m.unread}
+	if s.biased {
+		r.biases = m.alloc(s.chunks, s.capacity, subspace.CodeBits)
+	}
+	m.zero(m.positions)
+	m.project()
+	offsetParts, hiddenParts := m.unread, m.unread
+	var fromHidden product
 	if s.head.Dim() > 0 {
 		// The offsets' part of the bit logits does not depend on the text, so it is computed once.
-		v.generate()
-		v.computeBitLogits()
-		adapter = v.adapter()
+		hp := newHeadPass(m)
+		hp.computeBitLogits()
+		offsetParts, hiddenParts = hp.bitLogits, m.alloc(s.chunks, s.head.Rank)
+		fromHidden = product{c: m.view(hiddenParts, s.head.Rank), a: hp.hiddenStates(), b: hp.adapter().t(), m: 1, n: s.head.Rank, k: m.model.Width, outers: s.chunks}
 	}
 
-	addBiases := m.uploadBiases(s, recitals)
-	predictions := m.alloc(s.chunks)
-	return backend.Decode(ctx, b.model.Tokenizer.Piece, recitals, func(t int, running []int, tokens []int32) error {
-		write(&m.arena, m.tokens, tokens)
-		write(&m.arena, m.positions, slices.Repeat([]int32{int32(t)}, s.chunks))
-		m.forward(t)
-		addBiases(t)
-		bitLogits := v.byRank(v.bitLogits)
-		if bitLogits.at = t * bitLogits.row; s.head.Dim() > 0 {
-			m.matmul(product{c: bitLogits, a: m.view(m.final.normalised, m.Width), b: adapter.t(), m: 1, n: s.head.Rank, k: m.Width, outers: s.chunks, accumulate: true})
+	r.tokenStart = m.mark()
+	m.forward()
+	if s.head.Dim() > 0 {
+		m.matmul(fromHidden)
+	}
+	atOnePosition := func(b buffer) operand { return whole(b).moving(b.size / s.capacity) }
+	m.eachRow("next_token", s.chunks, 1, m.model.Vocab, params{m.model.Vocab, m.pitch(), s.head.Rank, s.capacity, s.biased},
+		atOnePosition(r.sequences), whole(m.tokens), whole(m.positions), byItem(m.logits, m.pitch(), 0), atOnePosition(offsetParts), whole(hiddenParts), atOnePosition(r.biases))
+	r.tokenEnd = m.mark()
+	r.readSequences = m.readback(r.sequences)
+	return r
+}
+
+// Recite implements backend.Backend.
+func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]byte, error) {
+	texts := make([][]byte, len(recitals))
+	describe := func(i int) shape {
+		r := &recitals[i]
+		s := shapeOf(toRecite, r.Space, len(r.Prompt))
+		s.biased, s.capacity = r.Bias != nil, r.Positions()
+		return s
+	}
+	return texts, b.inBatches(len(recitals), describe, func(s shape, indices []int) error {
+		some, err := b.reciteBatch(ctx, s, pick(recitals, indices))
+		for i, text := range some {
+			texts[indices[i]] = text
 		}
-		m.eachRow("argmax", s.chunks, 1, m.Vocab, params{m.Vocab, pitch(m.Config), s.head.Rank, bitLogits.at, bitLogits.outer},
-			whole(predictions), byItem(m.logits, pitch(m.Config), 0), whole(v.bitLogits))
-		launches, result := m.mark(), m.readback(predictions)
-		m.bind()
-		read, err := m.submit(m.launches[:launches], result)
-		if err != nil {
-			return err
-		}
-		m.clearLaunches()
-		for _, i := range running {
-			tokens[i] = int32(read[0][i])
-		}
-		return nil
+		return err
 	})
+}
+
+func (b *Backend) reciteBatch(ctx context.Context, s shape, recitals []backend.Recital) (texts [][]byte, err error) {
+	points := b.weights.pointsOf(s, len(recitals), func(i int) (subspace.Space, []float32) { return recitals[i].Space, recitals[i].Theta })
+	tokens, sequences := make([]int32, s.chunks), slices.Repeat([]int32{-1}, s.chunks*s.capacity)
+	var biases []float32
+	if s.biased {
+		biases = make([]float32, len(recitals)*s.capacity*subspace.CodeBits)
+	}
+	for i, r := range recitals {
+		tokens[i] = r.Prompt[0]
+		if copy(sequences[i*s.capacity:], r.Prompt[1:]); s.biased {
+			copy(biases[(i*s.capacity+len(r.Prompt)-1)*subspace.CodeBits:], r.Bias)
+		}
+	}
+	err = withProgram(b, s, func(r *reciteProgram) (err error) {
+		r.load(points)
+		write(r.program, r.tokens, tokens)
+		write(r.program, r.sequences, sequences)
+		write(r.program, r.biases, biases)
+		setUp := r.launches[:r.tokenStart]
+		texts, err = backend.DecodeAhead(ctx, b.model.Tokenizer.Piece, recitals, func(from, to int) (func(recital, position int) int32, error) {
+			read, err := r.submit(slices.Concat(setUp, slices.Repeat(r.launches[r.tokenStart:r.tokenEnd], to-from)), r.readSequences)
+			setUp = nil
+			return func(recital, position int) int32 { return int32(read[0][recital*s.capacity+position]) }, err
+		})
+		return err
+	})
+	return texts, err
 }

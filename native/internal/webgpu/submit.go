@@ -1,29 +1,25 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
-	"cmp"
 	"errors"
-	"math"
 	"slices"
-
-	"github.com/cogentcore/webgpu/wgpu"
+	"sync/atomic"
 
 	"lmcipher/shared/backend/subspace"
+	"lmcipher/shared/kernel"
 )
 
 // errStale is a read-back that does not match its checksum.
 var errStale = errors.New("the GPU did not finish its work, or returned stale data; try --backend cpu")
 
-// A readback is buffers that the host reads after a submission, and the range of
+// A readback is buffers that the host reads after some launches, and the range of
 // the program's launches that compute their checksum.
 //
 // The checksum is needed because a driver may fail silently: wgpu on Metal does
 // not report a failed command buffer, and the staging buffer then still holds the
-// results before. A new serial number goes up with each submission's uploads, the
-// last kernels hash the results with it, and the host hashes what it reads. The
-// two sums agree only if the upload, the kernels and the copy all took place.
+// results before. A new serial number goes up with the uploads, each submission but
+// the last adds 1, the last kernels hash the results with the serial number, and the
+// host hashes what it reads. The two sums agree only if all of that took place.
 type readback struct {
 	buffers  []buffer
 	from, to int
@@ -34,41 +30,42 @@ const wordsPerThread = 64
 
 // readback records the checksum of buffers.
 func (p *program) readback(buffers ...buffer) readback {
-	from, start := p.mark(), 0
+	p.countAt = p.mark()
+	p.each("checksum", 1, 1, params{0, 0, 0, 1}, whole(p.checksum), whole(p.unread))
+	from, words := p.mark(), 0
 	for _, b := range buffers {
-		p.each("checksum", (b.size+wordsPerThread-1)/wordsPerThread, 1, params{wordsPerThread, b.size, start},
-			whole(p.checksum), byItem(b, wordsPerThread, 0))
-		start += b.size
+		p.each("checksum", ceilDiv(b.size, wordsPerThread), 1, params{wordsPerThread, b.size, words, 0}, whole(p.checksum), byItem(b, wordsPerThread, 0))
+		words += b.size
 	}
+	p.staging.floats = max(p.staging.floats, words+p.checksum.size)
 	return readback{buffers, from, p.mark()}
 }
 
-// submit runs launches in one submission, and returns the contents of the
-// readback's buffers. After an error the program cannot be used again, since
-// what its buffers hold is unknown.
-func (p *program) submit(launches []launch, r readback) ([][]float32, error) {
+// submit runs launches, and returns the contents of the readback's buffers. After an
+// error the program cannot be used again, since its constants may not have been uploaded.
+func (p *program) submit(launches []launch, r readback) ([][]uint32, error) {
+	// A word's hash takes its index plus the serial number, so consecutive serial
+	// numbers would only shift the hashes along by one word. This step is 2³²/φ.
+	p.serial += 0x9e3779b9
+	if write(p, p.checksum, []uint32{p.serial, 0}); p.err != nil {
+		return nil, p.err
+	}
 	total := 0
 	for _, b := range r.buffers {
 		total += b.size
 	}
-	if p.staging.size < total+p.checksum.size {
-		p.staging = p.allocFor(wgpu.BufferUsageMapRead|wgpu.BufferUsageCopyDst, total+p.checksum.size)
+	all := make([]uint32, total+p.checksum.size)
+	submissions, err := p.run(slices.Concat(launches, p.launches[r.from:r.to]), p.launches[p.countAt], append(slices.Clip(r.buffers), p.checksum), p.staging)
+	if err == nil {
+		err = p.driver.read(p.staging, cast[byte](all))
 	}
-	// A word's hash takes its index plus the serial number, so consecutive serial
-	// numbers would only shift the hashes along by one word. This step is 2³²/φ.
-	p.serial += 0x9e3779b9
-	write(&p.arena, p.checksum, []uint32{p.serial, 0})
-	if p.err != nil {
-		return nil, p.err
-	}
-	all, err := p.runAndRead(slices.Concat(launches, p.launches[r.from:r.to]), append(slices.Clip(r.buffers), p.checksum), total+p.checksum.size)
-	if err == nil && math.Float32bits(all[total+1]) != checksumOf(p.serial, all[:total]) {
+	if err == nil && all[total+1] != checksumOf(p.serial, all[:total])+uint32(submissions-1) {
 		err = errStale
 	}
 	if p.fail(err); err != nil {
 		return nil, err
 	}
-	out := make([][]float32, len(r.buffers))
+	out := make([][]uint32, len(r.buffers))
 	for i, b := range r.buffers {
 		out[i], all = all[:b.size], all[b.size:]
 	}
@@ -76,47 +73,14 @@ func (p *program) submit(launches []launch, r readback) ([][]float32, error) {
 }
 
 // checksumOf computes on the host what checksum.wgsl does on the device.
-func checksumOf(serial uint32, values []float32) (sum uint32) {
-	for i, x := range values {
-		sum += subspace.Stream{serial, math.Float32bits(x)}.Word(uint32(i))
-	}
-	return sum
-}
-
-// runAndRead runs launches, and returns the n floats of results, one buffer after another.
-func (p *program) runAndRead(launches []launch, results []buffer, n int) ([]float32, error) {
-	commands, err := p.encode(launches, results)
-	if err != nil {
-		return nil, err
-	}
-	defer commands.Release()
-	p.queue.Submit(commands)
-	p.wait()
-	return p.read(p.staging.handle, n)
-}
-
-// encode makes the commands that run launches and then copy results to the staging buffer.
-func (p *program) encode(launches []launch, results []buffer) (*wgpu.CommandBuffer, error) {
-	encoder, err := p.device.CreateCommandEncoder(nil)
-	if err != nil {
-		return nil, err
-	}
-	defer encoder.Release()
-	pass := encoder.BeginComputePass(nil)
-	for _, l := range launches {
-		pass.SetPipeline(l.pipeline.ComputePipeline)
-		pass.SetBindGroup(0, l.bound, nil)
-		pass.DispatchWorkgroups(uint32(l.groups[0]), uint32(l.groups[1]), uint32(l.groups[2]))
-	}
-	err = pass.End()
-	pass.Release()
-	at := 0
-	for _, r := range results {
-		err = cmp.Or(err, encoder.CopyBufferToBuffer(r.handle, 0, p.staging.handle, uint64(4*at), uint64(4*r.size)))
-		at += r.size
-	}
-	if err != nil {
-		return nil, err
-	}
-	return encoder.Finish(nil)
+func checksumOf(serial uint32, words []uint32) uint32 {
+	var total atomic.Uint32
+	kernel.AllThreads().For(len(words), 4, func(lo, hi int) {
+		var sum uint32
+		for i := lo; i < hi; i++ {
+			sum += subspace.Stream{serial, words[i]}.Word(uint32(i))
+		}
+		total.Add(sum)
+	})
+	return total.Load()
 }

@@ -1,5 +1,3 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
@@ -9,56 +7,64 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/cogentcore/webgpu/wgpu"
+	"time"
 
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/models/tiny"
 	"lmcipher/shared/selm"
 )
 
-// A faultyQueue fails silently at one submission, as a driver may.
-type faultyQueue struct {
-	queue
-	// submissions counts those that had commands. The fault strikes at number failAt, from 1.
+// A faultyDriver fails silently at one submission, as a real one may.
+type faultyDriver struct {
+	driver
+	// submissions counts those that had launches. The fault strikes at number failAt, from 1.
 	submissions, failAt       int
 	dropCommands, dropUploads bool
-	// afterwards, if set, runs once the failing submission has been queued.
+	// struck says that something was dropped. afterwards, if set, runs once the failing
+	// submission has been queued.
+	struck     bool
 	afterwards func()
 }
 
-func (q *faultyQueue) WriteBuffer(buffer *wgpu.Buffer, offset uint64, data []byte) error {
-	if q.dropUploads && q.submissions+1 == q.failAt {
+func (d *faultyDriver) write(dst buffer, data []byte) error {
+	if d.dropUploads && d.submissions+1 == d.failAt {
+		d.struck = true
 		return nil
 	}
-	return q.queue.WriteBuffer(buffer, offset, data)
+	return d.driver.write(dst, data)
 }
 
-func (q *faultyQueue) Submit(commands ...*wgpu.CommandBuffer) wgpu.SubmissionIndex {
-	q.submissions += len(commands)
-	failing := len(commands) > 0 && q.submissions == q.failAt
-	if failing && q.dropCommands {
-		commands = nil
+func (d *faultyDriver) submit(launches []launch, results []buffer, staging buffer) (submission, error) {
+	d.submissions += min(len(launches), 1)
+	failing := len(launches) > 0 && d.submissions == d.failAt
+	if failing && d.dropCommands {
+		launches, results, d.struck = nil, nil, true
 	}
-	index := q.queue.Submit(commands...)
-	if failing && q.afterwards != nil {
-		q.afterwards()
+	s, err := d.driver.submit(launches, results, staging)
+	if failing && d.afterwards != nil {
+		d.afterwards()
 	}
-	return index
+	return s, err
 }
 
-func injectFaults(t *testing.T) (*gpu, *faultyQueue) {
+// now stands still, so that work is cut into the same submissions on any machine.
+func (*faultyDriver) now() time.Time { return time.Time{} }
+
+// wait cannot block, since the pace that it would rely on is not measured.
+func (d *faultyDriver) wait(submission) { d.poll() }
+
+func injectFaults(t *testing.T) (*gpu, *faultyDriver) {
 	g := device(t)
-	q := &faultyQueue{queue: g.queue}
-	g.queue = q
-	t.Cleanup(func() { g.queue = q.queue })
-	return g, q
+	d := &faultyDriver{driver: g.driver}
+	g.driver = d
+	t.Cleanup(func() { g.driver, g.pace.measured = d.driver, 0 })
+	return g, d
 }
 
 func TestEveryDroppedSubmissionIsAnError(t *testing.T) {
-	_, q := injectFaults(t)
+	g, d := injectFaults(t)
 	roundTrip := func() error {
-		q.submissions = 0
+		d.submissions, d.struck, g.pace.measured = 0, false, 1<<24 // low, so that some work takes several submissions
 		b, err := New(tiny.Model())
 		if err != nil {
 			return err
@@ -80,56 +86,60 @@ func TestEveryDroppedSubmissionIsAnError(t *testing.T) {
 	if err := roundTrip(); err != nil {
 		t.Fatal(err)
 	}
-	all, uploads := q.submissions, len(tiny.Model().Tensors)
-	if all < uploads+6 {
-		t.Fatalf("only %d submissions follow the weights", all-uploads)
-	}
-	for _, q.dropUploads = range []bool{false, true} {
-		q.dropCommands = !q.dropUploads
-		// The last two tensors stand for all of the weights.
-		for q.failAt = uploads - 1; q.failAt <= all; q.failAt++ {
-			if err := roundTrip(); !errors.Is(err, errStale) {
-				t.Errorf("submission %d of %d, dropping uploads %v: got %v", q.failAt, all, q.dropUploads, err)
+	all := d.submissions
+	for _, d.dropUploads = range []bool{false, true} {
+		d.dropCommands = !d.dropUploads
+		struck := 0
+		for d.failAt = 1; d.failAt <= all; d.failAt++ {
+			err := roundTrip()
+			if d.struck {
+				struck++
 			}
+			if d.struck != errors.Is(err, errStale) {
+				t.Errorf("submission %d of %d, dropping uploads %v: got %v", d.failAt, all, d.dropUploads, err)
+			}
+		}
+		// Only the first submission for each read-back has uploads.
+		if d.dropCommands && struck != all || d.dropUploads && (struck < 5 || struck == all) {
+			t.Errorf("dropping uploads %v, the fault struck in %d of %d submissions", d.dropUploads, struck, all)
 		}
 	}
 }
 
 func TestAStaleReadBackIsAnError(t *testing.T) {
-	g, q := injectFaults(t)
+	g, d := injectFaults(t)
 	before, after := make([]float32, 5000), make([]float32, 5000)
 	for i := range before {
 		before[i], after[i] = float32(1-2*(i&1)), float32(2*(i&1)-1)
 	}
-	// Each fault strikes the second of two submissions that copy values and read them back.
+	// Each fault strikes the second of two submissions that read values back.
 	for name, fault := range map[string]func(p *program, r *readback){
 		"none":                         func(*program, *readback) {},
 		"only the copy to staging ran": func(_ *program, r *readback) { r.to = r.from },
 		"two values are stale": func(p *program, _ *readback) {
-			q.afterwards = func() {
-				_ = q.queue.WriteBuffer(p.staging.handle, 4*4000, bytesOf(before[4000:4002]))
-				q.queue.Submit()
+			d.afterwards = func() {
+				_ = d.driver.write(buffer{allocation: p.staging.allocation, offset: 4000}, cast[byte](before[4000:4002]))
+				_, _ = d.driver.submit(nil, nil, buffer{})
 			}
 		},
 	} {
-		*q = faultyQueue{queue: q.queue, failAt: 2}
-		var read [][]float32
+		*d = faultyDriver{driver: d.driver, failAt: 2}
+		var read [][]uint32
 		err := g.do(func() (err error) {
 			p := newProgram(g, kernelOptions{bindingLimit: 1 << 10}) // small, so that the checksum takes several launches
-			defer p.release()
-			x, y := p.constant(before), p.alloc(len(before))
-			p.fill(y, y.size, 1, x, x.size)
-			copied, r := p.mark(), p.readback(y)
-			p.bind()
-			if _, err := p.submit(p.launches[:copied], r); err != nil {
+			x := p.constant(before)
+			p.zero(p.alloc(1))
+			r := p.readback(x)
+			prepareAlone(t, p)
+			if _, err := p.submit(p.launches[:1], r); err != nil {
 				t.Errorf("%s: before the fault: %v", name, err)
 			}
-			write(&p.arena, x, after)
+			write(p, x, after)
 			fault(p, &r)
-			read, err = p.submit(p.launches[:copied], r)
+			read, err = p.submit(p.launches[:1], r)
 			return err
 		})
-		if name == "none" && (err != nil || !slices.Equal(read[0], after)) || name != "none" && !errors.Is(err, errStale) {
+		if name == "none" && (err != nil || !slices.Equal(cast[float32](read[0]), after)) || name != "none" && !errors.Is(err, errStale) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -1,5 +1,3 @@
-//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
-
 package webgpu
 
 import (
@@ -14,6 +12,7 @@ import (
 	"testing"
 
 	"lmcipher/native/internal/conformance"
+	"lmcipher/shaders"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
 	"lmcipher/shared/envelope"
@@ -89,11 +88,46 @@ func TestSplittingWithTheKernelsForRealGPUs(t *testing.T) {
 	})
 }
 
-func TestTheTiledProductsMatchTheDirectOne(t *testing.T) {
+// Of the suite's models only GPT-2 has a tensor whose transform takes three passes.
+func TestALongTransform(t *testing.T) {
 	g := device(t)
-	// The last is large enough for the large tiles.
-	for _, size := range [][4]int{{16, 17, 1, 1}, {33, 70, 45, 3}, {65, 66, 19, 64}} {
-		m, n, k, batch := size[0], size[1], size[2], size[3]
+	c := gpt.GPT2()
+	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner, c.Start = 1<<14+1, 16, 256, 1, 4, 4, 0
+	if lower, _ := outerPasses(c.Vocab * c.Width); len(lower) != 2 {
+		t.Fatalf("the passes below the top are %v", lower)
+	}
+	cases := conformance.CasesOn("long", &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.NumberTokenizer(c.Vocab)})
+	run(t, cases[slices.IndexFunc(cases, func(c conformance.Case) bool { return c.Name == "step/fastfood/long" })], func(m *gpt.Model) (backend.Backend, error) {
+		return newWithOptions(g, m, kernelOptions{bindingLimit: 1 << 22}) // just too small for the embedding
+	})
+}
+
+// prepareAlone binds a program that belongs to no back end. It must be called inside do.
+func prepareAlone(t *testing.T, p *program) {
+	b := &Backend{gpu: p.gpu}
+	b.prepare(p)
+	t.Cleanup(func() {
+		_ = b.do(func() error {
+			b.release(p.owned)
+			return nil
+		})
+		b.Close()
+	})
+}
+
+func TestTheProductsForRealGPUsMatchTheDirectOne(t *testing.T) {
+	g := device(t)
+	for _, size := range []struct {
+		m, n, k, batch int
+		kernel         shaders.Kernel
+	}{
+		{16, 17, 1, 1, shaders.Kernel{Name: "matmul_tiled", Size: 8}},
+		{33, 70, 45, 3, shaders.Kernel{Name: "matmul_tiled", Size: 8}},
+		{65, 66, 19, 64, shaders.Kernel{Name: "matmul_tiled", Size: 16}},
+		{1, 21, 300, 1, shaders.Kernel{Name: "matmul_vector", Size: 256}},
+		{7, 9, 300, 2, shaders.Kernel{Name: "matmul_vector", Size: 256}},
+	} {
+		m, n, k, batch := size.m, size.n, size.k, size.batch
 		values := make([]float32, batch*k*max(m, n))
 		for i := range values {
 			values[i] = float32(i*7%11 - 5) // whole numbers, so that sums are exact
@@ -101,29 +135,22 @@ func TestTheTiledProductsMatchTheDirectOne(t *testing.T) {
 		var direct string
 		// The last binding limit cuts all but the smallest product along several axes.
 		for _, options := range []kernelOptions{{1 << 25, false}, {1 << 25, true}, {1 << 11, true}} {
-			var results [][]float32
-			tiledLaunches := 0
-			err := g.do(func() (err error) {
-				p := newProgram(g, options)
-				defer p.release()
-				x, plain, transposed := p.constant(values), p.alloc(batch, m, n), p.alloc(batch, m, n)
-				p.matmul(product{c: matrices(plain, m, n), a: matrices(x, m, k), b: matrices(x, k, n), m: m, n: n, k: k, outers: batch})
-				p.matmul(product{c: matrices(transposed, m, n), a: matrices(x, k, m).t(), b: matrices(x, n, k).t(), m: m, n: n, k: k, outers: batch})
-				for _, l := range p.launches {
-					if l.pipeline != g.pipelines[kernelName{"matmul_direct", 64}] {
-						tiledLaunches++
-					}
-				}
-				products, both := p.mark(), p.readback(plain, transposed)
-				p.bind()
+			var results [][]uint32
+			p := newProgram(g, options)
+			x, plain, transposed := p.constant(values), p.alloc(batch, m, n), p.alloc(batch, m, n)
+			p.matmul(product{c: matrices(plain, m, n), a: matrices(x, m, k), b: matrices(x, k, n), m: m, n: n, k: k, outers: batch})
+			p.matmul(product{c: matrices(transposed, m, n), a: matrices(x, k, m).t(), b: matrices(x, n, k).t(), m: m, n: n, k: k, outers: batch})
+			products, both := p.mark(), p.readback(plain, transposed)
+			if err := g.do(func() (err error) {
+				prepareAlone(t, p)
 				results, err = p.submit(p.launches[:products], both)
 				return err
-			})
-			if err != nil {
+			}); err != nil {
 				t.Fatal(err)
 			}
-			if split := batch*m*n > options.bindingLimit; options.tiled && (tiledLaunches < 2 || split != (tiledLaunches > 2)) {
-				t.Errorf("size %v with %+v took %d launches of the tiled kernel", size, options, tiledLaunches)
+			split := max(len(values), batch*m*n) > options.bindingLimit
+			if used := p.launches[0].kernel; options.tiled && (split != (products > 2) || used.Name != size.kernel.Name || !split && used != size.kernel) {
+				t.Errorf("size %v with %+v took %d launches, the first of %v", size, options, products, used)
 			}
 			if !options.tiled {
 				direct = fmt.Sprint(results)
@@ -156,11 +183,21 @@ func TestConcurrentCallsShareBatches(t *testing.T) {
 	}
 	wg.Wait()
 	widest := 0
-	for _, st := range b.(*Backend).stepPrograms {
-		widest = max(widest, st.chunks)
+	for _, r := range b.(*Backend).programs {
+		widest = max(widest, r.recording().chunks)
 	}
 	if widest < 2 {
 		t.Error("no two calls ever ran together")
+	}
+}
+
+func TestLevelsOfEveryWidthComeBack(t *testing.T) {
+	b := onTiny(t)
+	for bits := 1; bits <= 8; bits++ {
+		o := selm.Options{Set: map[string]float64{"bits": float64(bits)}}
+		if err := conformance.Exchange(t.Context(), b, cpu.New(tiny.Model(), 1), o, []byte("levels")); err != nil {
+			t.Errorf("%d bits: %v", bits, err)
+		}
 	}
 }
 
@@ -171,7 +208,7 @@ func TestCancelling(t *testing.T) {
 	for _, tune := range []envelope.Tune{envelope.TuneHead, envelope.TuneAll} {
 		var out bytes.Buffer
 		if _, err := selm.Encrypt(ctx, &out, strings.NewReader("x"), envelope.NewKey(), b, selm.Options{Tune: tune}); !errors.Is(err, context.Canceled) {
-			t.Errorf("kernelOptions %v: %v", tune, err)
+			t.Errorf("tuning %v: %v", tune, err)
 		}
 	}
 }

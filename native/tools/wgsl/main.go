@@ -1,5 +1,4 @@
 // Command wgsl writes the complete source of every kernel to a folder, for .ci/shaders.
-// It runs in the repository's root.
 //
 //	wgsl FOLDER
 package main
@@ -9,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"lmcipher/shaders"
 )
@@ -22,14 +20,15 @@ func main() {
 }
 
 func run(args []string) error {
-	paths, _ := filepath.Glob("shaders/*.wgsl") // fails only on a malformed pattern
-	if len(args) != 1 || len(paths) == 0 {
-		return errors.New("name one folder, and run in the repository's root")
+	if len(args) != 1 {
+		return errors.New("name one folder")
 	}
-	const size = 16 // every kernel takes this one
-	for _, path := range paths {
-		name := filepath.Base(path)
-		source, err := shaders.Source(strings.TrimSuffix(name, ".wgsl"), size)
+	for _, kernel := range shaders.All() {
+		name := fmt.Sprintf("%s-%d.wgsl", kernel.Name, kernel.Size)
+		if kernel.Sparse {
+			name = "sparse-" + name
+		}
+		source, err := kernel.Source()
 		if err != nil {
 			return err
 		}
