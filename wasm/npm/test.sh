@@ -6,7 +6,7 @@ cd "$(dirname "$0")"
 
 ../../site/build.sh # for the tools of its test harness
 ./build.sh --keep-core --pack build
-../../build.sh native
+(cd ../.. && go build -trimpath -o wasm/npm/build/command ./native/cmd/lmcipher)
 node_modules/.bin/tsc
 node_modules/.bin/eslint .
-node --test --test-concurrency=2 --test-reporter=spec test/*.test.js
+LMCIPHER=$PWD/build/command node --test --test-concurrency=2 --test-reporter=spec test/*.test.js

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { build, createServer } from "vite";
-import { cli, keyFile, key, site } from "../../../site/test/harness.js";
+import { cli, key, keyFile, site } from "../../../site/test/harness.js";
 import { example, expectedSummary, longMessage, project, summary, write } from "./project.js";
 
 write("main.js", `${example}document.title = ${summary};`);
@@ -59,7 +59,7 @@ test("with no bundler, each file is fetched when it is first needed, and the wor
     assert.equal(await page.evaluate(open, [cli(["encrypt", "-a", "--compact", "-k", keyFile], "señor").toString(), key]), "señor");
     assert.deepEqual(fetched(), ["core", "worker"]);
 
-    assert.equal((await call("solve", "Tnyyvn rfg bzavf qvivfn va cnegrf gerf", { language: "la" })).language, "la");
+    assert.equal((await call("puzzle", "Gallia est omnis divisa", { language: "la" })).plaintext, "Gallia est omnis divisa");
     assert.deepEqual(fetched(), ["core", "la", "worker"]);
 
     await page.evaluate(() => void document.head.append(Object.assign(document.createElement("script"), { type: "module", src: "main.js" })));

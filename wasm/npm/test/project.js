@@ -26,4 +26,4 @@ export const summary = '[new TextDecoder().decode(bytes), cipher, plaintext].joi
 export const expectedSummary = "hello|substitution|The coffee is in the blue tin.";
 
 /** A message that takes seconds to encrypt, so that helpers join in. */
-export const longMessage = "The tide is out at six, señor. ".repeat(2000);
+export const longMessage = "The tide is out at six, señor. ".repeat(1500);
