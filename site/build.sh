@@ -7,14 +7,7 @@ set -euo pipefail
 from=$PWD
 cd "$(dirname "$0")"
 
-if ! command -v npm >/dev/null; then
-  echo "site/build.sh: Node 20 or later is needed: https://nodejs.org/" >&2
-  exit 1
-fi
-if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
-  npm ci --ignore-scripts --no-audit --no-fund
-fi
-
+../wasm/npm-ci.sh
 tool=node_modules/.cache/lmcipher/build-$$.mjs
 trap 'rm -f "$tool"' EXIT
 node_modules/.bin/esbuild tools/build.ts --bundle --platform=node --format=esm --packages=external --log-level=warning --outfile="$tool"

@@ -8,13 +8,6 @@ set -euo pipefail
 from=$PWD
 cd "$(dirname "$0")"
 
-if ! command -v npm >/dev/null; then
-  echo "wasm/npm/build.sh: Node 20 or later is needed: https://nodejs.org/" >&2
-  exit 1
-fi
-if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
-  npm ci --ignore-scripts --no-audit --no-fund
-fi
-
+../npm-ci.sh
 node_modules/.bin/esbuild tools/build.ts --bundle --platform=node --format=esm --packages=external --log-level=warning --outfile=build/tool.mjs
 node build/tool.mjs --from "$from" "$@"

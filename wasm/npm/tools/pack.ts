@@ -6,12 +6,16 @@ import { assetFolder, run, target } from "./assets";
 
 const staged = path.resolve("build/package");
 
-/** The package.json of the source also exports the bridge to the site, and lists the tools. Users get neither. */
+/** The package.json that users get, which has no tools and points at the bundles. */
 function publicManifest() {
   const source = JSON.parse(fs.readFileSync("package.json", "utf8")) as Record<string, unknown>;
   const { name, version, description, type, engines } = source;
   return {
-    ...{ name, version, description, type, engines },
+    name,
+    version,
+    description,
+    type,
+    engines,
     types: "./index.d.ts",
     exports: {
       ".": { types: "./index.d.ts", node: "./node.js", default: "./index.js" },

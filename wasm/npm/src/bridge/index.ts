@@ -1,4 +1,4 @@
-// The site's way in, which reaches every call of the core. The published package does not export it.
+// The site's way in, which reaches every call of the core. Its tsconfig.json names this "lmcipher/bridge"; the tarball leaves it out.
 export { languages } from "#manifest";
 export { CoreError } from "../errors";
 export { loadProgram, onLoading } from "./assets";
