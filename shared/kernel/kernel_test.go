@@ -91,7 +91,12 @@ func TestASigmoidGateCanBeTheTanhFormOfGELU(t *testing.T) {
 	}
 }
 
-func at(m Mat, i, j int) float32 { return m.Slice(i, j, 1, 1).Data[0] }
+func at(m *Mat, i, j int) float32 {
+	if m.transposed {
+		i, j = j, i
+	}
+	return m.Data[i*m.Stride+j]
+}
 
 // padded returns a random matrix with spare columns, so that strides matter.
 func padded(rng *rand.Rand, rows, cols int, transposed bool) Mat {
@@ -108,10 +113,10 @@ func definedProduct(c, a, b Mat, add bool) []float32 {
 		for j := range c.Cols {
 			var sum float64
 			if add {
-				sum = float64(at(c, i, j))
+				sum = float64(at(&c, i, j))
 			}
 			for p := range a.Cols {
-				sum += float64(at(a, i, p)) * float64(at(b, p, j))
+				sum += float64(at(&a, i, p)) * float64(at(&b, p, j))
 			}
 			want[i*c.Stride+j] = float32(sum)
 		}

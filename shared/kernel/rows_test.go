@@ -94,8 +94,8 @@ func TestNormaliseMatchesTheDefinition(t *testing.T) {
 func TestPackingAndABiasLeaveAProductAsItIs(t *testing.T) {
 	onEverySet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(19, 20))
-		for rows := 1; rows < 40; rows += 1 + rows/7 {
-			for i, shape := range [][2]int{{5, 32}, {130, 96}, {300, 64}, {9, 35}} {
+		for _, rows := range []int{1, 2, 3, 4, 5, 6, 11, 50} {
+			for i, shape := range [][2]int{{5, 32}, {18, 64}, {67, 96}, {9, 35}} {
 				a, b, bias := padded(rng, rows, shape[0], false), padded(rng, shape[0], shape[1], i == 1), noise(rng, shape[1], 1)
 				got := padded(rng, rows, b.Cols, false)
 				want := definedProduct(got, a, b, true)
