@@ -5,7 +5,7 @@
 // include hadamard.wgsl
 
 struct Params {
-    rows: u32, stride: u32, column_bits: u32, pitch: u32, tensors: u32,
+    rows: u32, stride: u32, column_bits: u32, tiles: u32, groups: u32, pitch: u32, tensors: u32,
     readable: u32, writable: u32, add_base: u32, find_peak: u32,
 }
 

@@ -52,6 +52,8 @@ func sizes(name string) []int {
 		return []int{32, 64, 256} // a workgroup takes a row, of any length
 	case "attend", "attend_backward_keys", "attend_backward_queries", "attend_next", "matmul_direct":
 		return []int{64}
+	case "fastfood_gather", "fastfood_scatter", "hadamard":
+		return []int{16, 256}
 	case "matmul_tiled":
 		return []int{8, 16}
 	}

@@ -7,7 +7,7 @@
 // include hadamard.wgsl
 
 struct Params {
-    rows: u32, stride: u32, column_bits: u32, pitch: u32, tensors: u32,
+    rows: u32, stride: u32, column_bits: u32, tiles: u32, groups: u32, pitch: u32, tensors: u32,
     low: u32, high: u32, shift: u32, period: u32, key_at: u32, key_stride: u32,
     // fastfood_scatter.wgsl says what this is.
     peak_units: f32,

@@ -1,12 +1,12 @@
 // One pass of the Walsh-Hadamard transform: up to twelve stages, in workgroup memory.
 //
-// A workgroup of 256 threads takes a tile of p.rows rows that lie p.stride apart, each of
-// 2^p.column_bits neighbouring elements, and transforms each column. A workgroup's id is
-// the tile, the chunk, and the tensor in its stack. The kernel must define load(i) and
-// store(i, value), for element i of that tensor.
+// A tile is p.rows rows that lie p.stride apart, each of 2^p.column_bits neighbouring
+// elements, and each of its columns is transformed. A workgroup's id is its first tile, the
+// chunk, and the tensor in its stack. The kernel must define load(i) and store(i, value),
+// for element i of that tensor.
 
-// 16 KiB is all the workgroup memory that WebGPU promises.
-const TILE = 4096u;
+// SIZE is a power of 16. At 256 this is all the workgroup memory that WebGPU promises.
+const TILE = 16u * SIZE;
 
 var<workgroup> tile: array<f32, TILE>;
 
@@ -44,7 +44,7 @@ fn butterflies(first: u32, step: u32, stages: u32) {
     write_four(first + 12u * step, step, m[3]);
 }
 
-fn transform(tile_index: u32, thread: u32) {
+fn transform_tile(tile_index: u32, thread: u32) {
     let columns = 1u << p.column_bits;
     let size = p.rows * columns;
     let across = tile_index * columns;
@@ -52,7 +52,7 @@ fn transform(tile_index: u32, thread: u32) {
     for (var i = thread; i < size; i += SIZE) {
         tile[slot(i)] = load(corner + (i >> p.column_bits) * p.stride + (i & (columns - 1u)));
     }
-    for (var bit = 0u; bit < 12u; bit += 4u) {
+    for (var bit = 0u; (1u << bit) < TILE; bit += 4u) {
         workgroupBarrier();
         let stages = ((size - columns) >> bit) & 15u;
         let first = ((thread >> bit) << (bit + 4u)) + (thread & ((1u << bit) - 1u));
@@ -62,4 +62,10 @@ fn transform(tile_index: u32, thread: u32) {
     for (var i = thread; i < size; i += SIZE) {
         store(corner + (i >> p.column_bits) * p.stride + (i & (columns - 1u)), tile[slot(i)]);
     }
+}
+
+// WebGPU clears a workgroup's memory first, on some devices with a single thread. So
+// where there are tiles to spare, each of the p.groups workgroups takes several.
+fn transform(first_tile: u32, thread: u32) {
+    for (var i = first_tile; i < p.tiles; i += p.groups) { transform_tile(i, thread); }
 }

@@ -49,7 +49,7 @@ func newWithOptions(g *gpu, model *gpt.Model, options kernelOptions) (backend.Ba
 	if err := checkFusable(model.Graph); err != nil {
 		return nil, err
 	}
-	b := &Backend{gpu: g, kernelOptions: options, model: model, weights: newWeights(model, options.bindingLimit)}
+	b := &Backend{gpu: g, kernelOptions: options, model: model, weights: newWeights(model, options)}
 	if err := g.do(b.uploadWeights); err != nil {
 		b.Close()
 		return nil, err

@@ -14,12 +14,14 @@ import (
 // it reads or writes. Every other pass stays within short blocks, and skips those past N.
 // So a whole transform moves a few times N floats, and nothing of length L is stored.
 
-const (
-	// tileFloats is what a workgroup transforms at once: see shaders/include/hadamard.wgsl.
-	tileFloats = 1 << 12
-	// maxStridedStages leaves a tile at least four neighbouring floats in each row.
-	maxStridedStages = 10
-)
+// tileFloats returns what a workgroup transforms at once, 16 floats for each thread. A
+// software adapter takes long over each workgroup's memory.
+func (o kernelOptions) tileFloats() int {
+	if o.tiled {
+		return 1 << 12
+	}
+	return 1 << 8
+}
 
 // A hadamardPass is the stages of a transform that combine rows elements, which lie stride apart.
 type hadamardPass struct{ rows, stride int }
@@ -27,24 +29,23 @@ type hadamardPass struct{ rows, stride int }
 // block returns the length of the runs that the pass stays within.
 func (h hadamardPass) block() int { return h.rows * h.stride }
 
-// columns returns the width of a tile.
-func (h hadamardPass) columns() int { return min(tileFloats/h.rows, h.stride) }
-
 func log2(powerOfTwo int) int { return bits.Len(uint(powerOfTwo - 1)) }
 
 // hadamardPasses cuts a transform into as few passes as it can, shortest stride first.
-func hadamardPasses(length int) []hadamardPass {
-	passes := []hadamardPass{{min(length, tileFloats), 1}}
-	for stride := tileFloats; stride < length; stride = passes[len(passes)-1].block() {
+func (o kernelOptions) hadamardPasses(length int) []hadamardPass {
+	tile := o.tileFloats()
+	mostStages := min(log2(tile), 10) // on a real GPU this leaves at least four neighbouring floats in a tile's row
+	passes := []hadamardPass{{min(length, tile), 1}}
+	for stride := tile; stride < length; stride = passes[len(passes)-1].block() {
 		stages := log2(length / stride)
-		passes = append(passes, hadamardPass{1 << (stages / ceilDiv(stages, maxStridedStages)), stride})
+		passes = append(passes, hadamardPass{1 << (stages / ceilDiv(stages, mostStages)), stride})
 	}
 	return passes
 }
 
 // outerPasses returns the passes for a tensor of n weights. A small tensor's top pass has no stages.
-func outerPasses(n int) (lower []hadamardPass, top hadamardPass) {
-	passes := hadamardPasses(subspace.PowerOfTwo(n))
+func (o kernelOptions) outerPasses(n int) (lower []hadamardPass, top hadamardPass) {
+	passes := o.hadamardPasses(subspace.PowerOfTwo(n))
 	if len(passes) == 1 {
 		return passes, hadamardPass{1, passes[0].rows}
 	}
@@ -52,8 +53,8 @@ func outerPasses(n int) (lower []hadamardPass, top hadamardPass) {
 }
 
 // fastfoodPitch returns the room that a tensor of n weights needs to be transformed in place.
-func fastfoodPitch(n int) int {
-	_, top := outerPasses(n)
+func (o kernelOptions) fastfoodPitch(n int) int {
+	_, top := o.outerPasses(n)
 	return roundUp(n, max(top.stride, alignment))
 }
 
@@ -81,7 +82,7 @@ func (p *projection) projectFastfood() {
 		p.signs(s, p.theta, false)
 		p.transformShort(s)
 		p.topPass("fastfood_gather", s, p.shortFloats(s), p.short)
-		lower, _ := outerPasses(s.weights())
+		lower, _ := p.outerPasses(s.weights())
 		for i, pass := range slices.Backward(lower) {
 			run := lowerPass(s, p.tuned[s], pass)
 			if run.readable, run.writable = run.writable, run.readable; i == 0 {
@@ -98,7 +99,7 @@ func (p *projection) transposeFastfood(gradient buffer) {
 		sums, peaks := allSums.slice(0, 2*p.shortFloats(s)), allPeaks.slice(0, p.chunks*len(s.members))
 		p.zero(sums)
 		p.zero(peaks)
-		lower, _ := outerPasses(s.weights())
+		lower, _ := p.outerPasses(s.weights())
 		for i, pass := range lower {
 			run := lowerPass(s, p.tuned[s], pass)
 			if i == len(lower)-1 {
@@ -107,7 +108,7 @@ func (p *projection) transposeFastfood(gradient buffer) {
 			p.hadamard(run)
 		}
 		p.topPass("fastfood_scatter", s, 2*sums.size, sums, peaks)
-		p.each("fastfood_sums", len(s.members)*p.period(s), p.chunks, params{len(s.members), p.period(s), peakUnits(s)},
+		p.each("fastfood_sums", len(s.members)*p.period(s), p.chunks, params{len(s.members), p.period(s), p.peakUnits(s)},
 			whole(p.short).moving(p.shortFloats(s)), whole(sums), whole(peaks))
 		p.transformShort(s)
 		p.signs(s, gradient, true)
@@ -123,7 +124,7 @@ func (p *projection) signs(s *stack, theta buffer, backward bool) {
 // transformShort records the inner transform.
 func (p *projection) transformShort(s *stack) {
 	period := p.period(s)
-	for _, pass := range hadamardPasses(period) {
+	for _, pass := range p.hadamardPasses(period) {
 		p.hadamard(hadamardRun{hadamardPass: pass, x: p.short, tensors: len(s.members), pitch: period, readable: period, writable: period})
 	}
 }
@@ -159,16 +160,26 @@ func (p *projection) hadamard(r hadamardRun) {
 		if r.peaks.size > 0 {
 			peaks = r.peaks
 		}
-		p.launch(shaders.Kernel{Name: "hadamard", Size: 256}, [3]int{(high - low) / (r.rows * r.columns()), p.chunks, r.tensors}, c,
-			params{r.rows, r.stride, log2(r.columns()), r.pitch, r.tensors, readable, writable, r.base.size > 0, r.peaks.size > 0}, part, base, peaks)
+		p.launchPass("hadamard", r.hadamardPass, high-low, r.tensors, c,
+			params{r.pitch, r.tensors, readable, writable, r.base.size > 0, r.peaks.size > 0}, part, base, peaks)
 	})
+}
+
+// launchPass records a kernel that includes hadamard.wgsl, over that many elements of each tensor.
+func (p *projection) launchPass(kernel string, pass hadamardPass, elements, tensors int, c cost, values params, bindings ...buffer) {
+	const enoughGroups, mostTilesPerGroup = 1024, 8
+	columns := min(p.tileFloats()/pass.rows, pass.stride)
+	tiles := elements / (pass.rows * columns)
+	groups := min(ceilDiv(tiles, min(max(tiles*tensors*p.chunks/enoughGroups, 1), mostTilesPerGroup)), maxGroups)
+	p.launch(shaders.Kernel{Name: kernel, Size: p.tileFloats() / 16}, [3]int{groups, p.chunks, tensors}, c,
+		append(params{pass.rows, pass.stride, log2(columns), tiles, groups}, values...), bindings...)
 }
 
 // peakUnits returns the integer that the top pass's greatest input stands for in the
 // transpose. A term is a sum of at most all the rows, times a Gaussian factor under 4,
 // and must fit in 31 bits.
-func peakUnits(s *stack) float32 {
-	_, top := outerPasses(s.weights())
+func (p *projection) peakUnits(s *stack) float32 {
+	_, top := p.outerPasses(s.weights())
 	return float32(int(1) << 29 / top.rows)
 }
 
@@ -177,12 +188,11 @@ func peakUnits(s *stack) float32 {
 // pass once for each part.
 func (p *projection) topPass(kernel string, s *stack, moved int, others ...buffer) {
 	const flopsPerElement = 64 // mostly the integer arithmetic of G and Π
-	_, top := outerPasses(s.weights())
+	_, top := p.outerPasses(s.weights())
 	copies, length := p.chunks*len(s.members), top.block()
 	p.eachRowRange(p.tuned[s], roundUp(s.weights(), top.stride), 1, copies, s.pitch, func(low, high int, part buffer) {
-		p.launch(shaders.Kernel{Name: kernel, Size: 256}, [3]int{top.stride / top.columns(), p.chunks, len(s.members)},
-			cost{flops: flopsPerElement * copies * length, moved: copies*(high-low) + moved},
-			params{top.rows, top.stride, log2(top.columns()), s.pitch, len(s.members), low, high, log2(length)/2 + 1, p.period(s), s.keysAt(), p.keyStride, peakUnits(s)},
+		p.launchPass(kernel, top, length, len(s.members), cost{flops: flopsPerElement * copies * length, moved: copies*(high-low) + moved},
+			params{s.pitch, len(s.members), low, high, log2(length)/2 + 1, p.period(s), s.keysAt(), p.keyStride, p.peakUnits(s)},
 			append([]buffer{p.keys, p.gaussians, part}, others...)...)
 	})
 }

@@ -88,17 +88,18 @@ func TestSplittingWithTheKernelsForRealGPUs(t *testing.T) {
 	})
 }
 
-// Of the suite's models only GPT-2 has a tensor whose transform takes three passes.
+// Of the suite's models only GPT-2 has a tensor whose transform takes a real GPU three passes.
 func TestALongTransform(t *testing.T) {
 	g := device(t)
 	c := gpt.GPT2()
 	c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner, c.Start = 1<<14+1, 16, 256, 1, 4, 4, 0
-	if lower, _ := outerPasses(c.Vocab * c.Width); len(lower) != 2 {
+	options := kernelOptions{bindingLimit: 1 << 22, tiled: true} // a binding is just too small for the embedding
+	if lower, _ := options.outerPasses(c.Vocab * c.Width); len(lower) != 2 {
 		t.Fatalf("the passes below the top are %v", lower)
 	}
 	cases := conformance.CasesOn("long", &gpt.Model{Weights: gpt.RandomWeights(c, 1), Tokenizer: gpt.NumberTokenizer(c.Vocab)})
 	run(t, cases[slices.IndexFunc(cases, func(c conformance.Case) bool { return c.Name == "step/fastfood/long" })], func(m *gpt.Model) (backend.Backend, error) {
-		return newWithOptions(g, m, kernelOptions{bindingLimit: 1 << 22}) // just too small for the embedding
+		return newWithOptions(g, m, options)
 	})
 }
 

@@ -32,16 +32,16 @@ type weights struct {
 }
 
 // newWeights lays out a model's tensors.
-func newWeights(model *gpt.Model, bindingLimit int) *weights {
+func newWeights(model *gpt.Model, options kernelOptions) *weights {
 	w := new(weights)
 	for index, t := range model.Backbone() {
 		// The longest buffer for a stack, Fastfood's sums, has at most twice its padded length.
-		room := bindingLimit / (2 * subspace.PowerOfTwo(max(t.Len(), alignment)))
+		room := options.bindingLimit / (2 * subspace.PowerOfTwo(max(t.Len(), alignment)))
 		i := slices.IndexFunc(w.stacks, func(s *stack) bool {
 			return s.rows == t.Rows && s.cols == t.Cols && s.vector == t.Vector && len(s.members) < room
 		})
 		if i < 0 {
-			i, w.stacks = len(w.stacks), append(w.stacks, &stack{rows: t.Rows, cols: t.Cols, vector: t.Vector, pitch: fastfoodPitch(t.Len())})
+			i, w.stacks = len(w.stacks), append(w.stacks, &stack{rows: t.Rows, cols: t.Cols, vector: t.Vector, pitch: options.fastfoodPitch(t.Len())})
 		}
 		w.stacks[i].members, w.stackOf = append(w.stacks[i].members, index), append(w.stackOf, w.stacks[i])
 	}
