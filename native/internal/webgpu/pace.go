@@ -66,7 +66,8 @@ func (p *pace) cut(launches []launch) int {
 }
 
 // mayTakeSeconds reports whether a software adapter may spend that long on launches. It
-// compiles a kernel when it first runs it, and one launch can be far over the limit.
+// compiles a kernel when it first runs it, one launch can be far over the limit, and its
+// speed depends on what else the processor is doing.
 func (p *pace) mayTakeSeconds(launches []launch) bool {
 	if p.ran == nil {
 		p.ran = map[shaders.Kernel]bool{}
@@ -75,7 +76,7 @@ func (p *pace) mayTakeSeconds(launches []launch) bool {
 	for _, l := range launches {
 		p.ran[l.kernel] = true
 	}
-	return len(p.ran) > known || workOf(launches...) > 2*p.limit()
+	return len(p.ran) > known || workOf(launches...) > min(2*p.limit(), firstWorkLimit)
 }
 
 // run submits launches, and the copying of results to staging, and waits for them. It cuts
