@@ -41,6 +41,7 @@ var shapes = []shape{
 		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 300, 40, 20, 2, 2, 35
 		c.Type, c.Activation, c.Rotary.Base, c.Tied = "llama", "silu", 100, false
 		c.QKVBias, c.OutputBias, c.FeedForwardBias = true, true, true
+		c.HeadWidth = 70 // more than a GPU's attention kernels take at once
 	})},
 	{name: "qwen3-grouped", lengths: []int{35, 6}, model: seeded(func(c *gpt.Config) {
 		c.Vocab, c.Context, c.Width, c.Layers, c.Heads, c.Inner = 2049, 40, 65, 2, 6, 33
