@@ -1,6 +1,6 @@
 """Measures the accuracy of `lmcipher solve` on a folder of puzzles.
 
-usage: accuracy.py LMCIPHER FOLDER [--only REGEX] [--mistakes] [-- SOLVE OPTIONS]
+usage: accuracy.py LMCIPHER FOLDER [--half 0|1] [--only REGEX] [--mistakes] [-- SOLVE OPTIONS]
 """
 
 import argparse
@@ -31,13 +31,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("options", nargs="*")
     parser.add_argument("--only", default="", help="the sets whose names match")
-    parser.add_argument("--count", type=int, default=50, help="Wikipedia ciphers of each length")
+    parser.add_argument("--half", type=int, choices=(0, 1), default=1, help="0 to tune on, 1 to report")
+    parser.add_argument("--count", type=int, default=500, help="Wikipedia ciphers of each length")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--mistakes", action="store_true", help="list them")
     args = parser.parse_intermixed_args()
 
     print(f"{'set':18} {'puzzles':>7} {'error':>7} {'exact':>7} {'keywords':>9} {'refused':>7} {'seconds':>7}")
-    for puzzles in load(args.folder, args.count, args.seed):
+    for puzzles in load(args.folder, args.count, args.seed, args.half):
         if not re.search(args.only, puzzles.name):
             continue
         start = time.perf_counter()

@@ -12,7 +12,7 @@ from bisect import bisect_right
 from pathlib import Path
 
 from accuracy import solve
-from puzzles import Puzzle, PuzzleSet, letters, sentences
+from puzzles import Puzzle, PuzzleSet, letters, read_half, sentences
 
 # The lower ends of the bands of stated probability.
 BANDS = [0, 0.3, 0.5, 0.7, 0.9, 0.98, 0.999]
@@ -26,12 +26,10 @@ def main() -> None:
     parser.add_argument("--half", type=int, choices=(0, 1), default=1)
     args = parser.parse_args()
 
-    rows = map(json.loads, (args.folder / "codebusters.jsonl").read_text(encoding="utf-8").splitlines())
-    sets = [[Puzzle(row["ciphertext"], row["plaintext"]) for row in rows if row["language"] == "en"]]
-    sets += [
-        sentences(path.read_text(encoding="utf-8"), 1500, 1) for path in (args.folder / "wikipedia.txt", args.prose)
-    ]
-    puzzles = [puzzle for group in sets for puzzle in group[args.half :: 2]]
+    rows = map(json.loads, read_half(args.folder / "codebusters.jsonl", args.half))
+    puzzles = [Puzzle(row["ciphertext"], row["plaintext"]) for row in rows if row["language"] == "en"]
+    for path in (args.folder / "wikipedia.txt", args.prose):
+        puzzles += sentences("\n".join(read_half(path, args.half)), 750, 1)
     results = solve(args.lmcipher, PuzzleSet("all", puzzles), [])
 
     right = [letters(r["plaintext"]) == letters(p.plaintext) for r, p in zip(results, puzzles, strict=True)]

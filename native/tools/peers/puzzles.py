@@ -54,19 +54,28 @@ def cut(prose: str, length: int, count: int, seed: int) -> list[Puzzle]:
         passages += [text[at : at + length] for at in starts if text[at + length : at + length + 1] == " "]
     rng = random.Random(seed * 1000 + length)
     puzzles = []
-    for passage in rng.sample(passages, count):
+    for passage in rng.sample(passages, min(count, len(passages))):
         key = "".join(rng.sample(string.ascii_uppercase, 26))
         puzzles.append(Puzzle(passage.translate(str.maketrans(string.ascii_lowercase, key)), passage))
     return puzzles
 
 
-def load(folder: Path, count: int, seed: int) -> list[PuzzleSet]:
-    """Reads wikipedia.txt, codebusters.jsonl and historical.jsonl."""
-    prose = (folder / "wikipedia.txt").read_text(encoding="utf-8")
+def read_half(path: Path, half: int | None) -> list[str]:
+    """Reads a file's even lines (half 0), its odd lines (half 1) or all of them.
+
+    Half 0 is for tuning. Half 1 is held out of all tuning, and the documented figures come from it.
+    """
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return lines if half is None else lines[half::2]
+
+
+def load(folder: Path, count: int, seed: int, half: int | None = None) -> list[PuzzleSet]:
+    """Reads wikipedia.txt and codebusters.jsonl, or a half of each, and historical.jsonl."""
+    prose = "\n".join(read_half(folder / "wikipedia.txt", half))
     sets = [PuzzleSet(f"wikipedia-{n}", cut(prose, n, count, seed)) for n in (16, 32, 64, 128, 256)]
 
     groups: dict[str, list[Puzzle]] = {"aristocrats": [], "patristocrats": [], "spanish": [], "misspelled": []}
-    for line in (folder / "codebusters.jsonl").read_text(encoding="utf-8").splitlines():
+    for line in read_half(folder / "codebusters.jsonl", half):
         row = json.loads(line)
         name = "spanish" if row["language"] == "es" else "misspelled" if row["misspelled"] else row["kind"] + "s"
         groups[name].append(Puzzle(row["ciphertext"], row["plaintext"], row["alphabet"], row["keyword"] or ""))
