@@ -6,61 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"math/bits"
+	"slices"
 	"sync"
 	"unicode"
 )
 
 // version is that of the files that Train makes. docs/ngram.md has the format.
-const version = 1
+const version = 2
 
 // magic starts every model file.
 const magic = "lmcipher n-grams"
 
 var errDamaged = errors.New("the n-gram model is damaged or cut short")
-
-// A cursor reads one section of a file. Past the end it gives zeros, so that a
-// section whose content is wrong makes a poor model, and never a crash.
-type cursor []byte
-
-func (c *cursor) byte() (b byte) {
-	if len(*c) > 0 {
-		b, *c = (*c)[0], (*c)[1:]
-	}
-	return b
-}
-
-func (c *cursor) number() uint64 {
-	if len(*c) > 0 && (*c)[0] < 0x80 { // as most are
-		return uint64(c.byte())
-	}
-	value, n := binary.Uvarint(*c)
-	if n <= 0 {
-		*c = nil
-		return 0
-	}
-	*c = (*c)[n:]
-	return value
-}
-
-// skipNumbers skips n varints. It counts their last bytes, whose top bit is clear,
-// eight bytes at a time while it can.
-func (c *cursor) skipNumbers(n int) {
-	rest := *c
-	for ; n >= 8 && len(rest) >= 8; rest = rest[8:] {
-		n -= bits.OnesCount64(0x8080808080808080 &^ binary.LittleEndian.Uint64(rest))
-	}
-	for ; n > 0 && len(rest) > 0; rest = rest[1:] {
-		n -= int(^rest[0] >> 7)
-	}
-	*c = rest
-}
-
-func (c *cursor) take(n uint64) (taken []byte) {
-	n = min(n, uint64(len(*c)))
-	taken, *c = (*c)[:n], (*c)[n:]
-	return taken
-}
 
 // packedModel is a file's content. Each section holds bytes of one kind, so it
 // compresses well, and is used in place without being copied.
@@ -71,9 +28,9 @@ type packedModel struct {
 	words            packedWords
 }
 
+// sections returns those of a file, in order. Format 1 lacks the last few, which are then empty.
 func (p *packedModel) sections() []*[]byte {
-	sections := append([]*[]byte{&p.name, &p.alphabet, &p.order}, p.spaced.sections()...)
-	return append(append(sections, p.unspaced.sections()...), p.words.sections()...)
+	return slices.Concat([]*[]byte{&p.name, &p.alphabet, &p.order}, p.spaced.sections(), p.unspaced.sections(), p.words.sections())
 }
 
 func (p *packedModel) file() []byte {
@@ -94,8 +51,8 @@ func Load(file []byte) (*Model, error) {
 		return nil, fmt.Errorf("the n-gram model is past the limit of %d MiB", MaxFileSize>>20)
 	case len(rest) <= crc32.Size:
 		return nil, errDamaged
-	case rest[0] != version:
-		return nil, fmt.Errorf("the n-gram model is of format %d, and this lmcipher reads format %d", rest[0], version)
+	case rest[0] < 1 || rest[0] > version:
+		return nil, fmt.Errorf("the n-gram model is of format %d, and this lmcipher reads formats 1 to %d", rest[0], version)
 	}
 	end := len(file) - crc32.Size
 	if crc32.ChecksumIEEE(file[:end]) != binary.LittleEndian.Uint32(file[end:]) {
@@ -110,7 +67,7 @@ func Load(file []byte) (*Model, error) {
 		return nil, errDamaged
 	}
 	order, n := int(p.order[0]), alphabet.Len()
-	if !p.spaced.valid(n+1) || !p.unspaced.valid(n) || !p.words.valid(n+1) {
+	if !p.spaced.valid() || !p.unspaced.valid() || !p.words.valid(n+1) {
 		return nil, errDamaged
 	}
 	return &Model{

@@ -14,11 +14,15 @@ import (
 type Letters struct {
 	order, size int
 	spaced      bool
-	contexts    trie    // a context's link is its longest suffix that is also one
+	contexts    *trie   // a context's link is its longest suffix that is also one
 	costs       []uint8 // a row of size costs for each context
+
+	packed *packedLetters
+	rows   []rowReader // for the context at each checkpoint
 }
 
 // A State is what a model remembers of the letters so far. The zero State is no context.
+// The others' values mean nothing, and may differ from run to run.
 type State int32
 
 // Order returns the length of the longest n-gram.
@@ -40,9 +44,12 @@ func (l *Letters) Step(s State, letter uint8) (Cost, State) {
 
 // After returns the state that follows s and letter.
 func (l *Letters) After(s State, letter uint8) State {
-	for {
-		b := &l.contexts.nodes[s]
+	for nodes := l.contexts.nodes; ; {
+		b := &nodes[s]
 		if next := b.child(letter); next != 0 || s == 0 {
+			if nodes[next].isPacked() {
+				l.unpackContext(State(next), s, letter)
+			}
 			return State(next)
 		}
 		s = State(b.link)
@@ -134,17 +141,16 @@ func (p *packedLetters) sections() []*[]byte {
 	return []*[]byte{&p.contexts, &p.backoffs, &p.sets, &p.costs}
 }
 
-func (p *packedLetters) valid(size int) bool {
-	return validTrie(p.contexts, size, MaxOrder-1) && len(p.backoffs) == len(p.contexts)
+func (p *packedLetters) valid() bool {
+	return trieLevels(p.contexts, MaxOrder-1) != nil && len(p.backoffs) == len(p.contexts)
 }
 
 // backOff sets row to lower plus the back-off cost, within the range of a byte.
 // Unpacking a model is mostly this, so it adds eight bytes at a time unless one overflows.
 func backOff(row, lower []uint8, backoff int8) {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	if len(lower) >= 8 {
 		// Subtracting is adding to the complement. A byte overflows if it loses its top bit.
-		flip, add := uint64(int64(backoff)>>7), ones*uint64(max(int(backoff), -int(backoff)))
+		flip, add := uint64(int64(backoff)>>7), eachByte*uint64(max(int(backoff), -int(backoff)))
 		var lost uint64
 		for i := 0; i < len(lower); i += 8 {
 			at := min(i, len(lower)-8)
@@ -152,7 +158,7 @@ func backOff(row, lower []uint8, backoff int8) {
 			binary.LittleEndian.PutUint64(row[at:at+8], (x+add)^flip)
 			lost |= x &^ (x + add)
 		}
-		if lost&tops == 0 {
+		if lost&(eachByte*0x80) == 0 {
 			return
 		}
 	}
@@ -161,21 +167,43 @@ func backOff(row, lower []uint8, backoff int8) {
 	}
 }
 
+// A rowReader is at the start of one context's entries in packedLetters' sets and costs.
+type rowReader struct{ sets, costs int32 }
+
+// skip returns the reader of the context n further on.
+func (p *packedLetters) skip(r rowReader, n int) rowReader {
+	sets := cursor(p.sets[r.sets:])
+	skipped := sets.takeNumbers(n)
+	return rowReader{r.sets + int32(len(skipped)), int32(min(int(r.costs)+countBits(skipped, continues-1), len(p.costs)))}
+}
+
 func (p *packedLetters) unpack(order, size int, spaced bool) *Letters {
-	l := &Letters{order: order, size: size, spaced: spaced, contexts: unpackTrie(p.contexts)}
-	nodes := l.contexts.nodes
-	l.costs = newTable[uint8](len(nodes) * size)
-	sets, costs := cursor(p.sets), cursor(p.costs)
-	for i := range nodes {
-		b, row := &nodes[i], l.Costs(State(i))
-		backOff(row, l.Costs(State(b.link)), int8(p.backoffs[i]))
-		set := sets.number() & (1<<size - 1)
+	l := &Letters{
+		order: order, size: size, spaced: spaced, contexts: newTrie(p.contexts, size), costs: make([]uint8, len(p.contexts)*size),
+		packed: p, rows: make([]rowReader, len(p.contexts)/checkpointEvery+1),
+	}
+	for i := range l.rows[1:] {
+		l.rows[i+1] = p.skip(l.rows[i], checkpointEvery)
+	}
+	l.unpackContext(0, 0, 0)
+	return l
+}
+
+// unpackContext makes ready the context s, which is parent and then letter.
+func (l *Letters) unpackContext(s, parent State, letter uint8) {
+	var suffix State
+	if parent != 0 {
+		suffix = l.After(State(l.contexts.nodes[parent].link), letter)
+	}
+	l.contexts.unpack(int32(s), func(place int) int32 {
+		p, row := l.packed, l.Costs(s)
+		backOff(row, l.Costs(suffix), int8(p.backoffs[place]))
+		r := p.skip(l.rows[place/checkpointEvery], place%checkpointEvery)
+		sets, costs := cursor(p.sets[r.sets:]), cursor(p.costs[r.costs:])
+		set := sets.number() & l.contexts.alphabet
 		for _, cost := range costs.take(uint64(bits.OnesCount64(set))) {
 			row[bits.TrailingZeros64(set)], set = cost, set&(set-1)
 		}
-		for set, child := b.letters, b.first; i > 0 && set != 0; set, child = set&(set-1), child+1 {
-			nodes[child].link = int32(l.After(State(b.link), uint8(bits.TrailingZeros64(set))))
-		}
-	}
-	return l
+		return int32(suffix)
+	})
 }

@@ -2,28 +2,56 @@ package ngram
 
 import (
 	"bytes"
-	"math/bits"
-	"sync"
+	"slices"
 )
 
 // A Lexicon lists a model's words, commonest first. In their spellings the
 // alphabet's Space stands for the apostrophe.
 type Lexicon struct {
-	trie           // a node's link is its word, or Unknown
-	common Word    // words from here on were too rare to learn contexts for
-	costs  []uint8 // of each word without context
-	shapes []Shape
-	lists  func() []List
+	prefixes *trie   // a node's link is its word, or Unknown
+	common   Word    // words from here on were too rare to learn contexts for
+	costs    []uint8 // of each word without context
+	shapes   []Shape
+	lists    []List
+
+	kinds []byte // as in packedLexicon
+	// words is in the order of the file's trie, and before says how many come before each checkpoint.
+	words  []Word
+	before []int32
 }
 
 // A Prefix is the start of some words of a lexicon. The zero Prefix is empty.
+// The others' values mean nothing, and may differ from run to run.
 type Prefix int32
 
 // Extend returns p with a letter added, or 0 if no word starts so.
-func (x *Lexicon) Extend(p Prefix, letter uint8) Prefix { return Prefix(x.nodes[p].child(letter)) }
+func (x *Lexicon) Extend(p Prefix, letter uint8) Prefix {
+	nodes := x.prefixes.nodes
+	next := nodes[p].child(letter)
+	if nodes[next].isPacked() {
+		x.prefixes.unpack(next, x.wordAt)
+	}
+	return Prefix(next)
+}
+
+// wordAt returns the word of the node at a place in the file's trie, or Unknown.
+func (x *Lexicon) wordAt(place int) int32 {
+	if x.kinds[place] == 0 {
+		return int32(Unknown)
+	}
+	return int32(x.words[x.wordsBefore(place)])
+}
+
+func (x *Lexicon) wordsBefore(place int) int {
+	n := int(x.before[place/checkpointEvery])
+	for _, kind := range x.kinds[place-place%checkpointEvery : place] {
+		n += isWord(kind)
+	}
+	return n
+}
 
 // Word returns the word that p spells, or Unknown.
-func (x *Lexicon) Word(p Prefix) Word { return Word(x.nodes[p].link) }
+func (x *Lexicon) Word(p Prefix) Word { return Word(x.prefixes.nodes[p].link) }
 
 // Find returns the word with this spelling, or Unknown.
 func (x *Lexicon) Find(spelling []uint8) Word {
@@ -57,37 +85,10 @@ func (l List) Spelling(i int) []uint8 { return l.letters[i*l.length : (i+1)*l.le
 
 // OfLength returns the words of n letters.
 func (x *Lexicon) OfLength(n int) List {
-	if lists := x.lists(); n < len(lists) {
-		return lists[n]
+	if n < len(x.lists) {
+		return x.lists[n]
 	}
 	return List{}
-}
-
-// listByLength returns the words of each length. It walks the trie depth first,
-// which meets them in alphabetical order.
-func (x *Lexicon) listByLength() []List {
-	lists := []List{{}}
-	for lo, hi := int32(1), x.nodes[0].end(); lo < hi; lo, hi = hi, x.nodes[hi-1].end() {
-		words := 0
-		for _, b := range x.nodes[lo:hi] {
-			words += int(min(b.link, 1))
-		}
-		lists = append(lists, List{make([]Word, 0, words), len(lists), make([]uint8, 0, words*len(lists))})
-	}
-	var spelling [MaxWordLength]uint8
-	var walk func(b *trieNode, n int)
-	walk = func(b *trieNode, n int) {
-		for set, child := b.letters, b.first; set != 0; set, child = set&(set-1), child+1 {
-			spelling[n] = uint8(bits.TrailingZeros64(set))
-			if w, l := x.Word(Prefix(child)), &lists[n+1]; w != Unknown {
-				l.Words = append(l.Words, w)
-				l.letters = append(l.letters, spelling[:n+1]...)
-			}
-			walk(&x.nodes[child], n+1)
-		}
-	}
-	walk(&x.nodes[0], 0)
-	return lists
 }
 
 // packedLexicon is a lexicon as a file holds it. The words' numbers are not
@@ -96,53 +97,104 @@ type packedLexicon struct {
 	spellings []byte // a trie
 	kinds     []byte // for each node: 0 for no word, or the word's kind
 	costs     []byte // of the tokens before firstWord, then of each word in the trie's order
+	// lists has the letters of each word in that order. It repeats the trie, since
+	// spelling the words out would take much of a short solve. Format 1 lacks it.
+	lists []byte
 }
 
 // A word's kind is its Shape plus one of these.
 const commonKind, rareKind = 1, 1 + uint8(shapes)
 
-// count returns the number of nodes of the kinds from first up to end.
-func (p *packedLexicon) count(first, end uint8) (n int) {
-	for kind := first; kind < end; kind++ {
-		n += bytes.Count(p.kinds, []byte{kind})
-	}
-	return n
-}
+// isWord returns 1 for a word's kind and 0 for none, with no branch.
+func isWord(kind byte) int { return (int(kind) + 7) >> 3 }
+
+// commonTokens returns the number of the first rare word. Only the rare kinds have rareKind's one bit.
+func (p *packedLexicon) commonTokens() int { return len(p.costs) - countBits(p.kinds, rareKind) }
 
 func (p *packedLexicon) valid(size int) bool {
-	words := p.count(commonKind, rareKind+uint8(shapes))
-	return validTrie(p.spellings, size, MaxWordLength) && len(p.kinds) == len(p.spellings) && p.kinds[0] == 0 &&
-		p.count(0, commonKind)+words == len(p.kinds) && len(p.costs) == int(firstWord)+words
+	levels := trieLevels(p.spellings, MaxWordLength)
+	if levels == nil || len(p.kinds) != len(p.spellings) || p.kinds[0] != 0 || !allBelow(p.kinds, int(rareKind)+int(shapes)) {
+		return false
+	}
+	tokens, letters := int(firstWord), 0
+	for length := range levels[1:] {
+		kinds := p.kinds[levels[length]:levels[length+1]]
+		words := len(kinds) - bytes.Count(kinds, []byte{0})
+		tokens, letters = tokens+words, letters+words*length
+	}
+	return len(p.costs) == tokens && (len(p.lists) == letters || len(p.lists) == 0) && allBelow(p.lists, size)
 }
 
-func (p *packedLexicon) unpack() *Lexicon {
-	x := &Lexicon{trie: unpackTrie(p.spellings), costs: make([]uint8, len(p.costs)), shapes: make([]Shape, len(p.costs))}
-	x.lists = sync.OnceValue(x.listByLength)
-	copy(x.costs, p.costs[:firstWord])
-
-	// The nodes that are words, gathered without a branch.
-	costs := p.costs[firstWord:]
-	nodes, n := make([]int32, len(costs)+1), 0
-	for node, kind := range p.kinds {
-		nodes[n] = int32(node)
-		n += int(min(kind, 1))
+// spellOut returns what lists should be.
+func (p *packedLexicon) spellOut(size int) (lists []byte) {
+	levels := trieLevels(p.spellings, MaxWordLength)
+	var parents []byte // the spellings of the nodes with children, on the level above
+	for length := 1; length+1 < len(levels); length++ {
+		var next []byte
+		for place := levels[length]; place < levels[length+1]; place++ {
+			node := p.spellings[place]
+			letter := min(node%lastChild, byte(size-1))
+			if p.kinds[place] != 0 {
+				lists = append(append(lists, parents[:length-1]...), letter)
+			}
+			if node&hasChildren != 0 {
+				next = append(append(next, parents[:length-1]...), letter)
+			}
+			if node&lastChild != 0 {
+				parents = parents[length-1:]
+			}
+		}
+		parents = next
 	}
+	return lists
+}
 
-	// A counting sort, whose rank is the cost, plus 256 for a rare word.
+func (p *packedLexicon) unpack(size int) *Lexicon {
+	x := &Lexicon{
+		prefixes: newTrie(p.spellings, size), kinds: p.kinds, before: make([]int32, 0, len(p.kinds)/checkpointEvery+2),
+		costs: make([]uint8, len(p.costs)), shapes: make([]Shape, len(p.costs)),
+	}
+	// The kinds of the nodes that are words, gathered without a branch.
+	kinds, n := make([]byte, len(p.costs)), 0
+	for nodes := range slices.Chunk(p.kinds, checkpointEvery) {
+		x.before = append(x.before, int32(n))
+		for _, kind := range nodes {
+			kinds[n] = kind
+			n += isWord(kind)
+		}
+	}
+	x.before = append(x.before, int32(n))
+	x.number(kinds[:n], p.costs)
+
+	levels, letters := trieLevels(p.spellings, MaxWordLength), cursor(p.lists)
+	if len(letters) == 0 {
+		letters = p.spellOut(size)
+	}
+	for length := range levels[1:] {
+		words := x.words[x.wordsBefore(levels[length]):x.wordsBefore(levels[length+1])]
+		x.lists = append(x.lists, List{slices.Clip(words), length, letters.take(uint64(len(words) * length))})
+	}
+	x.prefixes.unpack(0, x.wordAt)
+	return x
+}
+
+// number gives the words their numbers, by a counting sort. A word's rank is its cost, plus 256 if it is rare.
+func (x *Lexicon) number(kinds, costs []byte) {
+	copy(x.costs, costs[:firstWord])
+	costs = costs[firstWord:]
 	var next [2*256 + 1]Word
-	rank := func(i int) int { return int(p.kinds[nodes[i]]/rareKind)<<8 | int(costs[i]) }
-	for i := range costs {
+	rank := func(i int) int { return int(kinds[i]/rareKind)<<8 | int(costs[i]) }
+	for i := range kinds {
 		next[rank(i)+1]++
 	}
 	next[0] = firstWord
 	for r := range next[1:] {
 		next[r+1] += next[r]
 	}
-	x.common = next[256]
-	for i, node := range nodes[:n] {
+	x.common, x.words = next[256], make([]Word, len(kinds))
+	for i, kind := range kinds {
 		w := &next[rank(i)]
-		x.nodes[node].link, x.costs[*w], x.shapes[*w] = int32(*w), costs[i], Shape(p.kinds[node]-commonKind)%shapes
+		x.words[i], x.costs[*w], x.shapes[*w] = *w, costs[i], Shape(kind-commonKind)%shapes
 		*w++
 	}
-	return x
 }

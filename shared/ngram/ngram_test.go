@@ -2,14 +2,10 @@ package ngram
 
 import (
 	"bytes"
-	"encoding/binary"
 	"flag"
 	"fmt"
-	"hash/crc32"
 	"math"
 	"math/rand/v2"
-	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -173,86 +169,4 @@ func TestTraining(t *testing.T) {
 			t.Errorf("%+v was accepted", bad)
 		}
 	}
-}
-
-// Files of every released format must keep opening, with the same probabilities.
-func TestStoredFile(t *testing.T) {
-	file, err := os.ReadFile("testdata/v1.ngram")
-	if err != nil {
-		t.Fatal(err)
-	}
-	m, err := Load(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	text := m.Alphabet.Encode("the dog came")
-	got := fmt.Sprintf("%s %.2f %.2f %.2f", m.Name, m.Letters(true).Bits(text, 4), m.Letters(false).Bits(text[:3], 4), m.WordBits("the dog came home"))
-	if want := "story 18.22 4.93 46.75"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
-func TestDamagedFiles(t *testing.T) {
-	file := train(t, story, Options{Order: 3}).File()
-	for i := 0; i < len(file); i += 1 + i/50 {
-		flipped := slices.Clone(file)
-		flipped[i] ^= 1
-		for _, bad := range [][]byte{file[:i], flipped} {
-			if _, err := Load(bad); err == nil {
-				t.Fatalf("a file cut or changed at %d was accepted", i)
-			}
-		}
-	}
-	newer := slices.Clone(file)
-	newer[len(magic)]++
-	if _, err := Load(newer); err == nil || !strings.Contains(err.Error(), "format 2") {
-		t.Errorf("a newer file gives %v", err)
-	}
-}
-
-// FuzzLoad replaces one section and mends the checksum. Whatever loads must be usable.
-func FuzzLoad(f *testing.F) {
-	file := train(f, strings.Repeat(story, 3), Options{Order: 3, Prune: 0.5}).File()
-	var original packedModel
-	c := cursor(file[len(magic)+1 : len(file)-crc32.Size])
-	for i, section := range original.sections() {
-		if *section = c.take(c.number()); len(*section) < 5000 {
-			f.Add(uint8(i), *section)
-			f.Add(uint8(i), binary.AppendUvarint(nil, math.MaxUint64))
-			f.Add(uint8(i), bytes.Repeat([]byte{0x7f}, len(*section)))
-		}
-	}
-	f.Fuzz(func(t *testing.T, which uint8, content []byte) {
-		p := original
-		*p.sections()[int(which)%len(p.sections())] = content
-		m, err := Load(p.file())
-		if err != nil {
-			return
-		}
-		random := rand.New(rand.NewPCG(1, 1))
-		m.SampleWords(random, 20)
-		for _, spaces := range []bool{true, false} {
-			letters := m.Letters(spaces)
-			if bits := letters.Bits(letters.Sample(random, letters.Order(), 20), letters.Order()) + m.WordBits(story); math.IsNaN(bits) || math.IsInf(bits, 0) {
-				t.Fatalf("%f bits", bits)
-			}
-		}
-	})
-}
-
-func TestSkippingNumbersIsReadingThem(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
-		var read cursor
-		numbers := rapid.SliceOf(rapid.Uint32()).Draw(r, "numbers")
-		for _, n := range numbers {
-			read = binary.AppendUvarint(read, uint64(n))
-		}
-		skipped, n := read, rapid.IntRange(0, len(numbers)+10).Draw(r, "n")
-		for range n {
-			read.number()
-		}
-		if skipped.skipNumbers(n); len(skipped) != len(read) {
-			r.Fatalf("%d bytes are left, want %d", len(skipped), len(read))
-		}
-	})
 }

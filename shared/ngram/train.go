@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 )
 
 // A Text is something to learn from.
@@ -34,9 +35,9 @@ type Options struct {
 const (
 	pruneSpaced   = 30
 	pruneUnspaced = 10
-	pruneSpelling = 1
-	pruneBigrams  = 1
-	pruneTrigrams = 1.5
+	pruneSpelling = 0.35
+	pruneBigrams  = 1.3
+	pruneTrigrams = 2.6
 )
 
 // Check reports what is wrong with the options, if anything.
@@ -55,7 +56,7 @@ func (o Options) Check() error {
 	return nil
 }
 
-// Train makes a model of the texts. The same input gives the same file.
+// Train makes a model of the texts. The same input gives the same file, on one kind of processor.
 func Train(ctx context.Context, texts []Text, o Options) (*Model, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
@@ -73,16 +74,23 @@ func Train(ctx context.Context, texts []Text, o Options) (*Model, error) {
 	}
 	p := &packedModel{name: []byte(o.Name), alphabet: []byte(alphabet.String()), order: []byte{byte(o.Order)}}
 	n := alphabet.Len()
+	numbers, common := trainLexicon(&p.words.lexicon, c)
+	// The vectors take as long as all the rest, and little memory.
+	var vectors sync.WaitGroup
+	vectors.Go(func() { p.words.vectors = trainVectors(ctx, c, numbers, common) })
 	for _, step := range []func(){
 		func() { p.spaced = trainLetters(c.letters(true), n+1, o.Order, o.Prune*pruneSpaced) },
 		func() { p.unspaced = trainLetters(c.letters(false), n, o.Order, o.Prune*pruneUnspaced) },
-		func() { p.words.spelling = trainLetters(c.spellings(), n+1, spellingOrder, o.Prune*pruneSpelling) },
-		func() { trainWords(&p.words, c, o.Prune) },
+		func() { p.words.spelling = trainSpelling(c, o.Prune*pruneSpelling) },
+		func() { trainWords(&p.words, c, numbers, common, o.Prune) },
 	} {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+		if ctx.Err() == nil {
+			step()
 		}
-		step()
+	}
+	vectors.Wait()
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	return Load(p.file())
 }

@@ -108,38 +108,16 @@ func (c *corpus) dampenBursts() {
 func (c *corpus) letters(spaces bool) iter.Seq2[uint8, float32] {
 	return func(yield func(uint8, float32) bool) {
 		for i, w := range c.tokens {
-			if w >= firstWord && !c.spell(w, spaces && !c.joined[i], c.weights[i], yield) {
+			if w >= firstWord && spaces && !c.joined[i] && !yield(c.space, c.weights[i]) {
 				return
+			}
+			for _, letter := range []byte(c.types[w].spelling) {
+				if letter != c.space && !yield(letter, c.weights[i]) {
+					return
+				}
 			}
 		}
 	}
-}
-
-// spellingOrder is the order of Words.Spelling.
-const spellingOrder = 6
-
-// spellings yields each word once, with a space before it: the words that
-// are missing from a lexicon look like its list, not like running text.
-func (c *corpus) spellings() iter.Seq2[uint8, float32] {
-	return func(yield func(uint8, float32) bool) {
-		for w := firstWord; int(w) < len(c.types); w++ {
-			if !c.spell(w, true, 1, yield) {
-				return
-			}
-		}
-	}
-}
-
-func (c *corpus) spell(w Word, space bool, weight float32, yield func(uint8, float32) bool) bool {
-	if space && !yield(c.space, weight) {
-		return false
-	}
-	for _, letter := range []byte(c.types[w].spelling) {
-		if letter != c.space && !yield(letter, weight) {
-			return false
-		}
-	}
-	return true
 }
 
 // shape returns the word's commonest capitalisation.

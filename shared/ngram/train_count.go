@@ -3,7 +3,6 @@ package ngram
 import (
 	"cmp"
 	"iter"
-	"math"
 	"math/bits"
 	"slices"
 )
@@ -76,15 +75,4 @@ func shorten(grams []gram, width int) (shorter []gram) {
 		shorter = append(shorter, sum)
 	}
 	return shorter
-}
-
-// likelihoodGain is how many nats likelier n events become when one outcome's
-// probability is p and not the lower order's q.
-func likelihoodGain(n, p, q float64) float64 { return n * (p*math.Log(p/q) - p + q) }
-
-// backoffCost is what to add to the lower order's costs, so that the outcomes
-// that were not kept share what the kept ones leave.
-func backoffCost(left, lowerLeft float64) int8 {
-	const least = 1e-6 // a share can round to zero or below
-	return int8(min(max(CostOf(max(left, least)/max(lowerLeft, least)), math.MinInt8), math.MaxInt8))
 }

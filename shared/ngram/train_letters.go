@@ -9,10 +9,6 @@ import (
 
 const (
 	letterBits = 6
-	// lowerOrderWeight is the weight of the lower order for each different letter seen in a
-	// context. Witten-Bell smoothing has 1; puzzles differ more from the training
-	// text than its own parts do, so the lower order gets more.
-	lowerOrderWeight = 3
 	// maxUnprunedOrder is the highest order that is kept whole, for the exact search.
 	maxUnprunedOrder = 3
 )
@@ -30,7 +26,11 @@ func trainLetters(text iter.Seq2[uint8, float32], size, order int, threshold flo
 		levels = append(levels, shorten(levels[len(levels)-1], letterBits))
 	}
 	slices.Reverse(levels)
+	return packLetters(levels, size, threshold, wittenBell)
+}
 
+// packLetters makes a model from the sorted n-grams of each order, the lowest first.
+func packLetters(levels [][]gram, size int, threshold float64, smooth smoothing) packedLetters {
 	uniform := slices.Repeat([]uint8{byteCost(1 / float64(size))}, size)
 	rows := map[string]letterRow{}
 	for length, grams := range levels {
@@ -48,7 +48,7 @@ func trainLetters(text iter.Seq2[uint8, float32], size, order int, threshold flo
 			if length < maxUnprunedOrder {
 				minGain = -1
 			}
-			if row := smoothLetters(sum.weight, seen, lower, minGain); row.kept != 0 {
+			if row := smoothLetters(sum.weight, seen, lower, minGain, smooth); row.kept != 0 {
 				rows[string(context)] = row
 			}
 		}
@@ -93,16 +93,18 @@ func countLetters(text iter.Seq2[uint8, float32], order int) []gram {
 
 // smoothLetters mixes the n letters seen in a context with the lower order, and
 // keeps those that differ enough from it.
-func smoothLetters(n float64, seen []gram, lower []uint8, minGain float64) (row letterRow) {
+func smoothLetters(n float64, seen []gram, lower []uint8, minGain float64, smooth smoothing) (row letterRow) {
 	var p [MaxLetters + 1]float64
+	var prior, total float64
 	for _, g := range seen {
-		p[g.key%(1<<letterBits)] = g.weight
+		own, lent := smooth(g)
+		p[g.key%(1<<letterBits)], prior, total = own, prior+lent, total+own+lent
 	}
-	prior, lowerTotal := lowerOrderWeight*float64(len(seen)), totalProbability(lower)
+	lowerTotal := totalProbability(lower)
 	left, lowerLeft := 1.0, lowerTotal
 	for letter, cost := range lower {
 		q := probability[cost] / lowerTotal
-		if p[letter] = (p[letter] + prior*q) / (n + prior); likelihoodGain(n, p[letter], q) > minGain {
+		if p[letter] = (p[letter] + prior*q) / total; likelihoodGain(n, p[letter], q) > minGain {
 			row.kept |= 1 << letter
 			left, lowerLeft = left-p[letter], lowerLeft-probability[cost]
 		}

@@ -17,8 +17,8 @@ type trainedBlock struct {
 	trigrams []followers
 }
 
-func trainWords(p *packedWords, c *corpus, prune float64) {
-	numbers, common := trainLexicon(&p.lexicon, c)
+// trainWords trains the word n-grams. numbers and common are from trainLexicon.
+func trainWords(p *packedWords, c *corpus, numbers []Word, common Word, prune float64) {
 	var t counter
 	key := uint64(Stop)<<wordBits | uint64(Stop)
 	for i, w := range c.tokens {
@@ -88,7 +88,10 @@ func trainLexicon(p *packedLexicon, c *corpus) (numbers []Word, common Word) {
 		}
 	}
 
-	model := &Words{Lexicon: p.unpack()}
+	size := int(c.space) + 1
+	p.lists = p.spellOut(size)
+
+	model := &Words{Lexicon: p.unpack(size)}
 	numbers = make([]Word, len(c.types))
 	for w, t := range c.types {
 		numbers[w] = Word(w)
@@ -99,25 +102,23 @@ func trainLexicon(p *packedLexicon, c *corpus) (numbers []Word, common Word) {
 	return numbers, model.common
 }
 
-// discounts are taken from n-grams seen once, twice, and more often.
-var discounts = [...]float64{1: 0.85, 2: 1.3, 3: 1.7}
-
 // costStep is the step, half a bit, to which n-grams' costs are rounded so that the file compresses.
 const costStep = Bit / 2
 
-// smoothWords mixes the n words seen in a context with the lower order, by
-// absolute discounting, and keeps those that differ enough from it.
+// smoothWords mixes the n words seen in a context with the lower order,
+// and keeps those that differ enough from it.
 func smoothWords(n float64, seen []gram, minGain float64, lower func(Word) Cost) (f followers) {
-	discount := func(g gram) float64 { return g.weight * discounts[min(g.count, 3)] / float64(g.count) }
 	var freed float64
 	for _, g := range seen {
-		freed += discount(g)
+		_, lent := discounted(g)
+		freed += lent
 	}
 	left, lowerLeft := 1.0, 1.0
 	for _, g := range seen {
 		w := Word(g.key % maxTypes)
 		q := math.Exp2(-float64(lower(w)) / Bit)
-		if p := (g.weight - discount(g) + freed*q) / n; likelihoodGain(n, p, q) > minGain {
+		own, _ := discounted(g)
+		if p := (own + freed*q) / n; likelihoodGain(n, p, q) > minGain {
 			f.words, f.costs = append(f.words, w), append(f.costs, uint8(min(int(byteCost(p))+costStep/2, math.MaxUint8)/costStep*costStep))
 			left, lowerLeft = left-p, lowerLeft-q
 		}

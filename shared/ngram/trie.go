@@ -5,37 +5,118 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 )
 
-// A trie is a set of strings of letters and their prefixes. Nodes are numbered
-// by length, then alphabetically, so the root is 0 and siblings are neighbours.
-type trie struct{ nodes []trieNode }
+// A trie is a set of strings of letters and their prefixes. A puzzle visits few of its
+// nodes, so each is unpacked on its first visit. The root is node 0, and siblings are
+// neighbours; otherwise the nodes' numbers depend on the order of the visits.
+type trie struct {
+	packed   []byte
+	alphabet uint64 // a bit for each letter that a node may have
+	// children has the place in packed of the first child of the nodes from each checkpoint on.
+	children []int32
+	nodes    []trieNode
+
+	mutex sync.Mutex
+	used  int32 // nodes
+}
+
+// checkpointEvery is the step of the indexes into a file: they have the place of every so many nodes or words.
+const checkpointEvery = 32
 
 type trieNode struct {
 	letters uint64 // those that lead to a child
-	first   int32  // the first child
+	// first is the first child. Until the node is unpacked it is the complement of the
+	// node's place in the file, and the other fields must not be read.
+	first atomic.Int32
 	// link is a value that the trie's user keeps for each node. It is stored
 	// here, and not in a slice of its own, to save a second cache miss.
 	link int32
 }
 
-// child returns the node after letter, or 0.
+// child returns the node after letter, or 0. It may still be packed.
 func (b *trieNode) child(letter uint8) int32 {
 	bit := uint64(1) << (letter & 63)
 	if b.letters&bit == 0 {
 		return 0
 	}
-	return b.first + int32(bits.OnesCount64(b.letters&(bit-1)))
+	return b.first.Load() + int32(bits.OnesCount64(b.letters&(bit-1)))
 }
 
-// end returns the number after the last child's.
-func (b *trieNode) end() int32 { return b.first + int32(bits.OnesCount64(b.letters)) }
+func (b *trieNode) isPacked() bool { return b.first.Load() < 0 }
 
-// In a file, a node is one byte: its last letter and these flags.
+// In a file, a node is one byte: its last letter and these flags. The nodes are in
+// order of depth, and then alphabetical.
 const (
 	lastChild   = 1 << 6
 	hasChildren = 1 << 7
 )
+
+// newTrie takes a valid trie over size letters. Its root is left packed.
+func newTrie(packed []byte, size int) *trie {
+	t := &trie{packed: packed, alphabet: 1<<size - 1, nodes: make([]trieNode, len(packed)), used: 1}
+	t.nodes[0].first.Store(^0)
+	t.children = make([]int32, 0, len(packed)/checkpointEvery+1)
+	place := 1
+	for nodes := range slices.Chunk(packed, checkpointEvery) {
+		t.children = append(t.children, int32(place))
+		place += childrenOf(nodes, packed[place:])
+	}
+	return t
+}
+
+// childrenOf returns how many children some neighbouring nodes have, given the nodes from their first child on.
+func childrenOf(nodes, children []byte) int {
+	return lengthOf(children, countBits(nodes, hasChildren), lastChild, 0)
+}
+
+// unpack makes a node ready for use, unless another goroutine has. link is given
+// the node's place in the file, and returns its link.
+func (t *trie) unpack(node int32, link func(place int) int32) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	b := &t.nodes[node]
+	if !b.isPacked() {
+		return
+	}
+	place, first := int(^b.first.Load()), t.used
+	if t.packed[place]&hasChildren != 0 {
+		child := int(t.children[place/checkpointEvery])
+		child += childrenOf(t.packed[place-place%checkpointEvery:place], t.packed[child:])
+		for _, sibling := range t.packed[child:] {
+			if b.letters |= 1 << (sibling % lastChild) & t.alphabet; sibling&lastChild != 0 {
+				break
+			}
+		}
+		for i := range bits.OnesCount64(b.letters) {
+			t.nodes[t.used].first.Store(^int32(child + i))
+			t.used++
+		}
+	}
+	b.link = link(place)
+	b.first.Store(first)
+}
+
+// trieLevels returns the place of the first node of each depth, and then the end. It returns
+// nil unless packed is one whole trie, no deeper than depth.
+func trieLevels(packed []byte, depth int) []int {
+	if len(packed) == 0 {
+		return nil
+	}
+	starts := []int{0, 1}
+	for from, to := 0, 1; len(starts) <= depth+2; starts = append(starts, to) {
+		if to == len(packed) {
+			if countBits(packed[from:], hasChildren) > 0 {
+				return nil
+			}
+			return starts
+		}
+		from, to = to, to+childrenOf(packed[from:to], packed[to:])
+	}
+	return nil
+}
 
 // packTrie returns the bytes of the trie of keys, and the key of each node.
 func packTrie(keys []string) (packed []byte, nodes []string) {
@@ -66,48 +147,4 @@ func packTrie(keys []string) (packed []byte, nodes []string) {
 		}
 	}
 	return packed, nodes
-}
-
-// validTrie reports whether packed is a whole trie over size letters, no deeper than depth.
-// Like unpackTrie it avoids branching on a node's flags, which no processor can predict.
-func validTrie(packed []byte, size, depth int) bool {
-	if len(packed) == 0 {
-		return false
-	}
-	// Each node with children starts a group of siblings on the next level, and each
-	// last child ends one. open counts the groups left on this level.
-	open, next, least := int(packed[0]/hasChildren), 0, 0
-	for _, node := range packed[1:] {
-		letter, last := int(node%lastChild), int(node/lastChild&1)
-		if open == 0 || depth == 0 || letter >= size || letter < least {
-			return false
-		}
-		open, next, least = open-last, next+int(node/hasChildren), (letter+1)*(1-last)
-		if open == 0 {
-			open, next, depth = next, 0, depth-1
-		}
-	}
-	return open == 0
-}
-
-// unpackTrie needs a valid trie.
-func unpackTrie(packed []byte) trie {
-	nodes := newTable[trieNode](len(packed))
-	// The first pass stores the letters of each group of siblings at the front of
-	// nodes. The second goes backwards, and moves each set to the group's parent.
-	groups, letters := 0, uint64(0)
-	for _, node := range packed[1:] {
-		last := uint64(node / lastChild & 1)
-		letters |= 1 << (node % lastChild)
-		nodes[groups].letters = letters
-		groups, letters = groups+int(last), letters*(1-last)
-	}
-	first := len(packed)
-	for i, node := range slices.Backward(packed) {
-		groups -= int(node / hasChildren)
-		letters := nodes[groups].letters * uint64(node/hasChildren)
-		first -= bits.OnesCount64(letters)
-		nodes[i] = trieNode{letters: letters, first: int32(first)}
-	}
-	return trie{nodes}
 }

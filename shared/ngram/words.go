@@ -1,7 +1,6 @@
 package ngram
 
 import (
-	"math"
 	"slices"
 	"sync/atomic"
 )
@@ -9,17 +8,22 @@ import (
 // classes is the number of groups of words that behave alike.
 const classes = 256
 
+// spellingOrder is the order of Words.Spelling.
+const spellingOrder = MaxOrder
+
 // Words is a word trigram model. It backs off to bigrams, and from those to
 // bigrams of word classes. A word that it does not know costs what Unknown
-// does, plus its spelling.
+// does, plus its spelling. A model of a large text also has word vectors: see
+// [Words.Coherence].
 type Words struct {
 	*Lexicon
 	// Spelling is a letter model of the different words, each once and between two Spaces.
 	Spelling *Letters
 
-	packed *packedWords
-	starts [][2]uint32             // where each common word's block lies in packed.ids and packed.costs
-	blocks []atomic.Pointer[block] // unpacked on first use: a puzzle touches few
+	packed        *packedWords
+	vectorWeights vectorWeights
+	checkpoints   []blockPlace
+	blocks        []atomic.Pointer[block] // unpacked on first use: a puzzle touches few
 }
 
 // A block holds the bigrams and trigrams that start with one word.
@@ -112,11 +116,12 @@ type packedWords struct {
 	lengths     []byte // two varints: the size of the word's block in ids, and in costs
 	ids         []byte // varints: counts, and gaps between words' numbers
 	costs       []byte // back-offs, signed, and costs
+	vectors     packedVectors
 }
 
 func (p *packedWords) sections() []*[]byte {
 	return append(p.spelling.sections(), &p.lexicon.spellings, &p.lexicon.kinds, &p.lexicon.costs,
-		&p.transitions, &p.class, &p.inClass, &p.lengths, &p.ids, &p.costs)
+		&p.transitions, &p.class, &p.inClass, &p.lengths, &p.ids, &p.costs, &p.lexicon.lists, &p.vectors.weights, &p.vectors.rows)
 }
 
 func (p *packedWords) classCost(last, w Word) Cost {
@@ -124,30 +129,44 @@ func (p *packedWords) classCost(last, w Word) Cost {
 }
 
 func (p *packedWords) valid(size int) bool {
-	common := int(firstWord) + p.lexicon.count(commonKind, rareKind)
-	return p.spelling.valid(size) && p.lexicon.valid(size) &&
+	common := p.lexicon.commonTokens()
+	return p.spelling.valid() && p.lexicon.valid(size) && p.vectors.valid() &&
 		len(p.transitions) == classes*classes && len(p.class) == common && len(p.inClass) == common
 }
 
 func (p *packedWords) unpack(size int) *Words {
-	m := &Words{Lexicon: p.lexicon.unpack(), Spelling: p.spelling.unpack(spellingOrder, size, true), packed: p}
-	m.starts, m.blocks = make([][2]uint32, m.common+1), make([]atomic.Pointer[block], m.common)
-	lengths := cursor(p.lengths)
-	for w := range m.common {
-		for i, section := range [...][]byte{p.ids, p.costs} {
-			start := m.starts[w][i]
-			m.starts[w+1][i] = start + uint32(min(lengths.number(), uint64(len(section))-uint64(start)))
-		}
+	m := &Words{Lexicon: p.lexicon.unpack(size), Spelling: p.spelling.unpack(spellingOrder, size, true), packed: p, vectorWeights: p.vectors.unpackWeights()}
+	m.blocks = make([]atomic.Pointer[block], m.common)
+	var at blockPlace
+	for w := Word(0); w < m.common; w += checkpointEvery {
+		m.checkpoints = append(m.checkpoints, at)
+		at = p.skipBlocks(at, checkpointEvery)
 	}
 	return m
+}
+
+// A blockPlace is where a block starts in three of packedWords' sections.
+type blockPlace struct{ lengths, ids, costs int }
+
+// skipBlocks returns the place n blocks further on, where n is at most checkpointEvery.
+func (p *packedWords) skipBlocks(at blockPlace, n int) blockPlace {
+	lengths := cursor(p.lengths[at.lengths:])
+	var sums [1 + 2*checkpointEvery]Word
+	lengths.runningSums(sums[1 : 1+2*n])
+	ids, costs := uint64(at.ids), uint64(at.costs)
+	for i := 0; i < 2*n; i += 2 {
+		ids, costs = ids+uint64(uint32(sums[i+1]-sums[i])), costs+uint64(uint32(sums[i+2]-sums[i+1]))
+	}
+	return blockPlace{len(p.lengths) - len(lengths), int(min(ids, uint64(len(p.ids)))), int(min(costs, uint64(len(p.costs))))}
 }
 
 func (m *Words) block(w Word) *block {
 	if b := m.blocks[w].Load(); b != nil {
 		return b
 	}
-	from, to := m.starts[w], m.starts[w+1]
-	r := blockReader{ids: m.packed.ids[from[0]:to[0]], costs: m.packed.costs[from[1]:to[1]]}
+	from := m.packed.skipBlocks(m.checkpoints[w/checkpointEvery], int(w%checkpointEvery))
+	to := m.packed.skipBlocks(from, 1)
+	r := blockReader{ids: m.packed.ids[from.ids:to.ids], costs: m.packed.costs[from.costs:to.costs]}
 	b := &block{bigrams: r.followers(), seconds: r.list()}
 	b.rest, b.starts, b.trigrams = r, make([][2]uint32, len(b.seconds)), make([]atomic.Pointer[followers], len(b.seconds))
 	for i := range b.starts {
@@ -182,11 +201,8 @@ func (r *blockReader) length() uint64 {
 
 // list reads words in order.
 func (r *blockReader) list() []Word {
-	words, w := make([]Word, r.length()), uint64(0)
-	for i := range words {
-		w += r.ids.number()
-		words[i] = Word(w & math.MaxInt32)
-	}
+	words := make([]Word, r.length())
+	r.ids.runningSums(words)
 	return words
 }
 
@@ -199,6 +215,6 @@ func (r *blockReader) followers() followers {
 func (r *blockReader) skipFollowers() {
 	r.costs.byte()
 	n := r.length()
-	r.ids.skipNumbers(int(n))
+	r.ids.takeNumbers(int(n))
 	r.costs.take(n)
 }
