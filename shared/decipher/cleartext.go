@@ -31,7 +31,7 @@ func (s *solver) exploreCipher(text string, model *ngram.Model) (*attempt, error
 	}
 	best, err := try(guess)
 	// A key that changes few letters leaves cipher readable, and the rest may be too short to show that.
-	if !guess.Whole() && (err != nil || best.verdict() != Solved && !s.expired()) {
+	if !guess.Whole() && (err != nil || (best.verdict() != Solved || best.changesFewLetters()) && !s.expired()) {
 		if a, e := try(whole); err != nil || e == nil && a.verdict() == Solved && a.improves(guess) {
 			best, err = a, e
 		}
@@ -89,6 +89,13 @@ func (s *solver) excludeClear(a *attempt) stretch.Split {
 		return f
 	}
 	return settled
+}
+
+// changesFewLetters reports whether most symbols stand for themselves under the attempt's key.
+func (a *attempt) changesFewLetters() bool {
+	key := a.Best().Letters
+	same := a.Reading.Names(func(symbol int) bool { return a.Reading.Symbols[symbol].Letter == int(key[symbol]) })
+	return 2*len(same) > len(key)
 }
 
 // improves reports whether what f excludes reads better under the attempt's key.

@@ -289,9 +289,9 @@ func (r rescorer) Bits(_ context.Context, texts []string) (bits []float64, err e
 func TestTheRescorerHasTheLastWord(t *testing.T) {
 	text := encipher("THE OLD MAN FROM LONDON SAID THAT HE HAD LOST HIS PEN.")
 	got := solve(t, text, decipher.Options{Rescorer: rescorer(func(text string) (float64, error) {
-		return map[bool]float64{false: 100, true: 0}[text == "The old man from London said that he had lost his wen."], nil
+		return map[bool]float64{false: 100, true: 0}[text == "The old man from London said that he had lost his yen."], nil
 	})})
-	if !strings.HasSuffix(got.Plaintext, " WEN.") {
+	if !strings.HasSuffix(got.Plaintext, " YEN.") {
 		t.Errorf("got %q", got.Plaintext)
 	}
 	broken := rescorer(func(string) (float64, error) { return 0, errors.New("broken") })

@@ -291,7 +291,7 @@ func TestASquareLeavesIInDoubt(t *testing.T) {
 	var text string
 	for _, r := range strings.ReplaceAll(note, " ", "") {
 		place := strings.IndexRune("abcdefghiklmnopqrstuvwxyz", r)
-		text += fmt.Sprintf("%c%c ", "WATER"[place/5], "BLIMP"[place%5])
+		text += fmt.Sprintf("%c%c ", "WATER"[place/5], "PLIMB"[place%5])
 	}
 	if got := solve(t, text, decipher.Options{}); got.Plaintext != note || !slices.Contains(got.Unsure, "AM") {
 		t.Errorf("%q, unsure of %v", got.Plaintext, got.Unsure)

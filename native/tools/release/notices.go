@@ -14,6 +14,7 @@ import (
 
 const (
 	credits      = "docs/credits.md"
+	englishModel = "shared/models/en" // its training text asks for a notice
 	webgpuModule = "github.com/cogentcore/webgpu"
 )
 
@@ -36,8 +37,8 @@ var nestedNotices = map[string]string{
 	"gonum.org/v1/gonum":         "THIRD_PARTY_LICENSES/*",
 }
 
-// notices returns the credits, then the licences of all that the toolchain
-// compiles into pkg, then those of the npm packages in the given folders.
+// notices returns the credits and the English model's notice, then the licences of all that
+// the toolchain compiles into pkg, then those of the npm packages in the given folders.
 func notices(t toolchain, pkg string, npmFolders []string) ([]byte, error) {
 	head, err := os.ReadFile(credits)
 	if err != nil {
@@ -56,6 +57,11 @@ func notices(t toolchain, pkg string, npmFolders []string) ([]byte, error) {
 
 	out := bytes.NewBuffer(head)
 	section := func(name, text string) { fmt.Fprintf(out, "\n== %s ==\n\n%s\n", name, strings.Trim(text, "\r\n")) }
+	english, err := licences(englishModel, "")
+	if err != nil {
+		return nil, err
+	}
+	section("The English n-gram model", english)
 	for _, module := range slices.Insert(modules, 0, "Go "+goLicence) {
 		name, folder, _ := strings.Cut(module, " ")
 		text, err := licences(folder, nestedNotices[name])

@@ -78,6 +78,9 @@ for folder in "$work"/unpacked/*; do
     says "$setting" go version -m "$folder"/lmcipher*
   done
   says '== Go ==' cat "$folder/licenses.txt"
+  for notices in "$folder"/licenses{,-site}.txt; do
+    says 'WordNet 3.0 Copyright 2006' cat "$notices"
+  done
   says '== @fontsource/zilla-slab ==' cat "$folder/licenses-site.txt"
   [ -s "$folder/README.md" ] || fail "$folder has no README.md"
   if [[ $os == linux || $os/$arch == windows/amd64 ]]; then

@@ -1,4 +1,5 @@
-// Package en embeds the n-gram model of English.
+// Package en embeds the n-gram model of English. Whoever passes it on must pass on
+// the NOTICE file beside it, which credits its training text.
 package en
 
 import _ "embed" // for File

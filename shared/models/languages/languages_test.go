@@ -30,8 +30,8 @@ func TestEachKnowsItsLanguageAndIsSmallEnoughToDownload(t *testing.T) {
 		w := gzip.NewWriter(&packed)
 		_, _ = w.Write(model.File())
 		_ = w.Close()
-		if limit := map[bool]int{true: 8e6, false: 2e6}[code == "en"]; packed.Len() > limit {
-			t.Errorf("%s is %d bytes gzipped", code, packed.Len())
+		if limit := map[bool]int{true: 9e6, false: 2e6}[code == "en"]; packed.Len() > limit || len(model.File()) > 14e6 {
+			t.Errorf("%s is %d bytes, and %d gzipped", code, len(model.File()), packed.Len())
 		}
 	}
 	if _, err := Load(t.Context(), "xx"); err == nil {

@@ -11,35 +11,56 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 # Most of the English is old fiction, and most puzzles are not. So the works are
-# sorted by source, and then by how much of them is dialogue, and weighted.
-english() {
-  zcat "$corpus"/en/train-*.txt.gz | awk -v work="$work" -v sources="$corpus/SOURCES.tsv" '
+# sorted into kinds, to be weighted.
+# usage: sort_works SOURCES FILE...
+# It fails unless the files hold the English works that SOURCES lists, word count for word count.
+sort_works() {
+  local sources=$1
+  shift
+  # A file does not end in the blank line that parts two works.
+  for file in "$@"; do zcat "$file" && echo; done | awk -v work="$work" -v sources="$sources" '
+    function kind_of(title, author, source) {
+      if (author ~ /Office of the Historian|Getty/ || title ~ /9\/11|Factbook/) return "history"
+      if (source ~ /whitehouse|sotu|kfogel/) return "speeches"
+      if (title ~ /Common Voice|Tatoeba|Pratham/) return "everyday"
+      if (title ~ /WordNet/) return "glosses"
+      if (title ~ /MedQuAD/) return "health"
+      if (author !~ /OpenStax|18F/) return ""
+      if (title ~ /History/) return "history"
+      return title ~ /Astronomy|[Bb]iology|Chemistry|Mathematics|Phys/ ? "science" : "society"
+    }
+    function fail(why) {
+      print "train.sh: " why " in " sources >"/dev/stderr"
+      failed = 1
+      exit 1
+    }
     BEGIN {
       while ((getline line <sources) > 0) {
         split(line, field, "\t")
         if (field[1] != "en" || field[2] != "train") continue
-        n++
-        words[n] = field[7]
-        if (field[3] ~ /9\/11|Factbook|Common Voice/) kind[n] = "modern"
-        else if (field[5] ~ /whitehouse|sotu|kfogel/) kind[n] = "speeches"
+        listed[++works] = field[7]
+        kind[works] = kind_of(field[3], field[4], field[5])
       }
     }
-    function flush(  i) {
-      if (!(++done in kind)) kind[done] = said * 1000 < words[done] * 1.5 ? "essays" : "fiction"
-      for (i = 0; i < count; i++) print lines[i] >(work "/" kind[done])
-      count = said = 0
+    NF { lines[count++] = $0; words += NF; said += gsub(/ (said|asked) /, "&"); next }
+    count {
+      if (words != listed[++done]) fail("work " done " has " words " words, but " listed[done] + 0)
+      # The old books are told apart by how much of them is dialogue.
+      if (!kind[done]) kind[done] = said * 1000 < words * 1.5 ? "essays" : "fiction"
+      for (i = 0; i < count; i++) print lines[i] >>(work "/" kind[done])
+      count = words = said = 0
     }
-    FNR > 1 && words[done + 1] && $0 == "" { flush(); next }
-    { lines[count++] = $0; said += gsub(/ (said|asked) /, "&") }
-    END { flush() }'
+    END { if (!failed && (done != works || !done)) fail("there are " done + 0 " works, but " works + 0) }'
 }
 
 for language in "$@"; do
   train=("$lmcipher" ngram train --force --name "$language" -o "$models/$language/$language.ngram")
   case $language in
     en)
-      english
-      "${train[@]}" --prune 1.05 --weights 1,2.5,3.5,8 "$work"/{fiction,essays,speeches,modern}
+      sort_works "$corpus/SOURCES.tsv" "$corpus"/en/train-*.txt.gz
+      sort_works "$corpus/en-modern/SOURCES.tsv" "$corpus"/en-modern/{textbooks,government,everyday,glosses,health}.txt.gz
+      "${train[@]}" --prune 1.8 --weights 0.7,2.2,2.8,12,4.5,2,6,3.5,0.7 \
+        "$work"/{fiction,essays,speeches,history,society,science,everyday,glosses,health}
       ;;
     es) "${train[@]}" --prune 0.65 --letters abcdefghijklmnñopqrstuvwxyz "$corpus"/es/train-*.txt.gz ;;
     de)

@@ -72,7 +72,8 @@ func (pr *Prior) rememberBest(r *keyAlphabet, rules []rule, most int) (keys [][]
 // NearKeywords returns new keyword keys that agree with key on most of the puzzle.
 // counts says how often each symbol occurs.
 func (pr *Prior) NearKeywords(key []uint8, counts []int) (keys [][]uint8) {
-	const most = 200 // keys for each alphabet, which bounds the time spent scoring them
+	const most = 200           // keys for each alphabet, which bounds the time spent scoring them
+	const commonWords = 40_000 // which are tried; a rarer keyword is found from its key, by Explain
 	order, total := make([]int, len(key)), 0
 	for symbol := range order {
 		order[symbol], total = symbol, total+counts[symbol]
@@ -91,7 +92,7 @@ func (pr *Prior) NearKeywords(key []uint8, counts []int) (keys [][]uint8) {
 		var rules []rule
 		commonest := newPairFilter(r.n, [filterPairs]pair(pairs))
 		for _, model := range pr.dictionaries(key) {
-			r.keywords(model, math.MaxInt32, func(w ngram.Word, letters []uint8) {
+			r.keywords(model, commonWords, func(w ngram.Word, letters []uint8) {
 				k1, k2, k3 := commonest.shifts(letters)
 				for f, shifts := range [...]uint32{k1, k2, k3} {
 					// Three of the four commonest symbols must ask for one shift.

@@ -8,6 +8,8 @@ package read
 import (
 	"slices"
 	"strconv"
+	"unicode"
+	"unicode/utf8"
 
 	"lmcipher/shared/ngram"
 )
@@ -78,6 +80,12 @@ func Letter(entry int32, key []uint8) uint8 {
 		return key[entry]
 	}
 	return uint8(Given - entry)
+}
+
+// IsCapital reports whether entry i of Text is written as a capital that its letter will keep.
+func (r *Reading) IsCapital(i int) bool {
+	first, _ := utf8.DecodeRuneInString(r.source[r.spans[i].start:r.spans[i].end])
+	return r.style.kind <= anyLetters && !r.style.cased && unicode.IsUpper(first)
 }
 
 // ByPosition returns a reading in which each place in the text is a symbol of its

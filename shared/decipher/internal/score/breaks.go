@@ -22,7 +22,7 @@ func Breaks(model *ngram.Model, letters []uint8) []byte {
 		s := segmenter{model: model.Words(), space: model.Alphabet.Space(), keep: keep}
 		for start := worker * window; start < len(letters); start += workers * window {
 			from := max(0, start-margin)
-			_, last := s.cost(letters[from:min(len(letters), start+window+margin)])
+			_, last := s.segment(letters[from:min(len(letters), start+window+margin)])
 			for p := s.paths[last]; int(p.from) >= keep; p = s.paths[p.from] {
 				if at := from + int(p.from)/keep; start <= at && at < start+window {
 					breaks[at] = p.before

@@ -8,13 +8,14 @@ import (
 
 // What is added to the word model, for text that is unlike its training text.
 const (
-	NewWordBonus  = 3 * ngram.Bit  // taken off a word outside the lexicon: puzzles have more of them
+	NewWordBonus  = 1 * ngram.Bit  // taken off a word outside the lexicon: puzzles have more of them
 	ignoreContext = 6 * ngram.Bit  // for a word to ignore its context
 	maxRepeatCost = 10 * ngram.Bit // the most for a word that has already occurred
 	maxMarkCost   = 12 * ngram.Bit // the most for punctuation
-	droppedMark   = ngram.Bit / 2  // for punctuation to have been left out
+	droppedMark   = ngram.Bit / 2  // for punctuation, or a number, to have been left out
+	oddCase       = 4 * ngram.Bit  // for a word's capitals not to be its usual ones
 	midSentence   = 4 * ngram.Bit  // for a puzzle to start or end inside a sentence
-	sentenceStart = 2 * ngram.Bit  // for unpunctuated words to start one
+	sentenceStart = 3 * ngram.Bit  // for unpunctuated words to start one
 	compound      = 9 * ngram.Bit  // for two words to be written as one
 	oddApostrophe = 6 * ngram.Bit  // for an apostrophe to be missing, or in a new word
 )
@@ -28,12 +29,15 @@ const Infinite ngram.Cost = 1 << 28
 
 // Probability is the probability of a cost.
 func Probability(cost ngram.Cost) float64 {
-	return math.Ldexp(eighths[cost%ngram.Bit], -int(cost/ngram.Bit))
+	if int(cost) < len(probabilities) {
+		return probabilities[cost]
+	}
+	return math.Ldexp(probabilities[cost%ngram.Bit], -int(cost/ngram.Bit))
 }
 
-var eighths = func() (p [ngram.Bit]float64) {
-	for i := range p {
-		p[i] = math.Exp2(-float64(i) / ngram.Bit)
+var probabilities = func() (p [256]float64) {
+	for c := range p {
+		p[c] = math.Ldexp(math.Exp2(-float64(c%ngram.Bit)/ngram.Bit), -c/ngram.Bit)
 	}
 	return p
 }()

@@ -34,6 +34,7 @@ type Scorer struct {
 	// written is Text in the symbols that the cipher was written in, of which there are kinds.
 	written      []int32
 	kinds        int
+	capitals     []bool // beside Text
 	words        *wordScorer
 	segmenter    segmenter
 	key, letters []uint8
@@ -93,8 +94,7 @@ func (s *Scorer) Cost(key []uint8, cutoff *Cutoff) (sum ngram.Cost) {
 		for _, symbol := range run {
 			s.letters = append(s.letters, key[symbol])
 		}
-		cost, _ := s.segmenter.cost(s.letters)
-		words += cost
+		words += s.segmenter.cost(s.letters)
 	}
 	return mix(sum, words)
 }

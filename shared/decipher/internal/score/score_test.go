@@ -68,6 +68,53 @@ func TestACutoffGivesTheFullCostOrNone(t *testing.T) {
 	})
 }
 
+func TestACostDoesNotDependOnTheKeysScoredBefore(t *testing.T) {
+	for _, text := range []string{sentence, "We met in Oban, and we've been there 12 times since."} {
+		s, r, key := plain(t, text)
+		for i := range key {
+			key[i], key[i/2] = key[i/2], key[i]
+			if got, want := s.Cost(key, nil), New(r, s.Model, UsualSample).Cost(key, nil); got != want {
+				t.Errorf("after %d swaps it costs %d, want %d", i, got, want)
+			}
+		}
+	}
+}
+
+func costOf(t *testing.T, text string) ngram.Cost {
+	s, _, key := plain(t, text)
+	return s.Cost(key, nil)
+}
+
+func TestCapitalsAreEvidenceOnlyInsideTheSentencesOfMixedCase(t *testing.T) {
+	for _, c := range []struct {
+		text   string
+		oddOne bool
+	}{
+		{"We sailed to Rome. Then we came home.", false},
+		{"We sailed to Rome. Then we came Home.", true},
+		{"We sailed to rome. Then we came home.", true},
+		{"we sailed to rome. then we came home.", false},
+		{"We Sailed To Rome. Then We Came Home.", false},
+	} {
+		if extra := costOf(t, c.text) - costOf(t, strings.ToUpper(c.text)); extra != map[bool]ngram.Cost{true: oddCase}[c.oddOne] {
+			t.Errorf("%q costs %d more than in capitals", c.text, extra)
+		}
+	}
+}
+
+// The words that matter are too far apart for a trigram.
+func TestAWordCostsLessInItsOwnTopic(t *testing.T) {
+	for _, spaces := range []string{" ", ""} {
+		cost := func(start, word string) ngram.Cost {
+			return costOf(t, strings.ReplaceAll(start+" and then there was another "+word, " ", spaces))
+		}
+		const music, navy = "the singer played the guitar", "the admiral ordered the fleet"
+		if gain := cost(music, "ship") + cost(navy, "song") - cost(music, "song") - cost(navy, "ship"); gain < 2*ngram.Bit {
+			t.Errorf("the topics gain %d in all", gain)
+		}
+	}
+}
+
 func TestScoringByPositionAgreesWithScoringBySymbol(t *testing.T) {
 	s, r, key := plain(t, strings.ReplaceAll(sentence, " ", ""))
 	var letters []uint8

@@ -13,6 +13,7 @@ type segmenter struct {
 	// keep is how many contexts are followed from each place.
 	keep  int
 	paths []path // keep of them for each place, best first
+	words []ngram.Word
 }
 
 // contextsKept is a segmenter's keep, unless the text is very long.
@@ -21,14 +22,30 @@ const contextsKept = 3
 // A path is a way to read the letters up to some place as whole words.
 type path struct {
 	cost    ngram.Cost
+	word    ngram.Word // its last
 	context ngram.Context
 	from    int32 // the path before its last word
 	before  byte  // what parts that word from the one before
 	elides  bool  // it ends in an apostrophe
 }
 
-// cost returns the cost of the best reading, whose last path is then s.paths[last].
-func (s *segmenter) cost(letters []uint8) (cost ngram.Cost, last int) {
+// cost returns the cost of the best reading, allowing for how well its words go together.
+func (s *segmenter) cost(letters []uint8) ngram.Cost {
+	cost, last := s.segment(letters)
+	var contextGain ngram.Cost
+	s.words = s.words[:0]
+	for ; last >= s.keep; last = int(s.paths[last].from) {
+		p := &s.paths[last]
+		if s.words = append(s.words, p.word); p.word != ngram.Unknown {
+			contextGain += s.model.Cost(ngram.NoContext, p.word) - (p.cost - s.paths[p.from].cost)
+		}
+	}
+	slices.Reverse(s.words)
+	return cost - s.model.Coherence(s.words, contextGain)
+}
+
+// segment returns the n-grams' cost of the best reading, whose last path is then s.paths[last].
+func (s *segmenter) segment(letters []uint8) (cost ngram.Cost, last int) {
 	const behind = 9 * ngram.Bit // the most that a path that is followed may cost over the best at its place
 	m, n := s.model, len(letters)
 	s.paths = slices.Grow(s.paths[:0], (n+1)*s.keep)[:(n+1)*s.keep]
@@ -93,7 +110,7 @@ func (s *segmenter) known(letters []uint8, at int, sources, words []path) (reach
 			p.cost += inContext(m, p.context, w)
 			reached = max(reached, end)
 			if p.cost < s.paths[(end+1)*s.keep-1].cost {
-				p.context, p.elides = m.After(p.context, w), elides
+				p.word, p.context, p.elides = w, m.After(p.context, w), elides
 				if ending {
 					p.before = '\''
 				}
@@ -122,7 +139,7 @@ func (s *segmenter) unknown(letters []uint8, at int, p path) {
 	const longest = 14 // letters; a longer unknown word is taken as two
 	m := s.model
 	p.cost += m.Cost(p.context, ngram.Unknown) - NewWordBonus
-	p.context, p.elides = m.After(p.context, ngram.Unknown), false
+	p.word, p.context, p.elides = ngram.Unknown, m.After(p.context, ngram.Unknown), false
 	state := m.Spelling.After(0, s.space)
 	for end := at; end < min(len(letters), at+longest); end++ {
 		cost, next := m.Spelling.Step(state, letters[end])

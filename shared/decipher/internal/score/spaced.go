@@ -1,66 +1,14 @@
 package score
 
 import (
-	"fmt"
+	"bytes"
 	"slices"
 
-	"lmcipher/shared/decipher/internal/read"
 	"lmcipher/shared/ngram"
 )
 
-// A Token is a word or a punctuation mark of a puzzle with word breaks.
-type Token struct {
-	// Symbols is nil for a mark.
-	Symbols []int32
-	// Repeated says that the same word came earlier.
-	Repeated bool
-	mark     ngram.Word // None for a gap
-}
-
 // ShortestPart is the fewest letters in each word of a compound.
 const ShortestPart = 3
-
-// marks has the word model's token for each of a puzzle's marks.
-var marks = map[int32]ngram.Word{read.Stop: ngram.Stop, read.Pause: ngram.Pause, read.Number: ngram.Number}
-
-// tokens cuts the text as the word model's training text was cut.
-func (s *Scorer) tokens() (tokens []Token) {
-	seen := map[string]bool{}
-	add := func(symbols []int32) {
-		if name := fmt.Sprint(symbols); len(symbols) > 0 {
-			tokens = append(tokens, Token{Symbols: symbols, Repeated: seen[name]})
-			seen[name] = true
-		}
-	}
-	start := 0
-	for i, entry := range s.Text {
-		switch {
-		case entry == gap:
-			add(s.Text[start:i])
-			tokens = append(tokens, Token{mark: ngram.None})
-			start = i + 1
-		case entry < 0:
-			add(s.Text[start:i])
-			start = i + 1
-			if entry != read.Break {
-				tokens = append(tokens, Token{mark: marks[entry]})
-			}
-		case s.isApostrophe(entry):
-			after := 0
-			for i+1+after < len(s.Text) && s.Text[i+1+after] >= 0 && !s.isApostrophe(s.Text[i+1+after]) {
-				after++
-			}
-			end := i + 1
-			if ngram.IsEnding(after) {
-				end = i
-			}
-			add(s.Text[start:end])
-			start = end
-		}
-	}
-	add(s.Text[start:])
-	return tokens
-}
 
 // A wordScorer gives the word model's cost of a puzzle with word breaks.
 type wordScorer struct {
@@ -70,7 +18,19 @@ type wordScorer struct {
 	// sentences says that the puzzle is punctuated, and so probably starts as a sentence does.
 	sentences bool
 	rareWords map[string]*rareWord
-	letters   []uint8
+	// last has how each token was last scored. One key is often much like the one before.
+	last    []scoredToken
+	words   []ngram.Word
+	letters []uint8
+}
+
+// A scoredToken is a word or a mark, with its cost between two contexts.
+type scoredToken struct {
+	letters       []uint8
+	word          ngram.Word
+	rare          *rareWord
+	before, after ngram.Context
+	cost, alone   ngram.Cost // alone is with no context
 }
 
 // A rareWord is a word that is rare, or not in the lexicon.
@@ -82,63 +42,90 @@ type rareWord struct {
 }
 
 func newWordScorer(tokens []Token, space uint8, m *ngram.Words) *wordScorer {
-	s := &wordScorer{model: m, tokens: tokens, space: space, rareWords: map[string]*rareWord{}}
+	s := &wordScorer{model: m, tokens: tokens, space: space, rareWords: map[string]*rareWord{}, last: make([]scoredToken, len(tokens))}
 	s.sentences = slices.ContainsFunc(s.tokens, func(p Token) bool { return p.Symbols == nil && (p.mark == ngram.Stop || p.mark == ngram.Pause) })
 	return s
 }
 
 func (s *wordScorer) cost(key []uint8, t *Cutoff) (sum ngram.Cost) {
-	m := s.model
-	context := m.After(ngram.NoContext, ngram.Stop)
-	for i, p := range s.tokens {
-		if p.Symbols == nil {
-			if p.mark == ngram.None {
-				context = ngram.NoContext
-			} else {
-				sum += min(m.Cost(context, p.mark), maxMarkCost)
-				context = m.After(context, p.mark)
-			}
-			continue
-		}
-		s.letters = s.letters[:0]
-		for _, symbol := range p.Symbols {
-			s.letters = append(s.letters, key[symbol])
-		}
-		w := m.Find(s.letters)
-		var rare *rareWord
-		if w == ngram.Unknown || m.Rare(w) {
-			rare = s.rareWord(s.letters)
-		}
-		cost, next := s.word(context, w, rare)
-		// Text without punctuation may have had some, and may start anywhere.
-		other := func(before ngram.Context, entry ngram.Cost) {
-			c, n := s.word(before, w, rare)
-			c += entry
-			if c < cost {
-				next = n
-			}
-			cost = Either(cost, c)
-		}
-		switch {
-		case i == 0 && s.sentences:
-			other(ngram.NoContext, midSentence)
-		case i == 0:
-			cost += sentenceStart
-			other(ngram.NoContext, 0)
-		case !s.sentences && s.tokens[i-1].Symbols != nil:
-			for _, mark := range [...]ngram.Word{ngram.Pause, ngram.Stop} {
-				other(m.After(context, mark), m.Cost(context, mark)+droppedMark)
-			}
-		}
-		if p.Repeated {
-			cost = Either(cost, maxRepeatCost)
-		}
-		sum, context = sum+cost, next
-		if t.reached(i, sum) {
+	var alone ngram.Cost
+	context := s.model.After(ngram.NoContext, ngram.Stop)
+	if s.words = s.words[:0]; s.sentences {
+		s.words = append(s.words, ngram.Stop)
+	}
+	for i := range s.tokens {
+		scored := s.score(i, key, context)
+		sum, alone, context, s.words = sum+scored.cost, alone+scored.alone, scored.after, append(s.words, scored.word)
+		if s.tokens[i].Symbols != nil && t.reached(i, sum) {
 			return Infinite
 		}
 	}
-	return sum
+	return sum - s.model.Coherence(s.words, alone-sum)
+}
+
+// score scores token i, unless it is as it was the last time.
+func (s *wordScorer) score(i int, key []uint8, context ngram.Context) *scoredToken {
+	m, p, scored := s.model, &s.tokens[i], &s.last[i]
+	s.letters = s.letters[:0]
+	for _, symbol := range p.Symbols {
+		s.letters = append(s.letters, key[symbol])
+	}
+	if !bytes.Equal(s.letters, scored.letters) {
+		scored.letters, scored.word, scored.rare = append(scored.letters[:0], s.letters...), m.Find(s.letters), nil
+		if scored.word == ngram.Unknown || m.Rare(scored.word) {
+			scored.rare = s.rareWord(s.letters)
+		}
+	} else if context == scored.before {
+		return scored
+	}
+	scored.before = context
+	switch {
+	case p.Symbols != nil:
+		s.scoreWord(i, scored)
+	case p.mark == ngram.None:
+		scored.word, scored.after = p.mark, ngram.NoContext
+	default:
+		scored.word, scored.after = p.mark, m.After(context, p.mark)
+		scored.cost, scored.alone = min(m.Cost(context, p.mark), maxMarkCost), m.Cost(ngram.NoContext, p.mark)
+	}
+	return scored
+}
+
+// scoreWord sets the costs of token i, which is a word, and the context after it.
+func (s *wordScorer) scoreWord(i int, scored *scoredToken) {
+	m, p, w := s.model, &s.tokens[i], scored.word
+	cost, after := s.word(scored.before, w, scored.rare)
+	alone, afterAlone := s.word(ngram.NoContext, w, scored.rare)
+	// Text without punctuation may have had some, and numbers, and may start anywhere.
+	or := func(other ngram.Cost, otherAfter ngram.Context) {
+		if other < cost {
+			after = otherAfter
+		}
+		cost = Either(cost, other)
+	}
+	switch {
+	case i == 0 && s.sentences:
+		or(alone+midSentence, afterAlone)
+	case i == 0:
+		cost += sentenceStart
+		or(alone, afterAlone)
+	case !s.sentences && s.tokens[i-1].Symbols != nil:
+		for _, mark := range [...]ngram.Word{ngram.Pause, ngram.Stop, ngram.Number} {
+			// A mark seldom makes a word likelier by more than this.
+			const mostGain = 8 * ngram.Bit
+			if entry := m.Cost(scored.before, mark) + droppedMark; entry+alone-mostGain < cost {
+				other, otherAfter := s.word(m.After(scored.before, mark), w, scored.rare)
+				or(entry+other, otherAfter)
+			}
+		}
+	}
+	if p.Repeated {
+		cost, alone = Either(cost, maxRepeatCost), Either(alone, maxRepeatCost)
+	}
+	if p.shapeTells && w != ngram.Unknown && m.Shape(w) != p.shape {
+		cost, alone = cost+oddCase, alone+oddCase
+	}
+	scored.cost, scored.alone, scored.after = cost, alone, after
 }
 
 // word returns the cost of w, or of the rare word that it may be, and the context after it.

@@ -14,9 +14,9 @@ const gap = read.Apostrophe
 func (s *Scorer) setText(r *read.Reading, ranges [][2]int) {
 	for i, part := range ranges {
 		if i > 0 {
-			s.Text = append(s.Text, gap)
+			s.Text, s.capitals = append(s.Text, gap), append(s.capitals, false)
 		}
-		for _, entry := range r.Text[part[0]:part[1]] {
+		for at, entry := range r.Text[part[0]:part[1]] {
 			switch {
 			case entry >= 0:
 				s.Counts[entry]++
@@ -25,7 +25,7 @@ func (s *Scorer) setText(r *read.Reading, ranges [][2]int) {
 			case read.IsLetter(entry):
 				entry = s.symbolFor(read.Letter(entry, nil))
 			}
-			s.Text = append(s.Text, entry)
+			s.Text, s.capitals = append(s.Text, entry), append(s.capitals, r.IsCapital(part[0]+at))
 		}
 	}
 }

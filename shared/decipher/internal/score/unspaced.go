@@ -5,8 +5,7 @@ import "lmcipher/shared/ngram"
 // Unspaced returns the cost of letters that have no word breaks, as a [Scorer] would give it.
 func Unspaced(model *ngram.Model, letters []uint8) ngram.Cost {
 	s := segmenter{model: model.Words(), space: model.Alphabet.Space(), keep: contextsKept}
-	words, _ := s.cost(letters)
-	return mix(ByLetters(model, letters), words)
+	return mix(ByLetters(model, letters), s.cost(letters))
 }
 
 // ByLetters is a quicker and rougher Unspaced, by the letter model alone.

@@ -115,17 +115,30 @@ func (s *search) estimate(allowed read.Allowed, effort int) ngram.Cost {
 // likeliest returns the few keys whose letters read best. Letters say little of a short
 // text, and scoring it is cheap, so the number falls with the square of the length, to two.
 func (s *search) likeliest(keys [][]uint8) [][]uint8 {
-	m := s.Model.Words().Spelling // far quicker to unpack than the letters with spaces
+	m := s.Model.Words().Spelling // which the word model needs anyway
 	if !s.Scorer.Spaced {
 		m = s.Model.Letters(false)
 	}
-	costs := map[string]ngram.Cost{}
 	keys = slices.DeleteFunc(keys, func(key []uint8) bool { return !s.Allowed.Permits(key) })
+	wanted := 2 + 30_000/(s.Scorer.Length()*s.Scorer.Length())
+	// Single letters draw up a shortlist, since reading nonsense unpacks much of the model.
+	keys = cheapest(keys, 6*wanted, func(key []uint8) (sum ngram.Cost) {
+		for symbol, letter := range key {
+			sum += ngram.Cost(s.Scorer.Counts[symbol]) * ngram.Cost(m.Costs(0)[letter])
+		}
+		return sum
+	})
+	return cheapest(keys, wanted, func(key []uint8) ngram.Cost { return s.Scorer.LetterCost(m, s.Scorer.WithGiven(key), score.Infinite) })
+}
+
+// cheapest sorts keys by cost, and returns the first n.
+func cheapest(keys [][]uint8, n int, cost func(key []uint8) ngram.Cost) [][]uint8 {
+	costs := make(map[string]ngram.Cost, len(keys))
 	for _, key := range keys {
-		costs[string(key)] = s.Scorer.LetterCost(m, s.Scorer.WithGiven(key), score.Infinite)
+		costs[string(key)] = cost(key)
 	}
 	slices.SortStableFunc(keys, func(a, b []uint8) int { return int(costs[string(a)] - costs[string(b)]) })
-	return keys[:min(len(keys), 2+30_000/(s.Scorer.Length()*s.Scorer.Length()))]
+	return keys[:min(len(keys), n)]
 }
 
 // addRuled scores keys for which the prior has just found a rule. One that is in the pool already gets its lower cost.

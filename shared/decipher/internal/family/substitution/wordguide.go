@@ -50,7 +50,8 @@ const notInLexicon = -1
 const lengthCost, repeatCost = 3 * ngram.Bit, 3 * ngram.Bit
 
 func newWordGuide(c *score.Scorer, tokens []score.Token, m *ngram.Words) *wordGuide {
-	g := &wordGuide{}
+	const usualMembers = 1 << 16
+	g := &wordGuide{members: make([]int32, 0, usualMembers), weights: make([]float32, 0, usualMembers)}
 	for _, cost := range m.Spelling.Costs(0)[:c.Space] {
 		g.spelt = append(g.spelt, ngram.Cost(cost)*85/100) // a letter costs less in context than alone
 	}
@@ -84,25 +85,11 @@ func newWordGuide(c *score.Scorer, tokens []score.Token, m *ngram.Words) *wordGu
 func (g *wordGuide) addRoot(c *score.Scorer, word []int32, m *ngram.Words) {
 	list := m.OfLength(len(word))
 	root := candidates{from: int32(len(g.members)), steps: -1, other: m.Cost(ngram.NoContext, ngram.Unknown) - score.NewWordBonus + lengthCost}
-	firsts := make([]int, min(len(word), ngram.MaxWordLength))
-	for i := range firsts {
-		if firsts[i] = slices.Index(word, word[i]); firsts[i] < i {
-			root.other += repeatCost
-		}
-	}
+	shape := newPattern(c, word)
+	root.other += ngram.Cost(len(shape.repeats)) * repeatCost
 	var mass float64
 	for i, w := range list.Words {
-		spelling, used, fits := list.Spelling(i), uint64(1)<<c.Space, true
-		for at := 0; fits && at < len(spelling); at++ {
-			if letter := spelling[at]; int(word[at]) >= c.Free {
-				fits = letter == c.Given[int(word[at])-c.Free]
-			} else if firsts[at] < at {
-				fits = letter == spelling[firsts[at]]
-			} else {
-				fits, used = used>>(letter&63)&1 == 0, used|1<<(letter&63)
-			}
-		}
-		if fits {
+		if shape.fits(list.Spelling(i)) {
 			p := score.Probability(m.Cost(ngram.NoContext, w))
 			g.members = append(g.members, int32(i))
 			g.weights = append(g.weights, float32(p))
