@@ -8,7 +8,8 @@
 set -euo pipefail
 
 # The experiment's API may change in any release, so the version is exact.
-export GOTOOLCHAIN=go1.27.3 GOEXPERIMENT=simd GOOS=js GOARCH=wasm
+# The older encoding/json, which the native build has too, makes a much smaller core.
+export GOTOOLCHAIN=go1.27.3 GOEXPERIMENT=simd,nojsonv2 GOOS=js GOARCH=wasm
 
 case "${1:-}" in
   test | run)

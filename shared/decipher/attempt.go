@@ -55,6 +55,12 @@ func (a *attempt) converged() bool {
 	return m.ReadsWell() && (a.efforts > 1 || m.Evidence >= 2*verdict.Convincing)
 }
 
+// hasTooFewSymbols reports whether the text is long, and has fewer different symbols than any language would.
+func (a *attempt) hasTooFewSymbols() bool {
+	const long, fewest = 10_000, 8
+	return len(a.Reading.Text) >= long && len(a.Reading.Symbols) < fewest
+}
+
 // eligible reports whether an attempt other than the first may be the answer.
 func (a *attempt) eligible() bool {
 	v := a.verdict()

@@ -1,4 +1,5 @@
-// Package decipher names and solves classical ciphers.
+// Package decipher names and solves classical ciphers, and repairs the garbled text of
+// a PDF whose fonts have no Unicode map.
 //
 // Call [Solve] with a puzzle as it was saved or pasted. It works out what the
 // symbols are, whether the spaces mean anything, which cipher and language it is
@@ -39,8 +40,11 @@ type Options struct {
 	// Language is a name that the Library knows. If it is empty, Solve tries
 	// English, and es, de, fr, it and la if that reads badly.
 	Language string
-	// Cipher insists on one of [puzzle.Ciphers]. If it is empty, Solve tries them all.
+	// Cipher insists on one of [puzzle.Ciphers], or on "charcode" for the garbled text of a PDF.
+	// If it is empty, Solve tries them all.
 	Cipher string
+	// FontKey is an earlier [Result.FontKey], perhaps corrected. It says that the text is garbled, and may be in those fonts.
+	FontKey string
 	// Hints are of the form "Q=e" or "QWBYQ=racer". They, NoSelf, Homophonic, Alphabet and
 	// Exact each say that the cipher is a substitution of the symbols as they are written.
 	Hints []string
@@ -89,13 +93,20 @@ type Progress struct {
 // Check reports options that are out of range, or do not go together.
 func (o Options) Check() error {
 	const mostCribs = 10 // each multiplies the work of placing them
-	if err := catalog.Check(o.Cipher); err != nil {
-		return err
+	if o.FontKey != "" {
+		o.Cipher = cmp.Or(o.Cipher, catalog.CharCode)
+	}
+	if o.Cipher = catalog.Fold(o.Cipher); o.Cipher != catalog.CharCode {
+		if err := catalog.Check(o.Cipher); err != nil {
+			return err
+		}
 	}
 	o.Homophonic = o.Homophonic || o.Cipher == catalog.Homophonic
 	switch substitution := o.Cipher == "" || o.Cipher == catalog.Substitution || o.Cipher == catalog.Homophonic; {
 	case !substitution && (o.onlySubstitution() || o.Rescorer != nil):
 		return fmt.Errorf("hints, alphabets, homophones, no-self, rescoring and the exact search are for substitutions, not for %s; a crib works for any cipher", o.Cipher)
+	case o.FontKey != "" && o.Cipher != catalog.CharCode:
+		return fmt.Errorf("a font's key is for garbled text, not for %s", o.Cipher)
 	case o.Homophonic && o.Cipher == catalog.Substitution:
 		return errors.New("a simple substitution has no homophones")
 	case o.Top < 0 || o.Top > MaxTop:
@@ -134,6 +145,12 @@ func Solve(ctx context.Context, text []byte, models Library, o Options) (*Result
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
+	o.Cipher = catalog.Fold(o.Cipher)
+	o.Homophonic = o.Homophonic || o.Cipher == catalog.Homophonic
+	s := &solver{Options: o, call: &call{ctx: ctx, models: models}}
+	if r, err := s.repair(text); r != nil || err != nil {
+		return r, err
+	}
 	clean, err := puzzle.Clean(text)
 	if err != nil {
 		return nil, err
@@ -142,8 +159,6 @@ func Solve(ctx context.Context, text []byte, models Library, o Options) (*Result
 	if err != nil {
 		return nil, err
 	}
-	o.Homophonic = o.Homophonic || o.Cipher == catalog.Homophonic
-	s := &solver{Options: o, call: &call{ctx: ctx, models: models}}
 	if !o.onlySubstitution() {
 		return s.identify(clean, model)
 	}

@@ -69,7 +69,7 @@ func (s *solver) explore(text string, model *ngram.Model, known bool) (*attempt,
 		mostInOthers = 1
 	}
 	for _, language := range otherLanguages {
-		if best := s.best(); s.Language != "" || known || best != nil && (best.measure().ReadsWell() || s.expired()) {
+		if best := s.best(); s.Language != "" || known || best != nil && (best.measure().ReadsWell() || best.hasTooFewSymbols() || s.expired()) {
 			break
 		}
 		if model, err := s.models(s.ctx, language); err == nil {

@@ -164,7 +164,7 @@ func TestRefusals(t *testing.T) {
 	latin1, _ := charmap.Windows1252.NewEncoder().String("EL NIÑO")
 	many := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) {
-			return r + 0x1f400
+			return 2*r + 0x1f400
 		}
 		return r
 	}, "the quick brown fox jumps over the lazy dog AND RUNS")

@@ -147,14 +147,16 @@ func coincidences(t *breaker.Text) (all []float64) {
 
 // reportDecoded gives the text under some layers as the answer.
 func (id *identifier) reportDecoded(v *view, level Verdict) *Result {
-	cells, spaced := []read.Cell{{Plain: v.Text}}, true
+	cells, spaced, model := []read.Cell{{Plain: v.Text}}, true, id.languageOf(v.Text)
 	if !v.Exact && level == Solved {
-		cells, spaced = finding.Cells(id.model, v.Text)
+		cells, spaced = finding.Cells(model, v.Text)
 	}
-	r := &Result{Verdict: level, Language: id.model.Name, Reading: "clear text", Spaced: spaced, Unsure: []string{}, TimedOut: id.timedOut}
+	r := &Result{Verdict: level, Language: model.Name, Reading: "clear text", Spaced: spaced, Unsure: []string{}, TimedOut: id.timedOut}
 	r.Answer = Answer{Plaintext: plaintext(slices.Values(cells)), Key: map[string]string{}, Cipher: catalog.None, Probability: 1}
 	if strings.ContainsRune(v.Text, utf8.RuneError) {
 		r.Verdict, r.Notes = Uncertain, []Note{notInCode}
+	} else if level != Solved && model != id.model && !holds(model.Alphabet, v.Text, id.Cribs) {
+		r.Notes = []Note{lacksCrib}
 	} else if level != Solved {
 		r.Reading, r.Notes = "decoded text", []Note{{Text: "this is what the code holds, but it does not read as language, and no key was found under which it does"}}
 		id.addDiagnosis(r, v)

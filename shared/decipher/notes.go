@@ -18,7 +18,7 @@ type Note struct {
 	// Text is one sentence, without its capital and full stop. It names no flag or control.
 	Text string `json:"text"`
 	// Option, if not empty, is the option that may help, by the name of the command's
-	// flag: cipher, crib, homophonic, hint, lines, timeout or top.
+	// flag: cipher, crib, homophonic, hint, lines, save-key, timeout or top.
 	Option string `json:"option,omitempty"`
 }
 
@@ -30,6 +30,7 @@ var (
 	nearlyRight        = Note{Text: "it reads badly at one place in every row, so the key is only nearly right, or this is a kindred cipher"}
 	nearlyHill         = Note{Text: "some pairs of letters are wrong wherever they occur, so this is a kindred cipher, such as an affine cipher of pairs"}
 	mayBeOutOfOrder    = Note{"each column reads by itself, and only their ends show their order, so parts of this may be out of order", "top"}
+	lacksCrib          = Note{"this reads, but the crib is not in it", "crib"}
 	stoppedEarly       = Note{"the search stopped early, and this is the best so far", "timeout"}
 )
 
@@ -114,6 +115,10 @@ func (s *solver) whyUnreadable(cutShort bool) string {
 	switch {
 	case s.Homophonic:
 		why.WriteString("this does not look like a homophonic substitution, or is too short for so many symbols")
+	case s.Cipher == "" && !s.onlySubstitution() && len(s.Cribs) == 0:
+		why.WriteString("this does not look like any cipher that was tried")
+	case s.Cipher == "" && !s.onlySubstitution():
+		why.WriteString("this does not look like any cipher that was tried, with the crib in it")
 	case len(s.Hints)+len(s.Cribs) > 0 || s.Alphabet != "" || s.Language != "" || s.NoSelf:
 		why.WriteString("this does not look like a simple substitution that fits the options given")
 	default:

@@ -17,8 +17,8 @@ import (
 type Answer struct {
 	// Plaintext is in the layout of the input, with word breaks restored if it had none.
 	Plaintext string `json:"plaintext"`
-	// Cipher is one of [puzzle.Ciphers], or "none" for text that is only encoded. Layers are
-	// the codes and further ciphers that lie over it, the outermost first.
+	// Cipher is one of [puzzle.Ciphers], "charcode" for garbled text, or "none" for text that is only encoded.
+	// Layers are the codes and further ciphers that lie over it, the outermost first.
 	Cipher string   `json:"cipher"`
 	Layers []string `json:"layers,omitempty"`
 	// Key has the letter that each symbol of a substitution stands for. A shift or a keyword also
@@ -73,6 +73,8 @@ type Result struct {
 	Unsure []string `json:"unsure"`
 	// Stretches are the parts of the input that Key does not cover, in order.
 	Stretches []Stretch `json:"stretches,omitempty"`
+	// FontKey, for garbled text, is a file with the keys of all its fonts. It can be corrected, and given to Options.FontKey.
+	FontKey string `json:"fontKey,omitempty"`
 	// Notes say all that lessens trust in the answer. If it is not solved, the first says why.
 	Notes []Note `json:"notes,omitempty"`
 	// Alternatives are the next best answers, if Options.Top asked for them.

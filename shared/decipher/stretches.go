@@ -32,7 +32,7 @@ func (s *solver) solveText(text string, model *ngram.Model) (*attempt, error) {
 	// A true crib may lie outside the part that one key covers, or have been lost with the key.
 	if len(s.Cribs) > 0 && !s.expired() && (best == nil || best.verdict() == Unreadable || best.incomplete()) {
 		free := s.without(func(o *Options) { o.Cribs = nil })
-		if a, e := free.solveText(text, model); e == nil && len(a.stretches) > 0 && a.holds(s.Cribs) {
+		if a, e := free.solveText(text, model); e == nil && len(a.stretches) > 0 && holds(a.Model.Alphabet, plaintext(a.bestCells()), s.Cribs) {
 			return a, nil
 		}
 	}
@@ -49,12 +49,12 @@ func (s *solver) without(change func(*Options)) *solver {
 	return other
 }
 
-// holds reports whether the letters of every crib are in the best plaintext.
-func (a *attempt) holds(cribs []string) bool {
-	letters := func(text string) string {
-		return string(a.Model.Alphabet.WithoutSpaces(a.Model.Alphabet.Encode(text)))
+// holds reports whether the letters of every crib are in a plaintext.
+func holds(alphabet *ngram.Alphabet, plain string, cribs []string) bool {
+	letters := func(text string) string { return string(alphabet.WithoutSpaces(alphabet.Encode(text))) }
+	if len(cribs) > 0 {
+		plain = letters(plain)
 	}
-	plain := letters(plaintext(a.bestCells()))
 	return !slices.ContainsFunc(cribs, func(crib string) bool { return !strings.Contains(plain, letters(crib)) })
 }
 

@@ -80,7 +80,10 @@ func plaintexts(cells iter.Seq[read.Cell], stretches []part) []string {
 	var text strings.Builder
 	at, i := 0, 0
 	for cell := range cells {
-		if i < len(stretches) && at+len(cell.Text) > stretches[i].start {
+		if i == len(stretches) {
+			break
+		}
+		if at+len(cell.Text) > stretches[i].start {
 			text.WriteString(cell.Plain)
 		}
 		for at += len(cell.Text); i < len(stretches) && at >= stretches[i].end; i++ {

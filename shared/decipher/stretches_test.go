@@ -200,11 +200,7 @@ func TestNamesFlagsAndRulesAreNoStretch(t *testing.T) {
 }
 
 func TestRepeatsAreNoEvidence(t *testing.T) {
-	var glyphs string
-	for _, r := range second {
-		glyphs += fmt.Sprintf("(cid:%d)", r-29)
-	}
-	for _, text := range []string{strings.Repeat("xqz ", 40), strings.Repeat("xqz ", 4000), strings.Repeat("qwert", 30), strings.Repeat("kd vbx, ", 6), glyphs} {
+	for _, text := range []string{strings.Repeat("xqz ", 40), strings.Repeat("xqz ", 4000), strings.Repeat("qwert", 30), strings.Repeat("kd vbx, ", 6)} {
 		if got := solve(t, text, decipher.Options{Language: "en"}); got.Verdict == decipher.Solved {
 			t.Errorf("%.40q is solved", got.Plaintext)
 		}

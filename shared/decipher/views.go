@@ -120,12 +120,22 @@ func (v *view) maySubstitute() bool {
 
 // asClearText ends the search if an evident layer holds text that reads as it is.
 func (id *identifier) asClearText(v *view) bool {
-	const sample = 1000 // bytes
-	if !v.evident() || v.only != "" || v.cipher != v.Text || len(id.Cribs) > 0 || id.language(id.model) == nil {
+	if !id.isClearText(v) {
+		return false
+	}
+	r := id.reportDecoded(v, Solved)
+	if !holds(id.model.Alphabet, r.Plaintext, id.Cribs) {
+		r.Verdict, r.Notes = Uncertain, append(r.Notes, lacksCrib)
+	}
+	return id.finish(r)
+}
+
+func (id *identifier) isClearText(v *view) bool {
+	if !v.evident() || v.only != "" || v.cipher != v.Text || id.language(id.model) == nil {
 		return false
 	}
 	t := id.letters(v, id.model)
-	start := wholeWords(v.Text, 0, sample)
+	start := wholeWords(v.Text, 0, clearSample)
 	letters := breaker.NewText(start).Letters
 	// It must save a bit a letter, as words or else without its word breaks.
 	least := float64(max(stretch.ClearBits, len(letters)))
@@ -133,5 +143,24 @@ func (id *identifier) asClearText(v *view) bool {
 		return false
 	}
 	from, to := finding.WorstStretch(t.Language, t.Letters)
-	return from == to && id.finish(id.reportDecoded(v, Solved))
+	return from == to
+}
+
+// clearSample is the number of bytes by which clear text is judged.
+const clearSample = 1000
+
+// languageOf returns the model under which some clear text reads best. Others are tried only if it reads less than well in the first.
+func (id *identifier) languageOf(text string) *ngram.Model {
+	const readsWell = 2.0 // bits saved on each letter; prose saves nearly 3 in its own language
+	text = wholeWords(text, 0, clearSample)
+	best, most := id.model, stretch.LanguageBits(id.model, text)
+	for _, name := range otherLanguages {
+		if id.Language != "" || !strings.Contains(text, " ") || most >= readsWell*float64(len(breaker.NewText(text).Letters)) {
+			break
+		}
+		if model, err := id.models(id.ctx, name); err == nil && stretch.LanguageBits(model, text) > most+otherLanguageCost/ngram.Bit {
+			best, most = model, stretch.LanguageBits(model, text)
+		}
+	}
+	return best
 }

@@ -17,6 +17,15 @@ var errBinary = errors.New("the input is binary data, not text (or UTF-16 that l
 
 // Decode reads UTF-8, or UTF-16 that starts with a byte-order mark.
 func Decode(data []byte) (string, error) {
+	s, err := DecodeWithNULs(data)
+	if strings.IndexByte(s, 0) >= 0 {
+		return "", errBinary
+	}
+	return s, err
+}
+
+// DecodeWithNULs is like Decode, but does not take U+0000 for a sign of binary data.
+func DecodeWithNULs(data []byte) (string, error) {
 	var decoded strings.Builder // unlike a slice, it becomes a string with no further copy
 	decoded.Grow(len(data))
 	_, err := io.Copy(&decoded, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
@@ -24,10 +33,10 @@ func Decode(data []byte) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case strings.IndexByte(s, 0) >= 0:
-		return "", errBinary
 	case utf8.ValidString(s):
 		return s, nil
+	case strings.IndexByte(s, 0) >= 0:
+		return "", errBinary
 	}
 	line := 1
 	for text := range strings.Lines(s) {

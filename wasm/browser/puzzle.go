@@ -3,19 +3,31 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"lmcipher/shared/decipher"
 	"lmcipher/shared/decipher/puzzle"
 	"lmcipher/shared/ngram"
+	"lmcipher/shared/text"
 )
 
 func init() {
-	register("readText", func(c *call, _ struct{}) (string, error) { return puzzle.Clean(c.data) })
+	register("readText", readText)
 	register("readPuzzle", readPuzzle)
 	register("readWithoutHeadings", readWithoutHeadings)
 	register("letterShares", letterShares)
+}
+
+// readText decodes a file for the text box. One with control characters may be a PDF's garbled text, in which every character counts.
+func readText(c *call, _ struct{}) (string, error) {
+	const shortestGarbled = 20 // bytes
+	clean, err := puzzle.Clean(c.data)
+	if err != nil && len(c.data) >= shortestGarbled && !errors.Is(err, puzzle.ErrEmpty) {
+		return text.DecodeWithNULs(c.data)
+	}
+	return clean, err
 }
 
 // maxCells is how many cells of a puzzle the page draws. Each is a button, and more make typing slow.

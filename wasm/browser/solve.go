@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"lmcipher/shared/decipher"
+	"lmcipher/shared/decipher/puzzle"
 	"lmcipher/shared/ngram"
 )
 
@@ -27,6 +29,7 @@ type solveArgs struct {
 	Text       string   `json:"text"`
 	Language   string   `json:"language,omitempty"`
 	Cipher     string   `json:"cipher,omitempty"`
+	FontKey    string   `json:"fontKey,omitempty"`
 	Alphabet   string   `json:"alphabet,omitempty"`
 	Hints      []string `json:"hints,omitempty"`
 	Cribs      []string `json:"cribs,omitempty"`
@@ -44,7 +47,7 @@ type solveArgs struct {
 func (a solveArgs) options() decipher.Options {
 	return decipher.Options{
 		Language: a.Language, Hints: a.Hints, Cribs: a.Cribs, NoSelf: a.NoSelf, Homophonic: a.Homophonic,
-		Cipher: a.Cipher, Alphabet: a.Alphabet, Top: a.Top, Exact: a.Exact, Order: a.Order,
+		Cipher: a.Cipher, FontKey: a.FontKey, Alphabet: a.Alphabet, Top: a.Top, Exact: a.Exact, Order: a.Order,
 	}
 }
 
@@ -88,7 +91,22 @@ func solve(c *call, a solveArgs, report func(decipher.Progress)) (solution, erro
 		return solution{}, err
 	}
 	r := s.result
+	if r.FontKey != "" {
+		r.Cells = byMark(r.Cells)
+	}
 	layout := newLayout(r.Cells, r.Reading, r.Spaced, s.models[r.Language].Alphabet)
 	r.Cells = nil
 	return solution{bulk{program.text}, r, layout, s.seconds, s.untried}, nil
+}
+
+// byMark joins the plaintext of neighbouring cells that have the same mark. The page draws repaired text as text, not on the board.
+func byMark(cells []puzzle.Cell) (joined []puzzle.Cell) {
+	var plain strings.Builder
+	for i, cell := range cells {
+		if plain.WriteString(cell.Plain); i+1 == len(cells) || cells[i+1].Mark != cell.Mark {
+			joined = append(joined, puzzle.Cell{Plain: plain.String(), Mark: cell.Mark})
+			plain.Reset()
+		}
+	}
+	return joined
 }

@@ -49,6 +49,7 @@ const groupSize = 5 // letters
 
 // Make enciphers a clean text. In a substitution no letter stands for itself, as in competitions.
 func Make(text string, model *ngram.Model, recipe Recipe, random *rand.Rand) (*Puzzle, error) {
+	recipe.Cipher = catalog.Fold(recipe.Cipher)
 	if err := catalog.Check(recipe.Cipher); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 // The text of the solver's answer, and the list of runners-up.
 import { byId, type Child, fill, h } from "../ui/dom";
-import type { Answer, Result } from "./calls";
+import type { Answer, Result, Solution } from "./calls";
+import { isRepair, markRepair } from "./garbled";
 
 /** How many characters of an answer are shown. More would make each redraw slow. */
 const maxShownLength = 20_000;
@@ -45,16 +46,18 @@ export const percent = (p = 0) => (p < 0.005 ? "<1%" : p > 0.995 ? ">99%" : `${M
 let listed: Result | undefined;
 
 /** Shows the answer with the index `shown`, and lists them all. `pick` is called when the user chooses another. */
-export function showAnswer(result: Result | undefined, shown: number, pick: (index: number) => void) {
-  byId("answer", HTMLElement).hidden = !result;
-  if (!result) return;
+export function showAnswer(solution: Solution | undefined, shown: number, pick: (index: number) => void) {
+  byId("answer", HTMLElement).hidden = !solution;
+  if (!solution) return;
+  const { result, layout } = solution;
   const answers = answersOf(result);
   const text = answers[shown]?.plaintext ?? "";
-  fill(
-    byId("plaintext", HTMLElement),
-    markUnread(text.slice(0, maxShownLength), result),
-    text.length > maxShownLength && "… (copy it for the rest)",
-  );
+  const marked = isRepair(result)
+    ? markRepair(layout, maxShownLength)
+    : { shown: markUnread(text.slice(0, maxShownLength), result), shownLength: maxShownLength };
+  const box = byId("plaintext", HTMLElement);
+  box.classList.toggle("repaired", isRepair(result));
+  fill(box, marked.shown, text.length > marked.shownLength && "… (copy it for the rest)");
   if (result === listed) return;
   listed = result;
   const row = (answer: Answer, i: number) =>

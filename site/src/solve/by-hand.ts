@@ -3,6 +3,7 @@ import { type Child, h } from "../ui/dom";
 import { count } from "../ui/format";
 import { percent } from "./answer";
 import { isSymbolTable } from "./ciphers";
+import { hasCodes } from "./garbled";
 import { mark, type Marking, nextHint, type Reference, solverReference, trueReference } from "./marking";
 import { isByLines, isHomophonic, puzzleBox } from "./options";
 import { untriedWarning } from "./summary";
@@ -15,6 +16,10 @@ export async function readByHand(workspace: Workspace, signal: AbortSignal) {
   const { puzzle, task } = workspace;
   if (!puzzleBox.value.trim()) {
     task.say("Paste a puzzle above, or try an example.");
+    return;
+  }
+  if (hasCodes(puzzleBox.value)) {
+    task.say("This looks like the garbled text of a PDF. Press Solve to repair it.");
     return;
   }
   await puzzle.read(signal);

@@ -1,6 +1,7 @@
 // The ciphers and codes that the page can insist on or make, by the names that the core knows.
 import { h } from "../ui/dom";
 import type { Answer } from "./calls";
+import { isRepair } from "./garbled";
 
 /** Each has its title, and how many keywords its key is made from. */
 const ciphers: Record<string, [title: string, keywords: number] | undefined> = {
@@ -36,4 +37,5 @@ export const keywordCount = (name: string) => ciphers[name]?.[1] ?? 0;
 export const cipherOptions = () => Object.keys(ciphers).map((value) => h("option", { value }, cipherTitle(value)));
 
 /** Reports whether an answer gives a letter to each symbol as the puzzle writes it. Only such an answer fits the board. */
-export const isSymbolTable = ({ key, layers }: Pick<Answer, "key" | "layers">) => !layers && Object.keys(key).length > 0;
+export const isSymbolTable = (answer: Pick<Answer, "cipher" | "key" | "layers">) =>
+  !answer.layers && !isRepair(answer) && Object.keys(answer.key).length > 0;

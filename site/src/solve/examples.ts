@@ -29,6 +29,11 @@ export const examples = [
     plaintext: "The treasure is under the floor, but so is the neighbour who found it first.",
   },
   { name: "Too short to be sure", text: "ES XLDGT RBNTP RJTBZ BV HCXJ.", plaintext: "My uncle bakes bread at four." },
+  {
+    name: "Garbled text from a PDF",
+    text: "7KH␃FRPPLWWHH␃PHW␃RQ␃␔␗␃0DUFK␃␕␓␕␖␃DQG␃DSSURYHG␃D␃EXGJHW␃RI␃␇␗␛␏␘␓␓␃IRU␃WKH␃QHZ␃OLEUDU\\␑\n:RUN␃EHJLQV␃LQ␃-XQH␏␃LI␃WKH␃ZHDWKHU␃DOORZV␞␃'U␑␃4XLOO␃ZLOO␃UHSRUW␃RQ␃LWV␃SURJUHVV␃HDFK␃PRQWK␑",
+    plaintext: undefined,
+  },
 ] as const;
 
 export const findExample = (text: string) => examples.find((example) => example.text === text.trim());

@@ -6,7 +6,7 @@ import { solverQuery } from "./by-solver";
 import { type Key, type Solution, solve } from "./calls";
 import { isSymbolTable } from "./ciphers";
 import { unsureSymbols } from "./marking";
-import { modelFile, query } from "./options";
+import { editKey, modelFile, query } from "./options";
 import { findPick, ledBy } from "./pick";
 import { untriedWarning } from "./summary";
 import { showWorksheet } from "./worksheet";
@@ -65,6 +65,8 @@ export function startExports(workspace: Workspace) {
     const results = workspace.lines ?? [workspace.result];
     saveFile(workspace.lines ? "answers.jsonl" : "answer.json", results.map((result) => `${JSON.stringify(result)}\n`).join(""));
   });
+  onClick("save-key", () => saveFile("fonts.key", workspace.result?.fontKey ?? ""));
+  onClick("correct-key", () => editKey(workspace.result?.fontKey ?? ""));
   onClick("save-program", () => {
     const args = { ...solverQuery(workspace), program: true };
     return exportTask.queue("Writing the program", async (signal) => {

@@ -13,6 +13,7 @@ import { check, hint } from "./by-hand";
 import { readText } from "./calls";
 import { examples, findExample } from "./examples";
 import { exportTask, startExports } from "./exports";
+import { hasCodes, withControlPictures } from "./garbled";
 import { recalled, remember, type Work } from "./history";
 import { fromLink } from "./link";
 import { restoreMaker, saveMaker, startMaker } from "./maker";
@@ -83,7 +84,8 @@ function openLocation(): boolean {
 
 function openFile(file: File) {
   void fileTask.queue("Reading the file", async (signal) => {
-    puzzleBox.value = await readText(null, { data: await readFile(file, maxPuzzleBytes), signal, core: fileCore });
+    const text = await readText(null, { data: await readFile(file, maxPuzzleBytes), signal, core: fileCore });
+    puzzleBox.value = withControlPictures(text);
     textEdited();
   });
 }
@@ -97,6 +99,13 @@ const refuseFile = (error: unknown) => fileTask.fail(error);
 
 onClick("solve", solveNow);
 puzzleBox.addEventListener("input", textEdited);
+puzzleBox.addEventListener("paste", (event) => {
+  const text = event.clipboardData?.getData("text/plain") ?? "";
+  if (!hasCodes(text)) return;
+  event.preventDefault();
+  puzzleBox.setRangeText(withControlPictures(text), puzzleBox.selectionStart, puzzleBox.selectionEnd, "end");
+  textEdited();
+});
 byId("puzzle-zone", HTMLElement).addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) solveNow();
 });

@@ -3,7 +3,7 @@ import { type Bytes, languages } from "lmcipher/bridge";
 import { byId, fill, h, onClick } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
 import { languageName, size } from "../ui/format";
-import type { SolveArgs } from "./calls";
+import { readText, type SolveArgs } from "./calls";
 import { cipherOptions } from "./ciphers";
 import { Fields, type Values } from "./form";
 
@@ -17,7 +17,8 @@ export const ownModelName = "file";
 export const puzzleBox = byId("puzzle", HTMLTextAreaElement);
 const form = byId("options", HTMLFormElement);
 const languageBox = byId("language", HTMLSelectElement);
-byId("cipher", HTMLSelectElement).append(...cipherOptions());
+byId("cipher", HTMLSelectElement).append(...cipherOptions(), h("option", { value: "charcode" }, "Garbled text from a PDF"));
+const keyBox = byId("font-key", HTMLTextAreaElement);
 const fields = new Fields(form);
 
 let ownModel: Bytes | undefined;
@@ -48,6 +49,17 @@ function showForm(open: boolean) {
   byId("options-toggle", HTMLElement).ariaExpanded = String(open);
 }
 
+/** Puts a garbled text's key under Options, for the user to correct. */
+export function editKey(fontKey: string) {
+  keyBox.value = fontKey;
+  showCount();
+  showForm(true);
+  keyBox.focus();
+  const guess = Math.max(0, fontKey.search(/^\S+ +\S+ \?/m));
+  keyBox.setSelectionRange(guess, guess);
+  keyBox.scrollTop = (keyBox.scrollHeight * fontKey.slice(0, guess).split("\n").length) / fontKey.split("\n").length - keyBox.clientHeight / 2;
+}
+
 export const isByLines = () => fields.values().lines === "on";
 export const isHomophonic = () => fields.values().homophonic === "on" || fields.values().cipher === "homophonic";
 export const chosenLanguage = () => languageBox.value;
@@ -63,11 +75,12 @@ export function query(): SolveArgs {
   }
   if (new Blob([puzzleBox.value]).size > maxPuzzleBytes)
     throw new Error(`the puzzle is over this page's limit of ${size(maxPuzzleBytes)}; the command line takes more`);
-  const { language, cipher, alphabet, hints = "", cribs = "", noSelf, homophonic, top, timeout } = fields.values();
+  const { language, cipher, alphabet, hints = "", cribs = "", noSelf, homophonic, top, timeout, fontKey } = fields.values();
   return {
     text: puzzleBox.value,
     language,
     cipher,
+    fontKey: fontKey?.trim(),
     alphabet,
     // "Q=e,W=t" is left for the core to split, since only it knows whether a comma is one of the symbols.
     hints: hints.split(/,\s+/).filter((hint) => hint),
@@ -102,6 +115,12 @@ export function startOptions(changed: () => void, refuse: (error: unknown) => vo
     setOptions({});
     changed();
   });
+  const useKey = async (file: File) => {
+    keyBox.value = await readText(null, { data: await readFile(file, maxPuzzleBytes) });
+    update();
+  };
+  const keyButton = byId("key-choose", HTMLButtonElement);
+  takeFiles(keyButton, keyButton, (file) => void useKey(file).catch(refuse), refuse);
   const button = byId("model-choose", HTMLButtonElement);
   takeFiles(button, button, (file) => void useModel(file).catch(refuse), refuse);
 }

@@ -12,6 +12,7 @@ import {
 } from "./calls";
 import { isSymbolTable } from "./ciphers";
 import { exampleAnswer } from "./examples";
+import { hasCodes } from "./garbled";
 import { unsolved } from "./grid";
 import { modelFile, query } from "./options";
 import type { Origin } from "./source";
@@ -43,6 +44,7 @@ export class Puzzle {
   async read(signal: AbortSignal) {
     if (this.layout) return;
     const asked = query();
+    if (hasCodes(asked.text)) return;
     const made = await this.openToken(signal);
     const quick = await unlessRefused(readPuzzle(asked, { signal, data: modelFile() }));
     const truth = made

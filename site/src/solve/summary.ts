@@ -4,6 +4,7 @@ import { type Child, h } from "../ui/dom";
 import { count, languageName, seconds, sentence } from "../ui/format";
 import type { Result, Solution } from "./calls";
 import { cipherTitle } from "./ciphers";
+import { isRepair } from "./garbled";
 
 /** What to do on this page about a note, by the option that the note names. */
 const remedies: Record<string, string | undefined> = {
@@ -12,6 +13,7 @@ const remedies: Record<string, string | undefined> = {
   hint: "Look through the other answers, or pin a letter that you know.",
   homophonic: "Try “A letter may have several symbols”, under Options.",
   lines: "Try “Each line is a puzzle”, under Options.",
+  "save-key": "They are marked below, and “Correct the key” lets you change them.",
   timeout: "The time limit is under Options.",
 };
 
@@ -59,7 +61,7 @@ export function summary({ seconds: time, untried }: Solution, result: Result, { 
       tag(picked && "Your pick"),
       tag(result.language in languages ? languageName(result.language) : result.language),
       tag(result.rule ?? (result.cipher !== "substitution" && cipherTitle(result.cipher))),
-      tag(result.unsure.length > 0 && count(result.unsure.length, "unsure letter")),
+      tag(result.unsure.length > 0 && count(result.unsure.length, isRepair(result) ? "unsure symbol" : "unsure letter")),
       h("span", {}, `${seconds(time)}; read as ${result.reading}`),
     ),
     wrong && compareWithTruth(result, wrong),

@@ -5,6 +5,7 @@ import type { CellStyle } from "./board";
 import { isSymbolTable } from "./ciphers";
 import { showEvidence } from "./evidence";
 import { showFrequencies } from "./frequencies";
+import { isRepair } from "./garbled";
 import { showPicker } from "./picker";
 import type { Workspace } from "./workspace";
 
@@ -55,15 +56,16 @@ function drawButtons({ mode, puzzle, pins, solution, lines, task }: Workspace) {
   show("copy", Boolean(solution ?? lines));
   show("save-json", Boolean(solution ?? lines));
   show("save-program", mode === "exact" && solution !== undefined);
-  show("worksheet-open", hasBoard);
+  for (const id of ["correct-key", "save-key"]) show(id, solution?.result.fontKey !== undefined);
+  show("worksheet-open", hasBoard && solution?.result.fontKey === undefined);
   if (mode !== "exact" || !(solution ?? task.running)) show("proof", false);
 }
 
 export function draw(workspace: Workspace) {
   const { board, pins, selected, language } = workspace;
   const byHand = workspace.mode === "hand";
-  const layout = workspace.lines ? undefined : workspace.puzzle.layout;
   const shown = onShow(workspace);
+  const layout = workspace.lines || (shown && isRepair(shown.solution.result)) ? undefined : workspace.puzzle.layout;
   const styleOf = cellStyles(workspace);
   drawButtons(workspace);
   byId("workspace", HTMLElement).classList.toggle("stale", shown?.stale ?? false);
@@ -90,7 +92,7 @@ export function draw(workspace: Workspace) {
         }
       : undefined,
   );
-  showAnswer(shown?.solution.result, shown?.answerIndex ?? 0, (index) => workspace.pick(index));
+  showAnswer(shown?.solution, shown?.answerIndex ?? 0, (index) => workspace.pick(index));
   showEvidence(workspace.result);
   showFrequencies({
     layout,

@@ -16,6 +16,8 @@ export interface SolveOptions extends WorkOptions<Progress> {
   language?: Language | undefined;
   /** Insists on a cipher, such as "vigenere". By default all are tried. */
   cipher?: string | undefined;
+  /** The `fontKey` of an earlier result for garbled text from a PDF, perhaps corrected. */
+  fontKey?: string | undefined;
   /** Known letters, each as "Q=e" or "QWBYQ=racer". */
   hints?: readonly string[] | undefined;
   /** Pieces of text that are somewhere in the answer. */
@@ -58,6 +60,7 @@ const aDuration: Rule = { expected: "a number above 0 and below 2³¹", allows: 
 const solveRules = {
   language: aLanguage,
   cipher: aString,
+  fontKey: aString,
   hints: strings,
   cribs: strings,
   noSelf: aBoolean,

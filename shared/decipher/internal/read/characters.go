@@ -91,9 +91,14 @@ func (r *Reading) readCharacters() {
 		last = end
 	}
 	var given []uint8
+	var ascii [utf8.RuneSelf]int32 // one more than the number of each symbol that has been met
 	for at, end := 0, 0; at < len(s); at = end {
 		cluster, c := character(s[at:])
 		end = at + len(cluster)
+		if len(cluster) == 1 && c < utf8.RuneSelf && ascii[c] > 0 {
+			letter(ascii[c]-1, at, end)
+			continue
+		}
 		if r.isSymbol(c) {
 			if r.style.kind == digitPairs {
 				next := strings.IndexFunc(s[end:], unicode.IsDigit)
@@ -107,7 +112,9 @@ func (r *Reading) readCharacters() {
 				cluster = cluster[:utf8.RuneLen(c)] // less any loose accent
 			}
 			if name := r.style.name(cluster); name != r.style.spaceSymbol {
-				letter(r.number(name), at, end)
+				if letter(r.number(name), at, end); end == at+1 && c < utf8.RuneSelf {
+					ascii[c] = r.number(name) + 1
+				}
 			} else {
 				r.add(Break, at, end)
 				last = end

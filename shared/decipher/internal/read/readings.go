@@ -1,8 +1,6 @@
 package read
 
 import (
-	"encoding/binary"
-	"hash/fnv"
 	"iter"
 	"slices"
 	"strings"
@@ -73,12 +71,14 @@ func Readings(text string, a *ngram.Alphabet, homophonic bool) iter.Seq[*Reading
 	return func(yield func(*Reading) bool) {
 		seen := map[uint64]bool{} // by a hash of Text, since a long puzzle's readings are large
 		offer := func(r *Reading) bool {
-			hash := fnv.New64a()
-			_ = binary.Write(hash, binary.LittleEndian, r.Text) // a hash takes anything
-			if len(r.Symbols) == 0 || seen[hash.Sum64()] {
+			hash := uint64(0)
+			for _, entry := range r.Text {
+				hash = (hash ^ hash>>29 ^ uint64(uint32(entry)) + 1) * 0x9E3779B97F4A7C15
+			}
+			if len(r.Symbols) == 0 || seen[hash] {
 				return true
 			}
-			seen[hash.Sum64()] = true
+			seen[hash] = true
 			return yield(r)
 		}
 		c := countCharacters(text, a)

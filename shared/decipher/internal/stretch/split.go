@@ -116,6 +116,9 @@ func (f Split) Cipher() string {
 
 // Restore turns the cells of f.Cipher() into those of the whole text.
 func (f Split) Restore(cells iter.Seq[read.Cell]) iter.Seq[read.Cell] {
+	if f.Whole() && f.Pieces[0].Start == 0 && f.Pieces[len(f.Pieces)-1].End == len(f.Text) {
+		return cells
+	}
 	return func(yield func(read.Cell) bool) {
 		asIs := func(text string) bool { return text == "" || yield(read.Cell{Text: text, Plain: text}) }
 		excluded := func(text string) bool {

@@ -282,6 +282,7 @@ export interface Result {
   reading: string;
   unsure: string[];
   stretches?: Stretch[];
+  fontKey?: string;
   notes?: Note[];
   alternatives?: Answer[];
   timedOut: boolean;
@@ -358,6 +359,7 @@ export interface SolveArgs {
   text: string;
   language?: string;
   cipher?: string;
+  fontKey?: string;
   alphabet?: string;
   hints?: string[];
   cribs?: string[];

@@ -18,13 +18,22 @@ func ReadText(args []string, limit int) (string, error) {
 
 // Text returns the whole input, which may have up to limit bytes, and closes it.
 func (in *Input) Text(limit int) (string, error) {
-	defer in.Close()
-	data, err := io.ReadAll(io.LimitReader(in, int64(limit)+1))
+	data, err := in.Bytes(limit)
 	if err != nil {
 		return "", err
 	}
-	if len(data) > limit {
-		return "", fmt.Errorf("the input is past the limit of %d MiB", limit>>20)
-	}
 	return text.Decode(data)
+}
+
+// Bytes is like Text, but does not decode the input.
+func (in *Input) Bytes(limit int) ([]byte, error) {
+	defer in.Close()
+	data, err := io.ReadAll(io.LimitReader(in, int64(limit)+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > limit {
+		return nil, fmt.Errorf("the input is past the limit of %d MiB", limit>>20)
+	}
+	return data, nil
 }

@@ -22,12 +22,14 @@ import (
 	"lmcipher/shared/decipher/puzzle"
 	"lmcipher/shared/kernel"
 	"lmcipher/shared/ngram"
+	"lmcipher/shared/text"
 )
 
 type solveFlags struct {
 	decipher.Options
 	fileio.ForceFlag
 	rescore, program string
+	keyFile, saveKey string
 	timeout          time.Duration
 	lines, json      bool
 	// listed says that --top was given, which shows even answers that do not read.
@@ -39,15 +41,19 @@ func SolveCommand() *cobra.Command {
 	var s solveFlags
 	cmd := &cobra.Command{
 		Use:   "solve [FILE]",
-		Short: "Name and solve a classical cipher",
+		Short: "Solve a classical cipher, or repair a PDF's garbled text",
 		Long: `Find out what cipher a text is in, and solve it (4 MiB at most). The plaintext
 goes to standard output, and the key and any doubts to standard error. The exit
 status is 0 if it is solved, 3 if the answer is uncertain, and 1 if nothing reads.
+
+It also repairs the garbled text of a PDF whose fonts have no Unicode map. That
+cipher is called charcode.
 
 ` + cipherList(),
 		Example: `  echo 'Gur pbssrr vf va gur oyhr gva.' | lmcipher solve
   lmcipher solve --hint Q=e --crib 'my dear' --top 5 puzzle.txt
   lmcipher solve --cipher playfair --json letter.txt
+  pdftotext paper.pdf - | lmcipher solve --save-key paper.key
   lmcipher solve --exact --order 2 --write-lp puzzle.lp puzzle.txt`,
 		Args: cmdline.AtMostOneInput,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -72,6 +78,8 @@ status is 0 if it is solved, 3 if the answer is uncertain, and 1 if nothing read
 	f.BoolVar(&s.Exact, "exact", false, "find the most probable key under a letter model, with a proof")
 	f.IntVar(&s.Order, "order", 0, "the order `N` of that model, from 1 to 5 (default 3)")
 	f.StringVar(&s.program, "write-lp", "", "also write that problem to `FILE`, as an integer program")
+	f.StringVar(&s.saveKey, "save-key", "", "write the key of garbled text to `FILE`, which you can correct")
+	f.StringVar(&s.keyFile, "key", "", "repair garbled text with the key in `FILE`")
 	s.RegisterForce(cmd)
 	f.DurationVar(&s.timeout, "timeout", 0, "give the best so far after this long on a puzzle, as in 5s")
 	f.BoolVar(&s.lines, "lines", false, "take each line as a puzzle, and give one line for each")
@@ -83,6 +91,9 @@ func (s *solveFlags) check(cmd *cobra.Command) error {
 	options := s.Options
 	if s.program != "" {
 		options.Program = io.Discard
+	}
+	if s.keyFile != "" || s.saveKey != "" {
+		options.FontKey = "any"
 	}
 	if s.rescore != "" {
 		options.Rescorer = decipher.NewRescorer(nil, kernel.AllThreads())
@@ -96,8 +107,12 @@ func (s *solveFlags) check(cmd *cobra.Command) error {
 		return errors.New("--write-lp takes one puzzle, so not --lines")
 	case s.lines && s.Top > 1 && !s.json:
 		return errors.New("--top with --lines needs --json, to keep each puzzle to one line")
-	case s.program == "-":
-		return errors.New("--write-lp needs a file: the answer goes to standard output")
+	case s.lines && s.saveKey != "":
+		return errors.New("--save-key takes one text, so not --lines")
+	case s.program == "-" || s.saveKey == "-":
+		return errors.New("--write-lp and --save-key need a file: the answer goes to standard output")
+	case s.keyFile == "-":
+		return errors.New("--key needs a file: standard input is for the text")
 	}
 	return options.Check()
 }
@@ -122,11 +137,20 @@ func (s *solveFlags) run(ctx context.Context, args []string) error {
 	if s.lines {
 		limit = maxLines
 	}
-	input, err := in.Text(limit)
+	input, err := in.Bytes(limit)
 	if err != nil {
 		return err
 	}
-	var program fileio.Output
+	if err := s.readKey(); err != nil {
+		return err
+	}
+	var program, savedKey fileio.Output
+	if s.saveKey != "" {
+		if savedKey, err = s.OpenOutput(s.saveKey, "", in.Path); err != nil {
+			return err
+		}
+		defer savedKey.Discard()
+	}
 	if s.program != "" {
 		if program, err = s.OpenOutput(s.program, "", in.Path); err != nil {
 			return err
@@ -161,6 +185,11 @@ func (s *solveFlags) run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
+	if savedKey != nil {
+		if err := writeKey(savedKey, result); err != nil {
+			return err
+		}
+	}
 	if s.json {
 		err = printLimited(result, func(w io.Writer) error { return fileio.WriteJSON(w, result) })
 	} else if s.shows(result) {
@@ -185,13 +214,13 @@ func (s *solveFlags) library(ctx context.Context) (decipher.Library, error) {
 	}, err
 }
 
-func (s *solveFlags) solve(ctx context.Context, text string, library decipher.Library) (*decipher.Result, error) {
+func (s *solveFlags) solve(ctx context.Context, input []byte, library decipher.Library) (*decipher.Result, error) {
 	if s.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, s.timeout)
 		defer cancel()
 	}
-	result, err := decipher.Solve(ctx, []byte(text), library, s.Options)
+	result, err := decipher.Solve(ctx, input, library, s.Options)
 	if note := (decipher.Note{}); errors.As(err, &note) {
 		err = errors.New(noteText(note))
 	}
@@ -233,9 +262,13 @@ func cipherList() string {
 	return strings.TrimSuffix(text, ",")
 }
 
-func (s *solveFlags) solveLines(ctx context.Context, input string, library decipher.Library) error {
-	return eachLine(ctx, input, int(kernel.AllThreads()), s.json, func(_ int, line string) (any, string, error) {
-		result, err := s.solve(ctx, line, library)
+func (s *solveFlags) solveLines(ctx context.Context, input []byte, library decipher.Library) error {
+	lines, err := text.Decode(input)
+	if err != nil {
+		return err
+	}
+	return eachLine(ctx, lines, int(kernel.AllThreads()), s.json, func(_ int, line string) (any, string, error) {
+		result, err := s.solve(ctx, []byte(line), library)
 		if err != nil {
 			return nil, "", err
 		}

@@ -36,7 +36,9 @@ func (s *solveFlags) show(r *decipher.Result) error {
 		}
 		return nil
 	})
-	if err == nil {
+	if err == nil && r.FontKey != "" {
+		fmt.Fprintf(os.Stderr, "\n%s", fontRemarks(r))
+	} else if err == nil {
 		fmt.Fprintf(os.Stderr, "\n%s%s%s", keyTable(r.Key, r.Unsure), ruleLine(r.Rule)+settingLines(r.Settings), remarks(r))
 	}
 	return err
@@ -119,6 +121,10 @@ func ruleLine(rule string) string {
 	return labelled("key", "%s", rule)
 }
 
+func readLine(r *decipher.Result) string {
+	return labelled("read", "%s; language %s", r.Reading, r.Language)
+}
+
 // noteText names the flag that a note points to.
 func noteText(note decipher.Note) string {
 	if note.Option == "" {
@@ -154,7 +160,7 @@ func settingLines(s *puzzle.Settings) (lines string) {
 func remarks(r *decipher.Result) string {
 	var lines strings.Builder
 	say := func(label, format string, args ...any) { lines.WriteString(labelled(label, format, args...)) }
-	say("read", "%s; language %s", r.Reading, r.Language)
+	lines.WriteString(readLine(r))
 	if r.Proof != nil {
 		if r.Optimal {
 			say("proof", "no key scores above %.3f under the %d-gram model", r.Score, r.Order)

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"lmcipher/shared/decipher/internal/family/breaker"
 	"lmcipher/shared/decipher/internal/family/hill"
@@ -35,9 +38,11 @@ var Families = []Entry{
 }
 
 // The names of the ciphers whose keys are tables of symbols, and of text that is only encoded.
+// CharCode, which is a broken PDF's, is not among the Names, since no puzzle is made with it.
 const (
 	Substitution = "substitution"
 	Homophonic   = "homophonic"
+	CharCode     = "charcode"
 	None         = "none"
 )
 
@@ -74,6 +79,16 @@ func Names() []string {
 	}
 	slices.Sort(others)
 	return slices.Concat([]string{Substitution, Homophonic}, others, layer.Names())
+}
+
+// Fold returns a name as the catalog spells it: in lower case, and without accents.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsMark(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(name))
 }
 
 // Check reports a name that is neither empty nor one of the Names.

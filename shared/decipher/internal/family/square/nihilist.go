@@ -50,14 +50,17 @@ func sums(t *breaker.Text) (all []sum) {
 		return nil
 	}
 	fields := strings.FieldsFunc(t.Source, func(r rune) bool { return !unicode.IsDigit(r) })
+	numbers := slices.Values(fields)
 	if slices.ContainsFunc(fields, func(f string) bool { return len(f) > 3 }) {
-		digits := []byte(strings.Join(fields, ""))
-		fields = nil
-		for pair := range slices.Chunk(digits, 2) {
-			fields = append(fields, string(pair))
+		numbers = func(yield func(string) bool) {
+			for pair := range slices.Chunk([]byte(strings.Join(fields, "")), 2) {
+				if !yield(string(pair)) {
+					return
+				}
+			}
 		}
 	}
-	for _, field := range fields {
+	for field := range numbers {
 		n, err := strconv.Atoi(field)
 		if n <= 10 {
 			n += 100

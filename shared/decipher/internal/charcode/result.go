@@ -1,0 +1,334 @@
+package charcode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"lmcipher/shared/decipher/internal/charcode/typography"
+	"lmcipher/shared/decipher/internal/read"
+	"lmcipher/shared/decipher/internal/stretch"
+	"lmcipher/shared/kernel"
+	"lmcipher/shared/ngram"
+)
+
+// A Result is a repaired text.
+type Result struct {
+	Plaintext, Language string
+	// Fonts are those that some of the text is in, the most used first. Clear text has one if it has garbled symbols.
+	Fonts []*Font
+	// Stretches divide all the text.
+	Stretches []Stretch
+	// Cells is the input beside the plaintext. A cell's Mark is "unsure", or the Kind of a stretch that has no font.
+	Cells []read.Cell
+	// Key has all the fonts, to be saved.
+	Key *Key
+	// Cost is that of an excerpt of the plaintext, scaled to the whole.
+	Cost ngram.Cost
+	// Length counts the symbols. Of those, Unread are in no font, and Unknown have no glyph in theirs.
+	Length, Unread, Unknown int
+	// Unsure counts the characters that may be wrong. Of those, UnsureDigits are digits, and
+	// HiddenLetters and HiddenMarks are guesses at what white space or U+FFFD hides.
+	Unsure, UnsureDigits, HiddenLetters, HiddenMarks int
+
+	// repairs says that the plaintext is an answer, and not just the input again.
+	repairs bool
+}
+
+// A Font is the key of some of a text.
+type Font struct {
+	// Key has the text of each symbol that occurs, and Unsure lists those that may be wrong.
+	Key    map[string]string
+	Unsure []string
+	// Clear says that all other symbols show themselves, and Ordered that the codes follow the alphabet.
+	Clear, Ordered bool
+	// Offset, if not nil, is what each ASCII character's code is more than its own.
+	Offset *int
+	length int
+}
+
+// A Stretch is text in one font.
+type Stretch struct {
+	// Kind is stretch.OwnKey if there is a Font, and else stretch.Clear or stretch.Unread.
+	Kind string
+	Font *Font
+	// Line counts from 1, in the plaintext.
+	Line            int
+	Text, Plaintext string
+}
+
+// Unsure is the mark of a cell that may be wrong.
+const Unsure = "unsure"
+
+// A piece is a run of one owner's symbols, or part of a long one, with its glyphs.
+type piece struct {
+	// reader is the font that gives the glyphs. For unread text it is a guess, or unread.
+	owner, reader owner
+	text          []id
+	cells         []cell
+}
+
+// decodeAll cuts the document into pieces, and decodes them on all cores.
+func (s *search) decodeAll(owners []owner, counts [][]int) (pieces []piece) {
+	// A long text gets a narrower beam, since its gaps would take too long.
+	const longest, long = 8000, 100_000
+	for start, end := range runs(owners) {
+		reader := owners[start]
+		if reader == unread {
+			reader = s.nearestFont(owners, start, end)
+		}
+		for start < end {
+			stop := min(end, start+longest)
+			if i := slices.Index(s.text[stop:min(end, stop+longest)], newline); i >= 0 {
+				stop += i + 1
+			}
+			pieces, start = append(pieces, piece{owner: owners[start], reader: reader, text: s.text[start:stop]}), stop
+		}
+	}
+	var decoders [unread + 1]decoder
+	for o, f := range s.fonts {
+		if decoders[o] = f.newDecoder(counts[o]); len(s.text) > long {
+			decoders[o].beam, decoders[o].slack = 2, 6*ngram.Bit
+		} else if f.losesLetters {
+			decoders[o].beam, decoders[o].slack, decoders[o].byWords = 24, 16*ngram.Bit, true
+		}
+	}
+	decoders[unread] = newClearFont(s.document, s.fonts[0].model).newDecoder(nil)
+	kernel.AllThreads().Each(len(pieces), func(_, i int) { pieces[i].cells = decoders[pieces[i].reader].decode(pieces[i].text) })
+	return pieces
+}
+
+// nearestFont returns a garbled font beside an unread run, if it reads that as it would names or
+// another language, and better than a wrong key would. Otherwise it returns unread.
+func (s *search) nearestFont(owners []owner, start, end int) owner {
+	const mostCost = 29 * ngram.Bit / 4
+	text := s.text[start:min(end, start+fitSize)]
+	for _, at := range []int{start - 1, end} {
+		if at < 0 || at == len(owners) || owners[at] == 0 || s.firstUseRun(text) > 0 {
+			continue
+		}
+		if int(s.fonts[owners[at]].skimCost(text)) < mostCost*len(text) {
+			return owners[at]
+		}
+	}
+	return unread
+}
+
+// read makes the result, given each symbol's font.
+func (s *search) read(owners []owner) *Result {
+	s.keepAsTyped(owners)
+	counts := make([][]int, unread+1)
+	for o := range counts {
+		counts[o] = make([]int, len(s.symbols))
+	}
+	for i, symbol := range s.text {
+		counts[owners[i]][symbol]++
+	}
+	r := &Result{Language: s.fonts[0].model.Name, Length: len(s.text), Key: &Key{Language: s.fonts[0].model.Name}}
+	var described [unread + 1]*Font
+	for o, f := range s.fonts {
+		f.matchApostrophe(counts[o])
+		if font := f.describe(counts[o]); len(font.Key) > 0 {
+			described[o], r.Fonts = font, append(r.Fonts, font)
+			r.repairs = r.repairs || !f.clear || f.restoresTypography(counts[o])
+		}
+	}
+	sortBy(r.Fonts, func(f *Font) int { return -f.length })
+
+	w := writer{Result: r, search: s}
+	pieces := s.decodeAll(owners, counts)
+	for len(pieces) > 0 {
+		o, start, line := pieces[0].owner, w.plain.Len(), w.lines+1
+		var typed strings.Builder
+		for ; len(pieces) > 0 && pieces[0].owner == o; pieces = pieces[1:] {
+			w.write(pieces[0], &typed)
+		}
+		st := Stretch{Kind: stretch.OwnKey, Font: described[o], Line: line, Text: typed.String(), Plaintext: w.plain.String()[start:]}
+		if o == unread {
+			st.Kind = stretch.Unread
+		} else if st.Font == nil {
+			st.Kind = stretch.Clear
+		}
+		r.Stretches = append(r.Stretches, st)
+	}
+	r.Plaintext = w.plain.String()
+	for o, f := range s.fonts {
+		own := owned(s.text, owners, owner(o))
+		if sample := s.excerpt(own, fitSize); len(sample) > 0 {
+			r.Cost += ngram.Cost(int64(f.skimCost(sample)) * int64(len(own)) / int64(len(sample)))
+		}
+		if described[o] != nil || len(f.given) > 0 {
+			r.Key.add(f, counts[o], w.examples[o])
+		}
+	}
+	return r
+}
+
+// keepAsTyped gives the clear font the unread runs that nothing suggests are garbled, such as an address or a formula.
+func (s *search) keepAsTyped(owners []owner) {
+	printable := false // whether some font has codes that look like clear text
+	for i, symbol := range s.text {
+		printable = printable || owners[i] != 0 && owners[i] != unread && s.symbols[symbol].literal > typography.Space
+	}
+	for start, end := range runs(owners) {
+		text := s.text[start:end]
+		if owners[start] != unread || slices.ContainsFunc(text, func(symbol id) bool { return s.symbols[symbol].suspect }) {
+			continue
+		}
+		if !printable || !slices.ContainsFunc(text, func(symbol id) bool { return !symbol.isWhiteSpace() }) {
+			clear(owners[start:end])
+		}
+	}
+}
+
+// matchApostrophe makes the apostrophe, whose shape no text can show, curly if the quotation marks are.
+func (f *font) matchApostrophe(counts []int) {
+	straight, curly := typography.ASCII('\''), typography.Of("’")
+	if len(f.unused(counts, 1, glyphsOf("“’"))) != 1 || len(f.unused(counts, 1, []glyph{curly})) == 0 {
+		return
+	}
+	for s, g := range f.key {
+		if g == straight && f.unsure[s] {
+			f.key[s] = curly
+		}
+	}
+}
+
+// restoresTypography reports whether some symbol is a ligature, an accented letter or the like, or was given.
+func (f *font) restoresTypography(counts []int) bool {
+	for s, g := range f.key {
+		_, given := f.given[id(s)]
+		if counts[s] > 0 && (given || f.isFree(id(s)) && g != typography.Other && !g.IsASCII()) {
+			return true
+		}
+	}
+	return false
+}
+
+// textOf returns what the font makes of a symbol, or "" if it has no glyph for it.
+func (f *font) textOf(s id) string {
+	if text, ok := f.given[s]; ok {
+		return text
+	}
+	if !f.isFree(s) || f.key[s] == typography.Other {
+		return ""
+	}
+	return f.key[s].String()
+}
+
+func (f *font) describe(counts []int) *Font {
+	d := &Font{Key: map[string]string{}, Unsure: []string{}, Clear: f.clear, Ordered: newPrior(f.in(f.model), counts).isOrdered()}
+	if f.hasOffset && !f.clear {
+		d.Offset = &f.offset
+	}
+	for s, n := range counts {
+		d.length += n
+		text, name := f.textOf(id(s)), f.symbols[s].name
+		if n == 0 || id(s) <= blank && f.hasOffset && !f.mostlyCode[s] {
+			continue
+		}
+		if text != "" {
+			d.Key[name] = text
+		}
+		if f.isFree(id(s)) && (text != "" && f.unsure[s] || text == "" && !id(s).isWhiteSpace()) {
+			d.Unsure = append(d.Unsure, name)
+		}
+	}
+	slices.Sort(d.Unsure)
+	return d
+}
+
+// A writer turns pieces into the plaintext, and counts what is in doubt.
+type writer struct {
+	*Result
+	search *search
+	plain  strings.Builder
+	lines  int
+	// examples has, for each font, the offset in the plaintext at which each symbol is first used.
+	examples [unread + 1]examples
+}
+
+func (w *writer) write(p piece, typed *strings.Builder) {
+	f, symbols := w.search.fonts[0], w.search.symbols
+	if p.reader != unread {
+		f = w.search.fonts[p.reader]
+	}
+	for i, c := range p.cells {
+		out := read.Cell{Text: symbols[c.symbol].name, Plain: symbols[c.symbol].shown()}
+		switch {
+		case p.reader == unread:
+		case f.clear && !symbols[c.symbol].suspect:
+			out.Mark = stretch.Clear
+		case c.origin == asLayout:
+			out.Plain = layoutText(p.cells, i, out.Plain)
+		default:
+			w.translate(f, c, &out)
+			w.examples[p.reader].note(c.symbol, &w.plain)
+		}
+		if c.extra {
+			out.Text = ""
+		} else if p.owner == unread {
+			w.Unread++
+		}
+		if p.owner == unread {
+			out.Mark = stretch.Unread
+		}
+		typed.WriteString(out.Text)
+		w.plain.WriteString(out.Plain)
+		if out.Plain == "\n" {
+			w.lines++
+		}
+		if w.search.Cells {
+			w.Cells = append(w.Cells, out)
+		}
+	}
+}
+
+// layoutText returns the text of the i'th cell, which is white space. A blank beside the font's own space is dropped.
+func layoutText(cells []cell, i int, typed string) string {
+	c := cells[i]
+	switch {
+	case c.glyph == typography.Break && c.symbol == carriageReturn:
+		return "\n"
+	case c.glyph == typography.Break || c.symbol == tab:
+		return typed
+	case i > 0 && cells[i-1].glyph == typography.Space, i+1 < len(cells) && cells[i+1].glyph == typography.Space:
+		return ""
+	case c.symbol == newline && i > 0 && (cells[i-1].glyph == typography.Blank || cells[i-1].glyph == typography.Break):
+		return ""
+	}
+	return " "
+}
+
+// translate fills in a cell that is no layout.
+func (w *writer) translate(f *font, c cell, out *read.Cell) {
+	if c.symbol == pageBreak {
+		c.symbol = formFeed
+	}
+	text := f.textOf(c.symbol)
+	switch {
+	case c.glyph == typography.Invisible:
+		out.Plain = ""
+		return
+	case c.glyph == typography.Other && text == "":
+		if !f.symbols[c.symbol].spelt && !f.clear {
+			out.Plain = typography.Other.String()
+		}
+		w.Unknown++
+	case c.origin == guessed:
+		if out.Plain = c.glyph.String(); c.glyph.Kind() == typography.Mark {
+			w.HiddenMarks++
+		} else {
+			w.HiddenLetters++
+		}
+	default:
+		if out.Plain, out.Symbol = cmp.Or(text, c.glyph.String()), out.Text; !f.unsure[c.symbol] {
+			return
+		}
+		if c.glyph.Kind() == typography.Digit {
+			w.UnsureDigits++
+		}
+	}
+	out.Mark = Unsure
+	w.Unsure++
+}

@@ -1,0 +1,366 @@
+package charcode
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"lmcipher/shared/decipher/internal/charcode/typography"
+	"lmcipher/shared/decipher/internal/verdict"
+	"lmcipher/shared/ngram"
+)
+
+// A search finds the fonts of a document, one after another.
+type search struct {
+	*document
+	Problem
+	// models has the languages that have been loaded, by their place in Problem.Languages. One that cannot be is nil.
+	models map[int]*typography.Model
+	tables map[*typography.Model]*trigrams
+	// fonts starts with the clear font. All have one model, which may change until languageKnown.
+	fonts         []*font
+	languageKnown bool
+	// annealed has the least cost that annealing has reached on the current window, with and without
+	// lost letters. inPart says that the window is a short one from a longer text.
+	annealed map[bool]ngram.Cost
+	inPart   bool
+	// fitted says that the fonts have been fitted to the text, as those from a key file have not at first.
+	fitted bool
+}
+
+func (s *search) model(language int) *typography.Model {
+	if _, ok := s.models[language]; !ok {
+		if s.models[language] = nil; !s.Expired() || language == 0 {
+			if model := s.Load(s.Languages[language]); model != nil {
+				s.models[language] = typography.New(model)
+			}
+		}
+	}
+	return s.models[language]
+}
+
+func (s *search) setLanguage(model *typography.Model) {
+	for _, f := range s.fonts {
+		f.model = model
+	}
+	s.languageKnown = true
+}
+
+// The sizes, in symbols, of the excerpts in which fonts are looked for, and on which a key is fitted.
+const searchSize, fitSize = 12_000, 2500
+
+// run returns the owner of each symbol of the document.
+func (s *search) run() []owner {
+	const mostPasses, fewestMissed = 3, 300
+	text := s.excerpt(s.text, searchSize)
+	if !s.languageKnown && !s.OffsetOnly {
+		s.guessLanguage(text)
+	}
+	s.discover(text)
+	owners := segment(s.fonts, s.text)
+	// An excerpt may have missed a font, or have had too little of it.
+	for pass := 1; pass < mostPasses && len(text) != len(s.text) && len(s.fonts) > 1; pass++ {
+		known, rest := len(s.fonts), owned(s.text, owners, unread)
+		if len(rest) < max(fewestMissed, len(s.text)/500) {
+			break
+		}
+		text = slices.Concat(text, []id{cut}, s.excerpt(rest, searchSize))
+		if s.discover(text); len(s.fonts) == known {
+			break
+		}
+		owners = segment(s.fonts, s.text)
+	}
+	s.disownRestarts(owners)
+	return owners
+}
+
+// discover adds fonts until none is found that reads what is left of text.
+func (s *search) discover(text []id) {
+	owners := segment(s.fonts, text)
+	if len(s.fonts) > 1 && !s.fitted {
+		owners = s.settle(text, owners)
+	}
+	for len(s.fonts) < mostFonts && !s.Expired() {
+		found := s.findFont(owned(text, owners, unread))
+		if found == nil || len(s.fonts) > 1 && !s.pays(found, text) {
+			break
+		}
+		s.fonts = append(s.fonts, found.font)
+		s.setLanguage(found.model)
+		owners = s.settle(text, segment(s.fonts, text))
+	}
+	s.fitClear(s.excerpt(owned(text, owners, 0), fitSize))
+}
+
+// pays reports whether a further font saves more on text than its key costs. Scraps that no font reads can be made to read under some key.
+func (s *search) pays(c *candidate, text []id) bool {
+	_, without := segmentWithCost(s.fonts, text)
+	_, with := segmentWithCost(append(slices.Clone(s.fonts), c.font), text)
+	return without-with > int(c.keyCost)
+}
+
+// settle fits each garbled font to its part of text, and divides that again, until little changes.
+func (s *search) settle(text []id, owners []owner) []owner {
+	const mostRounds = 3
+	s.fitted = true
+	for round := 1; ; round++ {
+		for o, f := range s.fonts[1:] {
+			own := s.excerpt(owned(text, owners, owner(o+1)), fitSize)
+			if round == 1 && !f.hasOffset && (f.losesLetters || f.mostlyCode[newline]) {
+				f.fit(own, 1, nil).refitBesideGaps()
+			}
+			if f.fit(own, 4, nil).markUnsure(); round == 1 {
+				s.absorb(owner(o+1), text, owners)
+			}
+		}
+		before := owners
+		if owners = segment(s.fonts, text); round == mostRounds || s.Expired() || slices.Equal(owners, before) && (round > 1 || !slices.Contains(owners, unread)) {
+			return owners
+		}
+	}
+}
+
+// absorb tries what is unread as a font's too, and some of its symbols as digits. A table of numbers is in symbols that
+// the font's prose has hardly met, and a number whose digits all have letters gains nothing from a change of one.
+func (s *search) absorb(o owner, text []id, owners []owner) {
+	own, both := owned(text, owners, o), owned(text, owners, o, unread)
+	if len(both) > 3*len(own) {
+		both = own
+	}
+	grown, counts := len(both) > len(own), s.counts(own)
+	both = s.excerpt(both, fitSize)
+	cost := func(f *font) int {
+		_, cost := segmentWithCost([]*font{f}, both)
+		return cost + int(newPrior(f, s.counts(both)).cost())
+	}
+	for _, asDigits := range []bool{false, true} {
+		old := s.fonts[o]
+		f := old.in(old.model)
+		if asDigits && (f.hasOffset || !f.guessDigits(both)) || !asDigits && !grown {
+			continue
+		}
+		f.fit(both, 3, func(symbol id) bool {
+			return f.key[symbol].IsLetter() && !f.unsure[symbol] && 100*counts[symbol] > len(own)
+		}).markUnsure()
+		if cost(f) < cost(old) {
+			s.fonts[o] = f
+		}
+	}
+}
+
+// guessLanguage looks for the language of a text that may be mostly clear, or another's words would be taken for garbled.
+func (s *search) guessLanguage(text []id) {
+	const mostPercent = 140 // of the cost of symbols that mean nothing; one language under another's model stays below it
+	f := s.fonts[0]
+	text = s.excerpt(text, fitSize/2)
+	if 100*f.skimCost(text) > mostPercent*chanceCost(text) {
+		return
+	}
+	f.model = s.bestLanguage(f, text)
+	s.fitClear(owned(text, segment(s.fonts, text), 0))
+}
+
+// fitClear finds the glyphs of the suspect symbols in text that is otherwise clear.
+func (s *search) fitClear(text []id) {
+	f := s.fonts[0]
+	suspect := len(text) - len(slices.DeleteFunc(slices.Clone(text), f.isFree))
+	if suspect == 0 || 4*suspect > len(text) {
+		return
+	}
+	f.fit(text, 4, nil).markUnsure()
+	// A symbol that is in no word may be a bullet, or a sign that has no glyph here.
+	for symbol, g := range f.key {
+		if f.isFree(id(symbol)) && f.unsure[symbol] && (g.IsASCII() || strings.Contains("•·§°©®±×€£…", g.String())) {
+			f.key[symbol] = typography.Other
+		}
+	}
+}
+
+// bestLanguage returns the model under which a font's key reads text best, or the first under which it reads well.
+func (s *search) bestLanguage(f *font, text []id) *typography.Model {
+	best, least, chance := f.model, f.skimCost(text), chanceCost(text)
+	for language := range s.Languages {
+		if 100*least <= wellPercent*chance {
+			break
+		}
+		if model := s.model(language); model != nil {
+			if cost := f.in(model).skimCost(text); cost < least {
+				best, least = model, cost
+			}
+		}
+	}
+	return best
+}
+
+// A candidate is a font, and how well it reads the part of a window that it claims.
+type candidate struct {
+	*font
+	claimed []id
+	keyCost ngram.Cost
+	verdict.Measure
+}
+
+// Limits on the cost of a text, as a percentage of that of symbols that mean nothing. Under the
+// first, no other language reads it better. Over the second, a key is not taken for a font's.
+const wellPercent, readablePercent = 68, 84
+
+func (c *candidate) reads() bool {
+	return c != nil && c.CostPercent <= readablePercent && c.Level() == verdict.Solved
+}
+
+func (c *candidate) readsWell() bool { return c.reads() && c.CostPercent <= wellPercent }
+
+func better(a, b *candidate) *candidate {
+	if a == nil || b != nil && b.Evidence > a.Evidence {
+		return b
+	}
+	return a
+}
+
+// chanceCost is the cost of text as symbols that mean nothing: each is predicted by its count so far.
+func chanceCost(text []id) ngram.Cost {
+	const novelty = 12 // the weight of a new symbol
+	counts, bits := map[id]float64{}, 0.0
+	for i, s := range text {
+		if s == cut {
+			continue
+		}
+		if counts[s]++; counts[s] == 1 {
+			bits += math.Log2(float64(i+novelty)/novelty) + float64(anyGlyphCost)/ngram.Bit
+		} else {
+			bits += math.Log2(float64(i+novelty) / (counts[s] - 1))
+		}
+	}
+	return ngram.Cost(math.Round(bits * ngram.Bit))
+}
+
+// findFont returns a font that reads some of text, or nil.
+func (s *search) findFont(text []id) *candidate {
+	// Text in several fonts may be in just one for the length of a short window.
+	const long, short, shortWindows, fewest = 1200, 260, 4, 6
+	if len(text) < fewest {
+		return nil
+	}
+	windows := [][]id{text[:min(len(text), long)]}
+	for i := 0; i < shortWindows && len(text) > 3*short/2; i++ {
+		start := (len(text) - short) * i / (shortWindows - 1)
+		windows = append(windows, text[start:start+short])
+	}
+	var best *candidate
+	first := s.fonts[0].model
+	for i, window := range windows {
+		s.annealed, s.inPart = map[bool]ngram.Cost{}, i > 0
+		if best = better(best, s.solve(window, first)); best.reads() && !s.languageKnown {
+			break
+		}
+		for language := 0; language < len(s.Languages) && !s.languageKnown && !best.reads() && i == 0; language++ {
+			if model := s.model(language); model != first {
+				best = better(best, s.solve(window, model))
+			}
+		}
+		if best.readsWell() || best.reads() && !s.languageKnown {
+			break
+		}
+	}
+	if best.reads() && !best.readsWell() && !s.languageKnown {
+		if model := s.bestLanguage(best.font, best.claimed); model != best.model {
+			if other := s.try(best.in(model), best.claimed); other.readsWell() {
+				best = other
+			} else {
+				s.annealed, s.inPart = map[bool]ngram.Cost{}, false
+				best = better(better(best, other), s.solve(windows[0], model))
+			}
+		}
+	}
+	if !best.reads() {
+		return nil
+	}
+	return best
+}
+
+// solve returns the best key that it finds for a window in one language, or nil.
+func (s *search) solve(window []id, model *typography.Model) (best *candidate) {
+	// With fewer symbols than this, only an offset can be told from chance.
+	const fewest = 50
+	if model == nil || s.Expired() {
+		return nil
+	}
+	s.Progress(model.Name)
+	if f := s.bestOffset(window, model); f != nil {
+		best = s.try(f, window)
+	}
+	counts := s.counts(window)
+	if best.reads() && best.hasOffset || s.OffsetOnly || len(window) < fewest || !isUneven(counts, len(window)) {
+		return best
+	}
+	if s.tables[model] == nil {
+		s.tables[model] = newTrigrams(model.Model)
+	}
+	for _, losesLetters := range []bool{true, false} {
+		if best.readsWell() || losesLetters && (!s.mayLoseCodes(counts) || 16*(counts[blank]+counts[newline]) < len(window) || s.inPart) {
+			continue
+		}
+		// Fitting takes longer than annealing, so a language must anneal better than those before it.
+		f, cost := anneal(s.document, model, s.tables[model], window, losesLetters)
+		if least, ok := s.annealed[losesLetters]; ok && cost >= least {
+			continue
+		}
+		s.annealed[losesLetters] = cost
+		f.fit(window, 2, nil)
+		if c := s.try(f, window); c != nil && len(c.claimed) >= fewest {
+			best = better(best, c)
+		}
+	}
+	return best
+}
+
+// isUneven reports whether some symbols are as much commoner than others as they are in language.
+func isUneven(counts []int, length int) bool {
+	const leastCoincidence, mostCoincidence = 0.03, 0.25 // prose in one font has about 0.07
+	pairs := 0
+	for _, n := range counts {
+		pairs += n * (n - 1)
+	}
+	index := float64(pairs) / float64(length*(length-1))
+	return leastCoincidence < index && index < mostCoincidence
+}
+
+// bestOffset returns the font with one offset that reads most of a window, or nil. It tries those that make a common symbol a common character.
+func (s *search) bestOffset(window []id, model *typography.Model) (best *font) {
+	const commonest, sample = 5, 400
+	window = window[:min(len(window), sample)]
+	counts := s.counts(window)
+	symbols := slices.DeleteFunc(byCount(counts), func(symbol id) bool { return !s.isCode(symbol) || symbol == newline })
+	tried, most := map[int]bool{}, 0
+	for _, symbol := range symbols[:min(len(symbols), commonest)] {
+		for _, c := range " eatinoEAT0" {
+			offset, spelt := s.symbols[symbol].code-int(c), s.symbols[symbol].spelt
+			if tried[offset] || offset == 0 && !spelt {
+				continue
+			}
+			tried[offset] = true
+			f := newOffsetFont(s.document, model, offset, spelt)
+			f.observe(window)
+			claimed := owned(window, segment([]*font{f}, window), 0)
+			if saving := len(claimed)*unreadCost - int(f.skimCost(claimed)); saving > most {
+				best, most = f, saving
+			}
+		}
+	}
+	return best
+}
+
+// try fits a font to the part of a window that it reads, and measures it there.
+func (s *search) try(f *font, window []id) *candidate {
+	const mostRounds = 4
+	var c *candidate
+	for range mostRounds {
+		claimed := owned(window, segment([]*font{f}, window), 0)
+		if len(claimed) == 0 || c != nil && (slices.Equal(claimed, c.claimed) || c.CostPercent > 100) || s.Expired() && c != nil {
+			break
+		}
+		t := f.fit(claimed, 2, nil)
+		c = &candidate{f, claimed, t.cost(), verdict.New(t.textCost(), t.cost(), chanceCost(claimed), len(claimed), false)}
+	}
+	return c
+}
