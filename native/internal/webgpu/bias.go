@@ -34,10 +34,10 @@ func (b *Backend) FitBias(ctx context.Context, tasks []backend.Task, search back
 	}
 	return results, b.inBatches(len(tasks), describe, func(s shape, indices []int) error {
 		batch := pick(tasks, indices)
-		corpus := corpusOf(s, len(batch), func(i int) []backend.Text { return batch[i].Texts[:1] })
+		texts := packTexts(s, len(batch), func(i int) []backend.Text { return batch[i].Texts[:1] })
 		var all kernel.Mat
 		err := withProgram(b, s, func(l *logitsProgram) error {
-			l.reader.load(l.program, corpus)
+			l.reader.load(l.program, texts)
 			read, err := l.submit(l.launches[:l.forwardEnd], l.readLogits)
 			if err == nil {
 				all = kernel.View(cast[float32](read[0]), l.rows(), l.pitch())

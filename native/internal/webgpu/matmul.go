@@ -71,72 +71,85 @@ type stridedView struct {
 	strides [4]int
 }
 
+// These give a view the shape of b, k×n, and of c, m×n.
+func likeB(v *view) stridedView { return stridedView{v, [4]int{v.row, 0, v.col, v.outer}} }
+func likeC(v *view) stridedView { return stridedView{v, [4]int{0, v.row, v.col, v.outer}} }
+
 // views returns a, b, c and the bias, and then the views of the sparse change.
 func (g *product) views() []stridedView {
-	likeB := func(v *view) stridedView { return stridedView{v, [4]int{v.row, 0, v.col, v.outer}} }
-	likeC := func(v *view) stridedView { return stridedView{v, [4]int{0, v.row, v.col, v.outer}} }
 	return []stridedView{
 		{&g.a, [4]int{g.a.col, g.a.row, 0, g.a.outer}}, likeB(&g.b), likeC(&g.c), likeC(&g.bias),
 		likeB(&g.sparse.places), likeB(&g.sparse.columns), likeB(&g.sparse.theta),
 	}
 }
 
+// windowed is how many of a product's views are bound only where it uses them.
+const windowed = 4
+
+// window returns the part of the buffer to bind, which starts at an aligned place, and
+// the number of distinct elements there. widest is the axis that spans most of it.
+func (v stridedView) window(extents [4]*int) (bound buffer, elements, widest int) {
+	skip := v.at % alignment
+	length, elements, spans := skip+1, 1, make([]int, len(extents))
+	for axis, extent := range extents {
+		spans[axis] = (*extent - 1) * v.strides[axis]
+		if length += spans[axis]; v.strides[axis] > 0 {
+			elements *= *extent
+		}
+	}
+	return v.slice(v.at-skip, length), elements, slices.Index(spans, slices.Max(spans))
+}
+
+func (g *product) flops() int { return 2 * g.m * g.n * g.k * g.outers }
+
 // matmul records a product, halving it until each part is within the device's limits.
 func (p *program) matmul(g product) {
 	g.outers = max(g.outers, 1)
+	for _, v := range g.views()[:windowed] {
+		if bound, _, widest := v.window(g.extents()); bound.size > p.bindingLimit {
+			p.halve(g, widest)
+			return
+		}
+	}
+	switch kernel, groups := p.chooseMatmul(g); {
+	case g.k > maxDepth:
+		p.halve(g, depthAxis)
+	case groups[2] > maxGroups:
+		p.halve(g, outerAxis)
+	case max(groups[0], groups[1]) > maxGroups || g.flops() > maxLaunchFlops:
+		sizes := []int{rowAxis: g.m, colAxis: g.n, outerAxis: g.outers}
+		p.halve(g, slices.Index(sizes, slices.Max(sizes)))
+	default:
+		kernel.Sparse = g.sparse.dim > 0
+		p.launchProduct(kernel, groups, g)
+	}
+}
+
+func (p *program) launchProduct(kernel shaders.Kernel, groups [3]int, g product) {
+	c := cost{flops: g.flops()}
+	bind := func(v stridedView, standIn buffer) buffer {
+		if v.size == 0 {
+			return standIn
+		}
+		bound, elements, _ := v.window(g.extents())
+		c.moved += elements
+		return bound
+	}
 	var values params
 	var bindings []buffer
-	c := cost{flops: 2 * g.m * g.n * g.k * g.outers}
 	for i, v := range g.views() {
 		at := v.at
-		if i < 4 && v.size > 0 {
-			// Only what is needed is bound. That starts at an aligned place, and the kernel is told the rest.
-			at %= alignment
-			length, elements, spans := at+1, 1, make([]int, 4)
-			for axis, extent := range g.extents() {
-				spans[axis] = (*extent - 1) * v.strides[axis]
-				if length += spans[axis]; v.strides[axis] > 0 {
-					elements *= *extent
-				}
-			}
-			if length > p.bindingLimit {
-				p.halve(g, slices.Index(spans, slices.Max(spans)))
-				return
-			}
-			bindings, c.moved = append(bindings, v.slice(v.at-at, length)), c.moved+elements
+		if i < windowed {
+			at, bindings = at%alignment, append(bindings, bind(v, p.unread))
 		}
 		values = append(values, at, v.row, v.col, v.outer)
 	}
-	kernel, groups := p.chooseMatmul(g)
-	switch {
-	case g.k > maxDepth:
-		p.halve(g, depthAxis)
-		return
-	case groups[2] > maxGroups:
-		p.halve(g, outerAxis)
-		return
-	case max(groups[0], groups[1]) > maxGroups || c.flops > maxLaunchFlops:
-		sizes := []int{rowAxis: g.m, colAxis: g.n, outerAxis: g.outers}
-		p.halve(g, slices.Index(sizes, slices.Max(sizes)))
-		return
-	}
-
-	if g.bias.size == 0 {
-		bindings = append(bindings, p.unread)
-	}
-	likeC := func(b, otherwise buffer) buffer {
-		if b.size == 0 {
-			return otherwise
-		}
-		c.moved += g.m * g.n * g.outers
-		return b.slice(bindings[2].offset-g.c.offset, bindings[2].size)
-	}
-	f := g.fused
-	bindings = append(bindings, cmp.Or(g.sparse.places.buffer, p.unread), cmp.Or(g.sparse.theta.buffer, p.unread), likeC(f.x, p.unread), likeC(f.d, p.unwritten))
+	f, x, d := g.fused, g.c, g.c
+	x.buffer, d.buffer = f.x, f.d
+	bindings = append(bindings, cmp.Or(g.sparse.places.buffer, p.unread), cmp.Or(g.sparse.theta.buffer, p.unread), bind(likeC(&x), p.unread), bind(likeC(&d), p.unwritten))
 	if g.accumulate {
 		c.moved += g.m * g.n * g.outers
 	}
-	kernel.Sparse = g.sparse.dim > 0
 	values = append(values, g.m, g.n, g.k, g.bias.size > 0, g.accumulate, f.pass, f.kind, f.gated, f.keepC, g.sparse.dim, subspace.Sparse{}.Scale())
 	p.launch(kernel, groups, c, values, bindings...)
 }

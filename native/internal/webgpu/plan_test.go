@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -251,6 +252,33 @@ func TestAdamStaysOnTheDevice(t *testing.T) {
 		// The recorder accepts at its first read-back, which is after ten steps or more.
 		if program := b.programs[0].(*stepProgram); p.readbacks != 1 || program.updateEnd == 0 || p.dispatches < 10*program.updateEnd {
 			t.Errorf("%v: %+v", variant, p)
+		}
+	}
+}
+
+type countingRegulariser struct{ calls int }
+
+func (r *countingRegulariser) Penalty(_, _ []float64) float64 {
+	r.calls++
+	return 0
+}
+
+func TestARegulariserInGoIsCalled(t *testing.T) {
+	b, _ := onRecorder(t, tiny.Model(), largeBindings)
+	r := new(countingRegulariser)
+	adam := backend.Adam{Regulariser: r, Margin: 1, Batch: 1, DecayEpochs: 1, CheckEvery: 1, MaxEpochs: 3}
+	if succeed[[]backend.Result](t)(b.Fit(t.Context(), []backend.Task{paperTask}, adam)); r.calls != adam.MaxEpochs {
+		t.Errorf("it was called %d times", r.calls)
+	}
+}
+
+func TestALayerThatCannotBeFusedIsRefused(t *testing.T) {
+	for _, kind := range []string{gpt.Activation, gpt.Rotary} {
+		// Taking out the layer after the first of this kind leaves that one without its neighbour.
+		graph := slices.Clone(smolLM2().Graph)
+		i := slices.IndexFunc(graph, func(l gpt.Layer) bool { return l.Kind == kind })
+		if err := checkFusable(slices.Delete(graph, i+1, i+2)); err == nil || !strings.Contains(err.Error(), kind) {
+			t.Errorf("%s: got %v", kind, err)
 		}
 	}
 }

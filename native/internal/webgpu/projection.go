@@ -67,16 +67,16 @@ func (w *weights) setKeys(keys []uint32, space subspace.Space) {
 	}
 }
 
-// points are a batch's keys and coordinates, as they are uploaded.
-type points struct {
+// packedSpaces are a batch's keys and coordinates, as they are uploaded.
+type packedSpaces struct {
 	keys   []uint32
 	thetas []float32
 }
 
-// pointsOf lays out n chunks. Their θ are left out if the device is to find them from zero.
-func (w *weights) pointsOf(s shape, n int, chunk func(i int) (subspace.Space, []float32)) points {
+// packSpaces lays out n chunks. Their θ are left out if the device is to find them from zero.
+func (w *weights) packSpaces(s shape, n int, chunk func(i int) (subspace.Space, []float32)) packedSpaces {
 	stride := w.keyStride(s.kind)
-	out := points{keys: make([]uint32, n*stride)}
+	out := packedSpaces{keys: make([]uint32, n*stride)}
 	if s.quantised.Grid == 0 {
 		out.thetas = make([]float32, n*s.dim)
 	}
@@ -122,9 +122,9 @@ func newProjection(p *program, s shape, w *weights) *projection {
 
 func (p *projection) backboneDim() int { return p.dim - p.head.Dim() }
 
-func (p *projection) load(points points) {
-	write(p.program, p.keys, points.keys)
-	write(p.program, p.theta, points.thetas)
+func (p *projection) load(spaces packedSpaces) {
+	write(p.program, p.keys, spaces.keys)
+	write(p.program, p.theta, spaces.thetas)
 }
 
 // A tensor is the weights of one layer, or their gradient, for S chunks.

@@ -69,7 +69,7 @@ func (b *Backend) Recite(ctx context.Context, recitals []backend.Recital) ([][]b
 }
 
 func (b *Backend) reciteBatch(ctx context.Context, s shape, recitals []backend.Recital) (texts [][]byte, err error) {
-	points := b.weights.pointsOf(s, len(recitals), func(i int) (subspace.Space, []float32) { return recitals[i].Space, recitals[i].Theta })
+	spaces := b.weights.packSpaces(s, len(recitals), func(i int) (subspace.Space, []float32) { return recitals[i].Space, recitals[i].Theta })
 	tokens, sequences := make([]int32, s.chunks), slices.Repeat([]int32{-1}, s.chunks*s.capacity)
 	var biases []float32
 	if s.biased {
@@ -82,7 +82,7 @@ func (b *Backend) reciteBatch(ctx context.Context, s shape, recitals []backend.R
 		}
 	}
 	err = withProgram(b, s, func(r *reciteProgram) (err error) {
-		r.load(points)
+		r.load(spaces)
 		write(r.program, r.tokens, tokens)
 		write(r.program, r.sequences, sequences)
 		write(r.program, r.biases, biases)

@@ -37,14 +37,14 @@ func (j *job) shape() shape {
 
 // A stepInput is a batch of jobs, as they are uploaded.
 type stepInput struct {
-	points
-	corpus
+	packedSpaces
+	packedTexts
 }
 
 func (b *Backend) inputOf(s shape, jobs []*job) stepInput {
 	return stepInput{
-		b.weights.pointsOf(s, len(jobs), func(i int) (subspace.Space, []float32) { return jobs[i].space, jobs[i].theta }),
-		corpusOf(s, len(jobs), func(i int) []backend.Text { return jobs[i].texts }),
+		b.weights.packSpaces(s, len(jobs), func(i int) (subspace.Space, []float32) { return jobs[i].space, jobs[i].theta }),
+		packTexts(s, len(jobs), func(i int) []backend.Text { return jobs[i].texts }),
 	}
 }
 
@@ -121,8 +121,8 @@ func (st *stepProgram) hingeLoss(t *trainer) {
 }
 
 func (st *stepProgram) load(in stepInput) {
-	st.projection.load(in.points)
-	st.reader.load(st.program, in.corpus)
+	st.projection.load(in.packedSpaces)
+	st.reader.load(st.program, in.packedTexts)
 }
 
 // evaluateBatch sets the evaluations of jobs of one shape.

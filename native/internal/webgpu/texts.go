@@ -25,16 +25,16 @@ const textHeader = 3
 // textWords returns the room for a text.
 func (s shape) textWords() int { return textHeader + s.capacity + 1 }
 
-// A corpus is a batch's texts and searches, as they are uploaded.
-type corpus struct {
+// packedTexts are a batch's texts and searches, as they are uploaded.
+type packedTexts struct {
 	texts    []int32
 	searches []search
 }
 
-// corpusOf lays out n chunks, each with a search at its start. The shape's other chunks
+// packTexts lays out n chunks, each with a search at its start. The shape's other chunks
 // have no text, and have given up.
-func corpusOf(s shape, n int, textsOf func(chunk int) []backend.Text) corpus {
-	c := corpus{make([]int32, s.chunks*s.texts*s.textWords()), slices.Repeat([]search{{status: uint32(backend.GiveUp)}}, s.chunks)}
+func packTexts(s shape, n int, textsOf func(chunk int) []backend.Text) packedTexts {
+	c := packedTexts{make([]int32, s.chunks*s.texts*s.textWords()), slices.Repeat([]search{{status: uint32(backend.GiveUp)}}, s.chunks)}
 	clear(c.searches[:n])
 	kernel.AllThreads().For(n, s.texts*s.capacity, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -63,7 +63,7 @@ func (m *network) readTexts() textReader {
 	return r
 }
 
-func (r textReader) load(p *program, c corpus) {
+func (r textReader) load(p *program, c packedTexts) {
 	write(p, r.texts, c.texts)
 	write(p, r.searches, c.searches)
 }
