@@ -3,13 +3,12 @@
 package kernel
 
 import (
-	"math"
 	"simd/archsimd"
 	"unsafe"
 )
 
-// Each iteration of a loop is slow in Go's wasm, so the short kernels are unrolled
-// over the four vectors of a block. As in the assembly, the callers have checked the bounds.
+// These kernels take too small a share of the time to need assembly. As there, the
+// callers have checked the bounds.
 
 type vector = archsimd.Float32x4
 
@@ -30,138 +29,6 @@ func quadAt(x []float32, i int) *quad {
 
 func vectorAt(x []float32, i int) *vector {
 	return (*vector)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(x)), 4*i))
-}
-
-func total(v vector) float32 { return (v.GetElem(0) + v.GetElem(1)) + (v.GetElem(2) + v.GetElem(3)) }
-
-func axpy128(dst, x []float32, a float32) {
-	scale := splat(a)
-	for i := 0; i < len(x); i += block {
-		d, p := quadAt(dst, i), quadAt(x, i)
-		d.a, d.b, d.c, d.d = p.a.MulAdd(scale, d.a), p.b.MulAdd(scale, d.b), p.c.MulAdd(scale, d.c), p.d.MulAdd(scale, d.d)
-	}
-}
-
-func affine128(dst, x []float32, a, b float32) {
-	scale, shift := splat(a), splat(b)
-	for i := 0; i < len(x); i += block {
-		d, p := quadAt(dst, i), quadAt(x, i)
-		d.a, d.b, d.c, d.d = p.a.MulAdd(scale, shift), p.b.MulAdd(scale, shift), p.c.MulAdd(scale, shift), p.d.MulAdd(scale, shift)
-	}
-}
-
-func mul128(dst, x, y []float32) {
-	for i := 0; i < len(x); i += block {
-		d, p, q := quadAt(dst, i), quadAt(x, i), quadAt(y, i)
-		d.a, d.b, d.c, d.d = p.a.Mul(q.a), p.b.Mul(q.b), p.c.Mul(q.c), p.d.Mul(q.d)
-	}
-}
-
-func mulAdd128(dst, x, y, z []float32) {
-	for i := 0; i < len(x); i += block {
-		d, p, q, r := quadAt(dst, i), quadAt(x, i), quadAt(y, i), quadAt(z, i)
-		d.a, d.b, d.c, d.d = p.a.MulAdd(q.a, r.a), p.b.MulAdd(q.b, r.b), p.c.MulAdd(q.c, r.c), p.d.MulAdd(q.d, r.d)
-	}
-}
-
-func pairMax128(dst, x, y []float32) {
-	for i := 0; i < len(x); i += block {
-		d, p, q := quadAt(dst, i), quadAt(x, i), quadAt(y, i)
-		d.a, d.b, d.c, d.d = p.a.Max(q.a), p.b.Max(q.b), p.c.Max(q.c), p.d.Max(q.d)
-	}
-}
-
-func sum128(x []float32) float32 {
-	sum := splat(0)
-	for i := 0; i < len(x); i += block {
-		p := quadAt(x, i)
-		sum = sum.Add(p.a.Add(p.b).Add(p.c.Add(p.d)))
-	}
-	return total(sum)
-}
-
-func dot128(x, y []float32) float32 {
-	sum := splat(0)
-	for i := 0; i < len(x); i += block {
-		p, q := quadAt(x, i), quadAt(y, i)
-		sum = sum.Add(p.a.MulAdd(q.a, p.b.Mul(q.b)).Add(p.c.MulAdd(q.c, p.d.Mul(q.d))))
-	}
-	return total(sum)
-}
-
-func max128(x []float32) float32 {
-	top := splat(float32(math.Inf(-1)))
-	for i := 0; i < len(x); i += block {
-		p := quadAt(x, i)
-		top = top.Max(p.a.Max(p.b).Max(p.c.Max(p.d)))
-	}
-	return max(top.GetElem(0), top.GetElem(1), top.GetElem(2), top.GetElem(3))
-}
-
-// expSum128 splits an exponent into k·ln 2 + r, sums the series of e^r and multiplies by 2^k.
-func expSum128(x []float32, shift float32) float32 {
-	const ln2High = 0.693359375 // few enough bits that k·ln2High is exact
-	var (
-		by, low, high = splat(shift), splat(-60), splat(60)
-		// Adding round leaves the nearest integer in the low bits.
-		round, log2E, ln2, ln2Low = splat(1<<23 + 1<<22), splat(math.Log2E), splat(ln2High), splat(math.Ln2 - ln2High)
-		one, c2, c3, c4, c5, c6   = splat(1), splat(0.5), splat(1.0 / 6), splat(1.0 / 24), splat(1.0 / 120), splat(1.0 / 720)
-		sum                       = splat(0)
-	)
-	for i := 0; i < len(x); i += lanes {
-		at := vectorAt(x, i)
-		v := at.Sub(by)
-		v = high.IfElse(v.Greater(high), low.IfElse(v.Less(low), v)) // Min and Max are slower
-		shifted := v.MulAdd(log2E, round)
-		k := shifted.Sub(round)
-		r := v.Sub(k.Mul(ln2)).Sub(k.Mul(ln2Low))
-		// The terms go in pairs, which do not wait for each other.
-		square := r.Mul(r)
-		series := c6.MulAdd(square, c5.MulAdd(r, c4)).MulAdd(square, c3.MulAdd(r, c2)).MulAdd(square, r).Add(one)
-		*at = series.Mul(shifted.ToBits().ShiftAllLeft(23).Add(one.ToBits()).BitsToFloat32())
-		sum = sum.Add(*at)
-	}
-	return total(sum)
-}
-
-// gateRun floats go through a SigmoidGate at a time, by way of a buffer on the stack.
-const gateRun = 256
-
-// sigmoid128 sets sigma to σ(linear·x + cubic·x³).
-func sigmoid128(sigma, x []float32, linear, cubic float32) {
-	a, b, one := splat(-linear), splat(-cubic), splat(1)
-	inner := func(v vector) vector { return v.Mul(v).MulAdd(b, a).Mul(v) }
-	for i := 0; i < len(x); i += block {
-		s, p := quadAt(sigma, i), quadAt(x, i)
-		s.a, s.b, s.c, s.d = inner(p.a), inner(p.b), inner(p.c), inner(p.d)
-	}
-	expSum128(sigma[:len(x)], 0)
-	for i := 0; i < len(x); i += block {
-		s := quadAt(sigma, i)
-		s.a, s.b, s.c, s.d = one.Div(one.Add(s.a)), one.Div(one.Add(s.b)), one.Div(one.Add(s.c)), one.Div(one.Add(s.d))
-	}
-}
-
-func gate128(dst, x []float32, linear, cubic float32) {
-	var sigma [gateRun]float32
-	for start := 0; start < len(x); start += gateRun {
-		run := x[start:min(start+gateRun, len(x))]
-		sigmoid128(sigma[:], run, linear, cubic)
-		mul128(dst[start:], run, sigma[:])
-	}
-}
-
-func gateBackward128(grad, x []float32, linear, cubic float32) {
-	var sigma [gateRun]float32
-	a, b, one := splat(linear), splat(3*cubic), splat(1)
-	for start := 0; start < len(x); start += gateRun {
-		run := x[start:min(start+gateRun, len(x))]
-		sigmoid128(sigma[:], run, linear, cubic)
-		for i := 0; i < len(run); i += lanes {
-			g, v, s := vectorAt(grad, start+i), *vectorAt(run, i), *vectorAt(sigma[:], i)
-			*g = g.Mul(s.Mul(one.Sub(s)).MulAdd(v.Mul(v).MulAdd(b, a).Mul(v), s))
-		}
-	}
 }
 
 func applyFactors128(x []float32, entries []int32) {
