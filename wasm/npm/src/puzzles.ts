@@ -95,8 +95,8 @@ function withLanguage(input: Input, language: Language | undefined) {
 }
 
 /**
- * Finds out what cipher a text of up to 4 MiB is in, and solves it. The result is that of `lmcipher solve --json`.
- * A text that cannot be solved is no error: see the result's `verdict`.
+ * Finds out what cipher a text of up to 4 MiB is in and solves it, or repairs a PDF's garbled text.
+ * The result is that of `lmcipher solve --json`. A text that cannot be solved is no error: see the result's `verdict`.
  */
 export async function solve(text: Input, options?: SolveOptions): Promise<Result> {
   const { language: wanted, hints = [], cribs = [], timeoutMs = 0, signal, onProgress, threads, ...rest } = checkOptions(options, solveRules);

@@ -113,6 +113,14 @@ test("puzzles and answers are the command line's", async () => {
   assert.notDeepEqual((await puzzle(note)).key, (await puzzle(note)).key);
 });
 
+test("garbled text is repaired, as bytes or as a string, and its key serves again", async () => {
+  const garble = (text) => Buffer.from(text).map((code) => code - 29); // as some PDFs number their glyphs
+  const repaired = await solve(garble(note));
+  assert.deepEqual([repaired.plaintext, repaired.cipher], [note, "charcode"]);
+  assert.deepEqual(repaired, cliJSON(["solve"], garble(note)));
+  assert.equal((await solve(textOf(garble("the open gate")), { fontKey: repaired.fontKey })).plaintext, "the open gate");
+});
+
 test("a search reports its progress, and gives its best when time is up", async () => {
   const stages = new Set();
   const result = await solve("qwe rty uio pas dfg hjk lzx cvb", { exact: true, order: 5, timeoutMs: 1, onProgress: ({ stage }) => stages.add(stage) });
