@@ -41,6 +41,27 @@ test("the page asks before leaving from when a new key has encrypted until it is
     assert.equal(await asksBeforeLeaving(page), false);
   }));
 
+test("a pasted key may be only on the clipboard, so it counts as unsaved unless a file has held it", () =>
+  site.visit("encrypt.html", async (page) => {
+    await loadKey(page, otherKey);
+    await page.fill("#key", otherKey);
+    await encryptFile(page, "first", "one");
+    assert.equal(await asksBeforeLeaving(page), false);
+
+    await page.fill("#key", cli(["keygen"]).toString());
+    assert.equal(await asksBeforeLeaving(page), false);
+    await encryptFile(page, "second", "two");
+    assert.deepEqual([await asksBeforeLeaving(page), await page.isVisible("#key-reminder")], [true, true]);
+    const ciphertext = (await downloadFrom(page, "#sealed-save")).data;
+    await page.fill("#key", "");
+    const saved = (await downloadFrom(page, "#key-save-replaced")).data.toString();
+    assert.equal(decryptWith(saved, ciphertext), "two");
+
+    await page.fill("#key", saved);
+    await encryptFile(page, "third", "three");
+    assert.equal(await asksBeforeLeaving(page), false);
+  }));
+
 test("a key that has encrypted is not replaced unasked, and can still be saved afterwards", () =>
   site.visit("encrypt.html", async (page) => {
     await encryptFile(page, "first", "one");

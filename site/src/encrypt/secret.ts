@@ -1,6 +1,6 @@
 // The key or passphrase. It lives in the page's memory and nowhere else.
 import { type CallOptions, CoreError, isDownloadFailure } from "../core/core";
-import { byId, choose, chosen, onClick } from "../ui/dom";
+import { byId, choose, chosen, onClick, onReturn } from "../ui/dom";
 import { copyOnClick, readFile, saveFile, takeFiles } from "../ui/files";
 import { Task } from "../ui/task";
 import { newKey, readKey, type Secret } from "./calls";
@@ -19,13 +19,20 @@ interface KeyFile {
   keys: string;
 }
 
-/** The keys that were made on this page and have not been saved. Only saving takes one off this list. */
+/**
+ * The keys that were made on this page, or pasted and used to encrypt, and have not been saved. A pasted key may be
+ * only on the clipboard, where the ciphertext will replace it. Only saving takes one off this list.
+ */
 let unsaved: (KeyFile & { hasEncrypted: boolean })[] = [];
+/** The text of the key files that were loaded or saved. */
+const files: string[] = [];
 /** The file that last filled the key's box. */
 let lastFile: KeyFile | undefined;
 const listeners: (() => void)[] = [];
 
-const unsavedIn = (text: string) => unsaved.filter(({ keys }) => text.toUpperCase().includes(keys));
+const keysOf = (file: string) => file.replace(/^\s*#.*\n?/gm, "").trim().toUpperCase();
+const holds = (text: string, keys: string) => text.toUpperCase().includes(keys);
+const unsavedIn = (text: string) => unsaved.filter(({ keys }) => holds(text, keys));
 /** The unsaved keys that a ciphertext depends on. */
 const atRisk = () => unsaved.filter(({ hasEncrypted }) => hasEncrypted);
 const replacedAtRisk = () => atRisk().filter((key) => !unsavedIn(keyBox.value).includes(key));
@@ -73,7 +80,10 @@ export async function secretToEncrypt(options: CallOptions<never>): Promise<Secr
 
 /** Records that a ciphertext now depends on this secret. */
 export function noteEncrypted({ key = "" }: Secret) {
-  for (const made of unsavedIn(key)) made.hasEncrypted = true;
+  const keys = keysOf(key);
+  const isPasted = keys && unsavedIn(key).length === 0 && !files.some((file) => holds(file, keys));
+  if (isPasted) unsaved.push({ file: `${key.trim()}\n`, keys, hasEncrypted: true });
+  for (const used of unsavedIn(key)) used.hasEncrypted = true;
   draw();
 }
 
@@ -93,7 +103,7 @@ function secretChanged() {
 }
 
 function useKeyFile(file: string): KeyFile {
-  lastFile = { file, keys: file.replace(/^#.*\n/gm, "").trim() };
+  lastFile = { file, keys: keysOf(file) };
   keyBox.value = lastFile.keys;
   choose("secret", "key");
   secretChanged();
@@ -119,6 +129,7 @@ function load(source: File) {
       throw error instanceof CoreError ? new Error(`the key file ${source.name}: ${error.message}`) : error;
     });
     if (!mayReplace()) return;
+    files.push(file);
     const { length } = useKeyFile(file).keys.split("\n");
     task.say(`Using the ${length === 1 ? "key" : `${length} keys`} in ${source.name}.`);
   });
@@ -127,6 +138,7 @@ function load(source: File) {
 /** Saving needs neither the core nor the server, so nothing can delay it or make it fail. */
 function save(name: string, file: string) {
   saveFile(name, file);
+  files.push(file);
   const saved = unsavedIn(file);
   unsaved = unsaved.filter((key) => !saved.includes(key));
   draw();
@@ -191,6 +203,7 @@ keyBox.addEventListener("cut", copyUnmasked);
 onToggle("key-show", (shown) => keyBox.classList.toggle("masked", !shown));
 onToggle("passphrase-show", (shown) => (passphraseBox.type = repeatBox.type = shown ? "text" : "password"));
 copyOnClick(byId("key-copy", HTMLButtonElement), () => keyBox.value.trim());
+onReturn(secretChanged);
 onClick("key-new", makeKey);
 onClick("key-save", saveBox);
 onClick("key-save-now", saveBox);
