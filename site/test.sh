@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Checks the site's source, builds it, and drives it in browsers, side by side.
 #   site/test.sh [chromium] [firefox] [webkit]
-# The default is all three. docs/site.md lists the programs that each needs.
+# The default is all three. They need on the PATH: chromium and chromedriver; firefox-esr and
+# geckodriver; WebKitWebDriver and Xvfb. Afterwards, one file can be run again in this folder:
+#   BROWSER_ENGINE=firefox node test/solve.test.js
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -9,6 +11,7 @@ cd "$(dirname "$0")"
 ../wasm/worker/build.sh
 (cd .. && go build -trimpath -tags site -o bin/lmcipher ./native/cmd/lmcipher)
 node_modules/.bin/tsc
+node_modules/.bin/tsc -p src/offline
 node_modules/.bin/eslint .
 
 [ $# -gt 0 ] || set -- chromium firefox webkit

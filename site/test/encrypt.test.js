@@ -47,7 +47,7 @@ test("a typed message is animated from noise to itself, and opens in the command
     }
     assert.equal(await page.url(), `${site.base}encrypt.html`);
     assert.deepEqual(
-      site.requests.filter((url) => !/\/(encrypt\.html|icon\.svg|assets\/[\w.-]+)$/.test(url) || url.includes("ngram")),
+      site.requests.filter((url) => !/\/(encrypt\.html|icon\.svg|sw\.js|assets\/[\w.-]+)$/.test(url) || url.includes("ngram")),
       [],
     );
   }));

@@ -168,8 +168,9 @@ test("the toy's point is Pθ, descent finds the message, and Eve sees only a clo
     await slider("θ₁").press("ArrowRight");
     assert.deepEqual(await checkedTheta(), [0.81, -0.6]);
 
-    await demo.locator(".pad").drag(1 / 4, 1 / 4);
-    assert.deepEqual(await checkedTheta(), [-1, 1]);
+    const [across, down] = await demo.locator(".pad").drag(1 / 4, 1 / 4);
+    const [first, second] = await checkedTheta();
+    assert.ok(Math.hypot(first - (4 * across - 2), second - (2 - 4 * down)) < 0.01, `θ is ${first}, ${second}, and not near −1, 1`);
 
     const plane = () => demo.locator(".plane").getAttribute("points");
     for (const turn of [() => slider("Turn").press("PageUp"), () => demo.locator(".room svg").drag(3 / 4, 1 / 2)]) {

@@ -7,7 +7,7 @@ import { board, cat, done, encipher, link, load, press, typeAnswer } from "./sol
 test("solving by hand, with the keyboard, undo and hints", () =>
   site.visit(link("Gur pbssrr vf va gur oyhr gva."), async (page) => {
     await done(page);
-    assert.equal(await page.locator("#symbol-bars button").first().getAttribute("aria-label"), "R occurs 5 times");
+    assert.equal(await page.locator("#symbol-bars button").first().getAttribute("aria-label"), "5 R: blank");
     await page.focus("#check");
     await page.keyboard.press("Tab");
     await page.keyboard.type("tha");

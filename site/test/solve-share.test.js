@@ -1,6 +1,7 @@
 // Setting puzzles on the Solve page, and handing them out as links and worksheets.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { PDFDocument } from "@cantoo/pdf-lib";
 import { asNotepad, browserName, dropFile, settled, site } from "./harness.js";
 import { board, cat, done, encipher, link, load, press, short, solveNatively, typeAnswer } from "./solve-page.js";
 
@@ -75,8 +76,7 @@ test("a worksheet has its answers on a page of their own", (t) =>
     assert.equal((await first.locator(".letter").allTextContents()).join(""), ".");
     assert.match(await page.innerText("#worksheet .answers"), /Mind the gap\.[^]*K2, keyword LANTERN/i);
     await t.test("in print", { skip: browserName === "webkit" && "WebKitGTK's driver cannot print" }, async () => {
-      const pdf = Buffer.from(await page.driver.printPage(), "base64");
-      assert.equal(pdf.toString("latin1").match(/\/Type ?\/Page\b/g).length, 2);
+      assert.equal((await PDFDocument.load(await page.driver.printPage())).getPageCount(), 2);
     });
 
     await page.keyboard.press("Escape");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
-import { bundle, isOnScreen, phone, root, settled, site } from "./harness.js";
+import { addScript, bundle, isOnScreen, phone, root, settled, site } from "./harness.js";
 
 const fixture = `
   import { h } from "./dom";
@@ -19,14 +19,11 @@ const fixture = `
       ends[name] = resolve;
     });
   Object.assign(window, { h, task: new Task(host), log, ends, work });`;
-const script = bundle({ stdin: { contents: fixture, resolveDir: path.join(root, "site/src/ui") }, format: "esm" });
+const script = bundle({ stdin: { contents: fixture, resolveDir: path.join(root, "site/src/ui") } });
 
 function visit(use) {
-  site.intercept = (name, response) =>
-    name === "fixture.js" && response.writeHead(200, { "Content-Type": "text/javascript" }).end(script);
   const start = async (page) => {
-    await page.evaluate(() => document.head.append(Object.assign(document.createElement("script"), { type: "module", src: "fixture.js" })));
-    await page.waitForFunction(() => window.ends);
+    await addScript(page, script);
     await use(page);
   };
   return site.visit("index.html", start, { viewport: phone });

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { build, type Metafile, type Plugin } from "esbuild";
+import { buildServiceWorker, serviceWorkerFile } from "./offline";
 import { pages, render } from "./pages";
 
 const { values, positionals } = parseArgs({
@@ -11,10 +12,11 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const out = positionals[0] ? path.resolve(values.from, positionals[0]) : path.resolve("dist");
+const target = ["chrome114", "firefox121", "safari16.4"];
 
 /** Empties the output folder, but never one that holds anything but an earlier build. */
 function clear() {
-  const ours = new Set(["assets", "licenses.txt", "icon.svg", ...pages.map((page) => page.file)]);
+  const ours = new Set(["assets", "licenses.txt", "icon.svg", serviceWorkerFile, ...pages.map((page) => page.file)]);
   const found = fs.existsSync(out) ? fs.readdirSync(out).filter((name) => !name.startsWith(".")) : [];
   if (found.length > 0 && !(found.includes("icon.svg") && found.every((name) => ours.has(name)))) {
     throw new Error(`${out} holds files that are not the site's; name an empty folder`);
@@ -64,7 +66,7 @@ async function main() {
     minify: true,
     metafile: true,
     format: "esm",
-    target: ["chrome114", "firefox121", "safari16.4"],
+    target,
     entryPoints: Object.fromEntries(pages.map((page) => [page.name, `src/${page.name}/main.ts`])),
     outdir: path.join(out, "assets"),
     entryNames: "[name]-[hash]",
@@ -77,6 +79,7 @@ async function main() {
     fs.writeFileSync(path.join(out, page.file), render(page, `assets/${script}`, `assets/${style}`));
   }
   fs.writeFileSync(path.join(out, "licenses.txt"), notices(bundled(metafile)));
+  await buildServiceWorker(out, target);
   console.log(`built ${out}`);
 }
 

@@ -17,7 +17,7 @@ const Absent = "this lmcipher was built without the site; ./build.sh site builds
 
 // contentSecurityPolicy keeps the pages from loading or sending anything elsewhere, and from being framed.
 const contentSecurityPolicy = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; " +
-	"img-src 'self' data: blob:; worker-src blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+	"img-src 'self' data: blob:; worker-src 'self' blob:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // contentTypes overrides the system's MIME table, which may be wrong: with
 // sniffing off, a script under another type does not run.

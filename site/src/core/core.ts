@@ -15,9 +15,7 @@ export interface CallOptions<Progress> extends bridge.CallOptions<Progress> {
 bridge.onLoading((name, fraction) => showLoading(name === "core" ? "the core" : `the ${languageName(name)} model`, fraction));
 
 /** Starts to fetch the core, to spare the first call the wait. A failure is left for that call to report. */
-export function preload() {
-  bridge.loadProgram().catch(() => undefined);
-}
+export const preload = () => bridge.loadProgram().catch(() => undefined);
 
 const waitListeners = new WeakMap<AbortSignal, (waiting: boolean) => void>();
 

@@ -1,6 +1,7 @@
 import "../style/site.css";
 import "./encrypt.css";
 import { preload } from "../core/core";
+import { startPage } from "../ui/page";
 import { hasKeyToLose, submitOnEnter } from "./secret";
 import { hasCiphertext, isDecrypting, startDecrypting } from "./decrypt";
 import { isEncrypting, startEncrypting } from "./encrypt";
@@ -9,4 +10,4 @@ submitOnEnter({ hasCiphertext, decrypt: startDecrypting, encrypt: startEncryptin
 addEventListener("beforeunload", (event) => {
   if (hasKeyToLose() || isEncrypting() || isDecrypting()) event.preventDefault();
 });
-preload();
+startPage(preload());

@@ -1,7 +1,8 @@
-// The home page draws its heading as a cryptogram that solves itself. It does not load the Go core.
+// The home page draws its heading as a cryptogram that solves itself. It does not run the Go core.
 import "../style/site.css";
 import "./home.css";
 import { byId, fill, h } from "../ui/dom";
+import { startPage } from "../ui/page";
 
 const cipherAlphabet = "QJXVMBKZUFYGPDLWSNRCOHETIA";
 
@@ -24,3 +25,4 @@ function cell(character: string) {
 
 const words = text.split(" ").map((word) => h("span", { class: "word" }, Array.from(word, cell)));
 fill(heading, h("span", { class: "unseen" }, text), h("span", { class: "words", "aria-hidden": "true" }, words));
+startPage();

@@ -2,7 +2,9 @@ import "../style/site.css";
 import "./page.css";
 import "./figure.css";
 import "./demos.css";
+import { preload } from "../core/core";
 import { byId } from "../ui/dom";
+import { startPage } from "../ui/page";
 import { caesarDemo } from "./caesar";
 import { coinDemo } from "./coin";
 import { compactDemo } from "./compact";
@@ -36,5 +38,6 @@ const demos = {
   equivocation: equivocationDemo,
 };
 
+startPage(preload());
 for (const [id, start] of Object.entries(demos)) start(byId(id, HTMLElement));
 followReading(byId("contents", HTMLElement));

@@ -56,19 +56,24 @@ export function showFrequencies({ layout, language, selected, letterOf, select }
   offerLanguage(language);
   const symbols = layout?.symbols.slice(0, maxBars) ?? [];
   const tallest = symbols[0]?.count ?? 1;
-  const draw = ({ name, text, count }: Layout["symbols"][number], i: number) =>
-    h(
+  const draw = ({ name, text, count }: Layout["symbols"][number], i: number) => {
+    const [times, symbol, letter] = [count < 1000 ? count : `${Math.round(count / 1000)}k`, symbolLabel(name, text), letterOf(name)];
+    return h(
       "button",
       {
         type: "button",
         class: `bar is-cipher ${name === selected ? "selected" : ""}`,
         tabindex: i === 0 ? 0 : -1,
-        "aria-label": `${name} occurs ${count === 1 ? "once" : `${count} times`}`,
+        // It has the words on the button in their order, so that voice control finds it by them.
+        "aria-label": `${times} ${symbol}: ${letter ?? "blank"}`,
         onclick: () => select(name),
       },
-      bar(count < 1000 ? count : `${Math.round(count / 1000)}k`, count / tallest),
-      h("b", { class: widthClass(text) }, symbolLabel(name, text)),
-      h("span", { class: "is-plain" }, letterOf(name) ?? "·"),
+      bar(times, count / tallest),
+      " ",
+      h("b", { class: widthClass(text) }, symbol),
+      " ",
+      h("span", { class: "is-plain" }, letter ?? "·"),
     );
+  };
   fill(byId("symbol-bars", HTMLElement), symbols.map(draw));
 }

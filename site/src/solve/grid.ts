@@ -7,6 +7,7 @@ export const widthClass = (symbol: string) => (symbol.length > 2 ? "long" : "");
 
 export const symbolOverLetter = (symbol: string, letter: Child) => [
   h("span", { class: `symbol ${widthClass(symbol)}` }, symbol),
+  " ", // so that the two are not read as one word
   h("span", { class: "letter" }, letter),
 ];
 

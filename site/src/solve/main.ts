@@ -8,6 +8,7 @@ import { Core, preload } from "../core/core";
 import { reveal } from "../ui/banner";
 import { byId, h, onClick, onReturn } from "../ui/dom";
 import { readFile, takeFiles } from "../ui/files";
+import { startPage } from "../ui/page";
 import { Task } from "../ui/task";
 import { check, hint } from "./by-hand";
 import { readText } from "./calls";
@@ -146,5 +147,5 @@ addEventListener("popstate", () => {
 });
 onReturn(openLocation);
 
-preload();
+startPage(preload());
 if (!openLocation()) open({ text: examples[0].text, options: {} });

@@ -16,9 +16,9 @@ const types = {
 };
 
 /** Bundles a script for the browser. */
-export const bundle = (options) => buildSync({ bundle: true, write: false, ...options }).outputFiles[0].text;
+export const bundle = (options) => buildSync({ bundle: true, format: "esm", write: false, ...options }).outputFiles[0].text;
 
-const probe = bundle({ entryPoints: [path.join(import.meta.dirname, "probe.js")] });
+const probe = bundle({ entryPoints: [path.join(import.meta.dirname, "probe.js")], format: "iife" });
 
 /** Puts the probe into a page, to run before the page's own scripts. */
 function withProbe(html, workerPrelude = "") {
@@ -32,6 +32,7 @@ function withProbe(html, workerPrelude = "") {
  * upstream:      the address of a server to pass requests on to instead, from the root
  * down:          whether to hang up, as if the network were gone
  * intercept:     a function of (file, response) that is awaited first, and may answer for the host
+ * serviceWorker: whether to serve the real one. An empty one leaves every request to reach the host
  * workerPrelude: code that each worker runs before its own
  * Its errors are the requests that it refused.
  */
@@ -41,8 +42,9 @@ export async function startHost(settings) {
 
   async function fromUpstream(request) {
     const body = request.method === "POST" ? request : undefined;
-    const answer = await fetch(new URL(request.url, settings.upstream), { method: request.method, body, duplex: "half" });
-    const headers = Object.fromEntries([...answer.headers].filter(([name]) => name !== "content-length"));
+    const { authorization = "" } = request.headers;
+    const answer = await fetch(new URL(request.url, settings.upstream), { method: request.method, headers: { authorization }, body, duplex: "half" });
+    const headers = Object.fromEntries([...answer.headers].filter(([name]) => !/^content-(length|encoding)$/.test(name)));
     return { status: answer.status, headers, body: Buffer.from(await answer.arrayBuffer()) };
   }
 
@@ -55,10 +57,13 @@ export async function startHost(settings) {
   let answer = async (request, response) => {
     const { pathname } = new URL(request.url, "http://host");
     if (pathname === "/probe.js") return response.writeHead(200, { "content-type": types[".js"] }).end(probe);
+    if (pathname === "/blank.html") return response.writeHead(200, { "content-type": types[".html"] }).end(withProbe("<head></head>"));
+    if (pathname === "/favicon.ico") return response.writeHead(204).end(); // browsers ask for it by themselves
     if (settings.down) return response.destroy();
     const file = pathname.startsWith(root) && (pathname.slice(root.length) || "index.html");
     settings.requests.push(request.url);
     response.on("finish", () => response.statusCode >= 400 && errors.push(`${request.url}: status ${response.statusCode}`));
+    if (file === "sw.js" && !settings.serviceWorker) return response.writeHead(200, { "content-type": types[".js"] }).end();
     if (file) await settings.intercept?.(file, response);
     if (response.writableEnded) return;
     const { status, headers, body } = settings.upstream ? await fromUpstream(request) : fromFolder(file);

@@ -116,12 +116,13 @@ class Locator {
     await this.page.driver.actions().insert(finger, ...moves).perform();
   }
 
-  /** Drags from the element's middle to a point, given as fractions of its width and height. */
+  /** Drags from the element's middle to a point, given as fractions of its width and height. It returns those of the pixel that it reached. */
   async drag(across, down) {
     const origin = await this.element();
     const { x, y, width, height } = await this.boundingBox();
     const end = { x: Math.round(x + across * width), y: Math.round(y + down * height), duration: 0 };
     await this.page.driver.actions().move({ origin, duration: 0 }).press().move(end).release().perform();
+    return [(end.x - x) / width, (end.y - y) / height];
   }
 }
 

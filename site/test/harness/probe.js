@@ -96,12 +96,12 @@ const states = {
   clickable: (element) => states.enabled(element) && reach(element),
 };
 
-// A test may put a false clock in place of these.
-const [setRealTimeout, RealDate] = [setTimeout.bind(window), Date];
+// A test may put a false clock in its place.
+const setRealTimeout = setTimeout.bind(window);
 
 async function until(condition, what, timeoutMs) {
-  for (const end = RealDate.now() + timeoutMs; !(await condition()); await new Promise((wake) => setRealTimeout(wake, 25))) {
-    if (RealDate.now() > end) throw new Error(`timed out waiting for ${what}`);
+  for (const end = Date.now() + timeoutMs; !(await condition()); await new Promise((wake) => setRealTimeout(wake, 25))) {
+    if (Date.now() > end) throw new Error(`timed out waiting for ${what}`);
   }
 }
 
@@ -120,6 +120,16 @@ async function withElement(path, state, timeoutMs, use) {
 let isLeaving = false;
 addEventListener("beforeunload", (event) => isLeaving && event.stopImmediatePropagation());
 
+/** Returns all that the origin has in its caches. */
+async function cached() {
+  const entries = [];
+  for (const name of await caches.keys()) {
+    const cache = await caches.open(name);
+    for (const request of await cache.keys()) entries.push({ url: request.url, response: await cache.match(request) });
+  }
+  return entries;
+}
+
 /** Ends the page's work, and keeps it from asking before it is left. */
 function letGo() {
   for (const worker of workers) worker.terminate();
@@ -130,4 +140,4 @@ function letGo() {
 faults.push(...JSON.parse(window.name || "[]"));
 addEventListener("pagehide", () => (window.name = JSON.stringify(faults)));
 
-window.probe = { faults, workers, letGo, catchDownload, findAll, isVisible, until, withElement, getRole, computeAccessibleName, isInaccessible };
+window.probe = { faults, workers, cached, letGo, catchDownload, findAll, isVisible, until, withElement, getRole, computeAccessibleName, isInaccessible };

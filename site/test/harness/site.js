@@ -21,30 +21,32 @@ function browserWith(system) {
 }
 
 /** Runs in the page, and names all that it has stored. */
-const stored = async () => [
+const stored = async (butForCaches) => [
   ...[document.cookie].filter(Boolean),
   ...Object.keys(localStorage),
   ...Object.keys(sessionStorage),
   ...(await indexedDB.databases()).map(({ name }) => name),
-  ...(await caches.keys()),
+  ...(butForCaches ? [] : await caches.keys()),
+  ...(navigator.storage?.getDirectory ? await Array.fromAsync((await navigator.storage.getDirectory()).keys()) : []),
 ];
 
 /** Before or during a visit, a test may set intercept, down or workerPrelude on this: see startHost. */
 export const site = {
   /**
    * Opens a page and gives it to use. It then fails if the page logged an error, asked for anything outside the site,
-   * or stored anything. With expectErrors, the host may refuse requests.
+   * or stored anything. With expectErrors, the host may refuse requests. With serviceWorker, the test must check the caches.
    */
-  async visit(file, use, { viewport = desktop, dark = false, motion = false, expectErrors = false, folder = dist, upstream } = {}) {
+  async visit(file, use, options = {}) {
+    const { viewport = desktop, dark = false, motion = false, expectErrors, folder = dist, upstream, serviceWorker } = options;
     const page = new Page(await browserWith({ dark, motion }));
-    const host = await startHost(Object.assign(site, { folder, upstream, requests: [] }));
+    const host = await startHost(Object.assign(site, { folder, upstream, serviceWorker, requests: [] }));
     site.base = host.base;
     try {
       await page.setViewportSize(viewport);
       await page.goto(site.base + file);
       await use(page);
       assert.deepEqual([...(await page.evaluate(() => probe.faults)), ...(expectErrors ? [] : host.errors)], []);
-      assert.deepEqual(await page.evaluate(stored), []);
+      assert.deepEqual(await page.evaluate(stored, serviceWorker), []);
     } finally {
       site.intercept = site.workerPrelude = site.down = undefined;
       await page.leave();

@@ -5,6 +5,7 @@ import { until } from "selenium-webdriver";
 import { browserName, timeoutMs } from "./browsers.js";
 import { scratchFile } from "./command.js";
 import { bundle } from "./host.js";
+import { site } from "./site.js";
 
 /** Waits for a Task to end, and returns its state: done, failed or cancelled. */
 export const settled = (page, selector) =>
@@ -26,11 +27,22 @@ export async function endsAWorker(page, action) {
   await page.waitForFunction((before) => probe.workers.filter((worker) => worker.ended).length > before, ended);
 }
 
+/** Runs a script as one of the page's own. */
+export async function addScript(page, source) {
+  const { intercept } = site;
+  site.intercept = (file, response) =>
+    file === "added.js" ? response.writeHead(200, { "content-type": "text/javascript", "cache-control": "no-store" }).end(source) : intercept?.(file, response);
+  await page.evaluate(
+    () => new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { type: "module", src: "added.js", onload }))),
+  );
+  site.intercept = intercept;
+}
+
 /** Stops the page's time, and returns a function that lets so many milliseconds pass. */
 export async function stopClock(page) {
-  const contents = `window.clock = require("@sinonjs/fake-timers").install({ toFake: ["setTimeout", "clearTimeout", "setInterval",
-    "clearInterval", "requestAnimationFrame", "cancelAnimationFrame", "performance", "Date"] })`;
-  await page.driver.executeScript(bundle({ stdin: { contents, resolveDir: import.meta.dirname }, external: ["timers", "timers/promises", "util"] }));
+  const toFake = ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "requestAnimationFrame", "cancelAnimationFrame", "performance"];
+  const contents = `window.clock = require("@sinonjs/fake-timers").install(${JSON.stringify({ toFake })})`;
+  await addScript(page, bundle({ stdin: { contents, resolveDir: import.meta.dirname }, external: ["timers", "timers/promises", "util"] }));
   return (ms) => page.evaluate((ms) => clock.tickAsync(ms), ms);
 }
 

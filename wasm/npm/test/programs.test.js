@@ -45,7 +45,7 @@ test("a missing model is an error that names it, and only for a call that needs 
     console.log(await spanish());
     fs.renameSync(process.argv[2] + ".away", process.argv[2]);
     console.log(await spanish());`;
-  assert.match(node([write("missing.js", script), model]), /^(solved|uncertain)\ndownload could not load es-\w+\.ngram\.gz .*\nes$/);
+  assert.match(node([write("missing.js", script), model]), /^(solved|uncertain)\ndownload could not load the Spanish model .*\nes$/);
 });
 
 for (const [module, resolution] of [["nodenext", "nodenext"], ["esnext", "bundler"]]) {

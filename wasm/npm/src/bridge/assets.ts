@@ -23,8 +23,10 @@ async function load(asset: Asset, name?: string): Promise<Bytes> {
     if (bytes.length !== asset.bytes) throw new Error(`it has ${bytes.length} bytes, not ${asset.bytes}`);
     return bytes;
   } catch (cause) {
-    const file = asset.url.pathname.replace(/.*\//, "");
-    throw new LmcipherError("download", `could not load ${file} (${messageOf(cause)}); ${platform.readAdvice}`, { cause });
+    const isLanguage = name !== undefined && name !== "core";
+    const language = isLanguage && new Intl.DisplayNames("en", { type: "language" }).of(name);
+    const what = language ? `the ${language} model` : asset.url.pathname.replace(/.*\//, "");
+    throw new LmcipherError("download", `could not load ${what} (${messageOf(cause)}); ${platform.readAdvice}`, { cause });
   } finally {
     report(1);
   }
