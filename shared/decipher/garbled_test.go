@@ -88,12 +88,12 @@ func TestOffsetGivesEveryCharacter(t *testing.T) {
 	const plain = "Quick! Close the door (it's 4:37 & very late), or Zoe will owe us $1,250 = 96% of her pay.\nAsk for \"Jo\" at #8."
 	justified := func(code int) string { return strings.Replace(raw(code), "\x03", "\x03 ", 1) }
 	for name, garbled := range map[string]string{
-		"glyph numbers":     withOffset(plain, -29, raw),
-		"pdfminer":          withOffset(plain, -29, spelt),
-		"NUL for the space": withOffset(plain, -32, spelt),
-		"private use":       withOffset(plain, 0xF000, raw),
-		"printable":         withOffset(plain, 160, raw),
-		"CRLF":              strings.ReplaceAll(withOffset(plain, -31, spelt), "\n", "\r\n") + "\r\n\f",
+		"glyph numbers":   withOffset(plain, -29, raw),
+		"pdfminer":        withOffset(plain, -29, spelt),
+		"codes from zero": withOffset(plain, -32, spelt),
+		"private use":     withOffset(plain, 0xF000, raw),
+		"printable":       withOffset(plain, 160, raw),
+		"CRLF":            strings.ReplaceAll(withOffset(plain, -31, spelt), "\n", "\r\n") + "\r\n\f",
 	} {
 		if r := solve(t, garbled, decipher.Options{}); r.Plaintext != plain || r.Verdict != decipher.Solved || r.Cipher != "charcode" || len(r.Unsure) > 0 {
 			t.Errorf("%s: %s, unsure of %q: %q", name, r.Verdict, r.Unsure, r.Plaintext)
@@ -101,6 +101,7 @@ func TestOffsetGivesEveryCharacter(t *testing.T) {
 	}
 	for name, garbled := range map[string]string{
 		"real spaces too": withOffset(firstPage, -29, justified),
+		"lone CRs":        strings.ReplaceAll(withOffset(firstPage, -29, raw), "\n", "\r"),
 		"NULs":            withOffset(firstPage, -32, raw),
 		"direction marks": strings.ReplaceAll(withOffset(firstPage, -29, raw), "K", "\u202bK\u202c"),
 	} {

@@ -11,6 +11,7 @@ import argparse
 import gzip
 import io
 import random
+import re
 import subprocess
 import textwrap
 from collections.abc import Callable, Iterator
@@ -139,7 +140,7 @@ class Maker:
 
     def lines(self, length: int, language: str = "en") -> list[str]:
         text = self.prose[language]
-        start = text.index(". ", self.random.randrange(len(text) - 2 * length - 1000)) + 2
+        start = self.random.choice([stop.end() for stop in re.finditer(r"\. ", text[: -2 * length])])
         paragraphs = text[start : text.index(" ", start + length)].splitlines()
         return [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, 90)]
 
@@ -208,8 +209,8 @@ class Maker:
             yield "offset100.none.none", "".join(c if c == "\n" else code(ord(c) + offset) for c in plain), plain
         for _ in range(4):
             plain = garbled = "\n".join(self.lines(3000))
-            for code, ligature in (14, "ffi"), (11, "ff"), (12, "fi"), (13, "fl"):
-                garbled = garbled.replace(ligature, f"(cid:{code})")
+            for number, ligature in (14, "ffi"), (11, "ff"), (12, "fi"), (13, "fl"):
+                garbled = garbled.replace(ligature, f"(cid:{number})")
             yield "tex.none.none", garbled, plain
             plain = "\n".join(self.lines(1500))
             lost = self.random.sample("bfgkpvwy,.T", 3)

@@ -64,7 +64,9 @@ def main() -> None:
     for file in sorted(args.folder.glob("*.txt")):
         if re.search(args.only, file.name):
             kind, writer, extractor, *_ = file.name.split(".")
-            totals[kind if args.by == "kind" else f"{writer} {extractor}"] += measure(args.lmcipher, file, args.mistakes)
+            totals[kind if args.by == "kind" else f"{writer} {extractor}"] += measure(
+                args.lmcipher, file, args.mistakes
+            )
     print(f"{'':20} texts characters letters all-ASCII solved unmarked CPU-ms")
     for name, t in sorted(totals.items()):
         print(

@@ -63,6 +63,8 @@ type decoder struct {
 	paths, next []path
 	best        ngram.Cost // of next
 	choices     []choice
+	// costs has that of the best path to each symbol.
+	costs []ngram.Cost
 }
 
 // commonGlyphs are those that a text of some length can be expected to have.
@@ -70,7 +72,7 @@ var commonGlyphs = glyphsOf(ngram.Latin + ",.")
 
 // newDecoder returns a decoder for a font whose symbols occur as often as counts says.
 func (f *font) newDecoder(counts []int) decoder {
-	d := decoder{font: f, beam: 16, slack: 14 * ngram.Bit}
+	d := decoder{font: f, beam: 8, slack: 11 * ngram.Bit}
 	if !f.clear {
 		d.replaced = append(f.unused(counts, 1, commonGlyphs), typography.Of("fi"), typography.Of("ff"), typography.Of("fl"))
 	}
@@ -93,13 +95,16 @@ func (d *decoder) codeGlyph(s id) glyph {
 	return d.key[s]
 }
 
-// search returns the best path through text. It gives up once that costs limit.
-func (d *decoder) search(text []id, limit ngram.Cost) path {
-	d.text, d.paths, d.choices = text, append(d.paths[:0], path{state: d.model.Start(), phrase: typography.NoPhrase, last: -1}), d.choices[:0]
+// search returns the best path through text. It gives up, with a cost of math.MaxInt32, once that
+// is hopelessly over the pace, which if not nil is the costs of an earlier search of the text.
+func (d *decoder) search(text []id, pace []ngram.Cost) path {
+	d.text, d.choices, d.costs = text, d.choices[:0], d.costs[:0]
+	d.paths = append(d.paths[:0], path{state: d.model.Start(), phrase: typography.NoPhrase, last: -1})
 	for at := range text {
-		if d.advance(at); d.best >= limit {
-			break
+		if d.advance(at); pace != nil && d.best > pace[at]+hopeless {
+			return path{cost: math.MaxInt32}
 		}
+		d.costs = append(d.costs, d.best)
 	}
 	return slices.MinFunc(d.paths, byCost)
 }
@@ -107,7 +112,7 @@ func (d *decoder) search(text []id, limit ngram.Cost) path {
 func (d decoder) decode(text []id) []cell {
 	var chosen []choice
 	if slices.ContainsFunc(text, d.isAmbiguous) {
-		for c := d.search(text, math.MaxInt32).last; c >= 0; c = d.choices[c].previous {
+		for c := d.search(text, nil).last; c >= 0; c = d.choices[c].previous {
 			chosen = append(chosen, d.choices[c])
 		}
 	}

@@ -88,18 +88,11 @@ func newDocument(text string) *document {
 		}
 	}
 	d.symbols[blank].literal, d.symbols[tab].literal = typography.Blank, typography.Blank
-	// A carriage return is layout only if all lines end with one. Otherwise it may be a code.
-	if feeds := strings.Count(text, "\n"); feeds == strings.Count(text, "\r\n") {
-		lineEnd := "\r\n"
-		if feeds == 0 && !strings.ContainsAny(text, "\t\v") {
-			lineEnd = "\r"
-		}
-		text = strings.ReplaceAll(text, lineEnd, "\n")
-	}
+	text = withLineFeeds(text)
 	var ascii [utf8.RuneSelf]id
 	for last := newline; text != ""; d.text = append(d.text, last) {
 		r, n := utf8.DecodeRuneInString(text)
-		s := cut
+		var s id
 		if _, length := speltCode(text); length > 0 {
 			s, n = d.intern(text[:length]), length
 		} else if isControlPicture(r) {
@@ -118,6 +111,19 @@ func newDocument(text string) *document {
 	}
 	d.width = longLine(d.text, func(s id) bool { return s == newline })
 	return d
+}
+
+// withLineFeeds makes line feeds of the carriage returns that end lines. Any other may be a code.
+func withLineFeeds(text string) string {
+	const longestLine = 300 // bytes
+	feeds, returns, pairs := strings.Count(text, "\n"), strings.Count(text, "\r"), strings.Count(text, "\r\n")
+	switch {
+	case (pairs > 2 || strings.HasSuffix(strings.TrimRight(text, "\f\x1a"), "\r\n")) && (pairs == feeds || pairs == returns):
+		return strings.ReplaceAll(text, "\r\n", "\n")
+	case feeds == 0 && (strings.HasSuffix(text, "\r") || returns > 2 && returns*longestLine > len(text)):
+		return strings.ReplaceAll(text, "\r", "\n")
+	}
+	return text
 }
 
 func (d *document) add(name string) id {

@@ -295,12 +295,22 @@ func (t *fitter) markUnsure() {
 	few := len(t.given) == 0 && (len(t.cells) < fewestWithOffset || !t.hasOffset && len(t.cells) < fewestSure)
 	for s, at := range t.at {
 		if g := t.key[s]; len(at) > 0 && t.isFree(id(s)) {
-			t.unsure[s] = g == typography.Other || t.margins[s] < sureMargin || few
+			t.unsure[s] = g == typography.Other || t.margins[s] < t.marginNeeded(g, len(at)) || few
 			if g.Kind() == typography.Digit { // text cannot tell digits apart: only their places among the codes can
 				t.unsure[s] = few || !t.inRunOfDigits(id(s))
 			}
 		}
 	}
+}
+
+// marginNeeded is the margin at which a glyph that occurs n times is sure. A capital, an accent or a
+// mark mostly comes back in the same name or use, so the model's error on it adds up.
+func (t *fitter) marginNeeded(g glyph, n int) ngram.Cost {
+	const perOccurrence, most = 3 * ngram.Bit, 28 * ngram.Bit
+	if g.IsASCII() && (t.hasOffset || g.Kind() == typography.Lower) || g.IsLigature() {
+		return sureMargin
+	}
+	return min(sureMargin+perOccurrence*ngram.Cost(n-1), most)
 }
 
 // inRunOfDigits reports whether the offset gives s its digit, or else all ten digits have their codes in order.

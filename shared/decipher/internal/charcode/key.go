@@ -152,7 +152,11 @@ func (k *Key) String() string {
 			file.WriteString("\nfont\n")
 		}
 		if len(f.lost) > 0 {
-			fmt.Fprintf(&file, "lost %s\n", strings.Trim(fmt.Sprint(f.lost), "[]"))
+			file.WriteString("lost")
+			for _, g := range f.lost {
+				file.WriteString(" " + g.String())
+			}
+			file.WriteString("\n")
 		}
 		for _, e := range f.entries {
 			if e.text == " " {

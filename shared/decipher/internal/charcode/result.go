@@ -89,8 +89,8 @@ func (s *search) decodeAll(owners []owner, counts [][]int) (pieces []piece) {
 	for o, f := range s.fonts {
 		if decoders[o] = f.newDecoder(counts[o]); len(s.text) > long {
 			decoders[o].beam, decoders[o].slack = 2, 6*ngram.Bit
-		} else if f.losesLetters {
-			decoders[o].beam, decoders[o].slack, decoders[o].byWords = 24, 16*ngram.Bit, true
+		} else {
+			decoders[o].beam, decoders[o].slack, decoders[o].byWords = 32, 17*ngram.Bit, f.losesLetters
 		}
 	}
 	decoders[unread] = newClearFont(s.document, s.fonts[0].model).newDecoder(nil)
@@ -311,7 +311,7 @@ func (w *writer) translate(f *font, c cell, out *read.Cell) {
 		out.Plain = ""
 		return
 	case c.glyph == typography.Other && text == "":
-		if !f.symbols[c.symbol].spelt && !f.clear {
+		if !f.clear {
 			out.Plain = typography.Other.String()
 		}
 		w.Unknown++

@@ -1,7 +1,6 @@
 package charcode
 
 import (
-	"math"
 	"slices"
 
 	"lmcipher/shared/decipher/internal/charcode/typography"
@@ -24,7 +23,7 @@ func (t *fitter) fitWhiteSpace(s id) {
 	}
 	old := t.key[s]
 	best, most, second, asCode := typography.Other, ngram.Cost(0), ngram.Cost(0), 0
-	if s <= blank {
+	if s == newline || s == blank && (!t.hasSpace || t.padded) {
 		most = leastForLayout
 	}
 	for g := typography.Space; int(g) < typography.Glyphs && len(places) > 0; g++ {
@@ -78,15 +77,16 @@ func (t *fitter) refitBesideGaps() {
 				}
 			}
 		}
-		best, least := t.key[s], d.search(around, math.MaxInt32).cost
+		best, least := t.key[s], d.search(around, nil).cost
+		pace := slices.Clone(d.costs)
 		for _, g := range marksAndCapitals {
 			if !beside || t.uses[g] > 0 {
 				continue
 			}
 			old := t.key[s]
-			cost := t.set(s, g)
-			if cost += d.search(around, least-cost).cost; cost < least {
-				best, least = g, cost
+			keyCost := t.set(s, g)
+			if cost := d.search(around, pace).cost; cost < least-keyCost {
+				best, least = g, cost+keyCost
 			}
 			t.set(s, old)
 		}
@@ -169,7 +169,8 @@ func (f *font) exchangeLost(d decoder, text []id, counts []int, room int) {
 			f.key[s] = typography.Other
 		}
 	}
-	least := d.search(text, math.MaxInt32).cost
+	least := d.search(text, nil).cost
+	pace := slices.Clone(d.costs)
 	for i := 0; i < min(room, len(f.lost)+1); i++ {
 		for _, g := range commonGlyphs {
 			if slices.Contains(f.lost, g) {
@@ -184,8 +185,8 @@ func (f *font) exchangeLost(d decoder, text []id, counts []int, room int) {
 			for _, s := range moved {
 				f.key[s] = given
 			}
-			if cost := d.search(text, least).cost; cost < least {
-				least = cost
+			if cost := d.search(text, pace).cost; cost < least {
+				least, pace = cost, slices.Clone(d.costs)
 				continue
 			}
 			f.lost = before

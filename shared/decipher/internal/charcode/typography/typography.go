@@ -237,7 +237,7 @@ func (m *Model) letter(s State, g Glyph) (ngram.Cost, State) {
 		cost = min(cost, maxLineStartCost)
 	}
 	if s.word == 0 && glyphs[g].kind == Capital {
-		s.capital = uint8(cost) + 1
+		s.capital = uint8(max(0, cost-ngram.Cost(m.forms[s.form][ASCII('a')].cost))) + 1
 	}
 	for _, l := range m.spelt[g] {
 		var c ngram.Cost
@@ -313,6 +313,10 @@ func paired(s State, g Glyph, cost ngram.Cost) (ngram.Cost, Glyph) {
 		return cost, s.closing
 	case g == s.closing:
 		return min(cost, max(cost-unpairedCost, maxClosingCost)), Other
+	case g == ASCII('"') && s.closing == Other && s.AfterSpace():
+		return cost, g
+	case g == ASCII('"') && s.closing == Other:
+		return cost + unpairedCost, Other
 	}
 	if i := slices.IndexFunc(Pairs, func(pair [2]Glyph) bool { return pair[0] == g }); i >= 0 {
 		if s.closing != Other {
