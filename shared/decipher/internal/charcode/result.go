@@ -194,11 +194,13 @@ func (f *font) matchApostrophe(counts []int) {
 	}
 }
 
-// restoresTypography reports whether some symbol is a ligature, an accented letter or the like, or was given.
+// restoresTypography reports whether some symbol was given, or is a ligature, an accented letter or the like.
+// A guess at a mark does not count for a control character, which may be just that.
 func (f *font) restoresTypography(counts []int) bool {
 	for s, g := range f.key {
 		_, given := f.given[id(s)]
-		if counts[s] > 0 && (given || f.isFree(id(s)) && g != typography.Other && !g.IsASCII()) {
+		restored := f.isFree(id(s)) && g != typography.Other && !g.IsASCII() && (g.IsLetter() || !f.unsure[s] || f.symbols[s].spelt)
+		if counts[s] > 0 && (given || restored) {
 			return true
 		}
 	}

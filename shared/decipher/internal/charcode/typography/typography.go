@@ -14,7 +14,7 @@ import (
 const (
 	maxLetterCost = 13 * ngram.Bit
 	maxFormCost   = 16 * ngram.Bit
-	maxAccentCost = 12 * ngram.Bit
+	maxAccentCost = 15 * ngram.Bit
 	otherCost     = 17 * ngram.Bit
 	// A line may end, and the next begin, with anything: it may be a heading or a table's row.
 	maxBreakCost, maxLineStartCost = 4 * ngram.Bit, 5 * ngram.Bit
