@@ -21,6 +21,7 @@ import (
 	"lmcipher/native/cmd/lmcipher/internal/modelcmd"
 	"lmcipher/native/cmd/lmcipher/internal/selmcmd"
 	"lmcipher/native/cmd/lmcipher/internal/solvecmd"
+	"lmcipher/native/internal/torch"
 	"lmcipher/shared/envelope"
 	"lmcipher/shared/kernel"
 )
@@ -44,6 +45,7 @@ func run() int {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(30)
 	}
+	torch.AllowMallocTuning()
 	root := rootCommand()
 	// Whatever cobra refuses before a command starts is wrong usage.
 	started := false

@@ -13,6 +13,9 @@ import (
 
 var errAbsent = errors.New("this lmcipher was built without libtorch; ./build.sh torch builds it in")
 
+// AllowMallocTuning does nothing without libtorch.
+func AllowMallocTuning() {}
+
 // Probe names the device that New would use, and says whether it is a real GPU.
 func Probe() (device string, gpu bool, err error) { return "", false, errAbsent }
 

@@ -24,6 +24,10 @@ import (
 	"lmcipher/shared/gpt"
 )
 
+// AllowMallocTuning lets the back end change malloc's settings if it runs on the CPU. They hold
+// for the whole process, so only a program's main function should call this, before Probe or New.
+func AllowMallocTuning() { tensor.MayTuneMalloc = true }
+
 // Probe names the device that New would use, and says whether it is a real GPU.
 func Probe() (name string, gpu bool, err error) {
 	err = tensor.Run(context.Background(), func() error {

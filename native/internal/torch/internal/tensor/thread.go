@@ -83,6 +83,9 @@ const cpu, firstGPU = -1, 0
 // targetDevice is where every tensor lives.
 var targetDevice int32 = cpu
 
+// MayTuneMalloc allows device.ReuseMemory, if it is set before the first Run.
+var MayTuneMalloc bool
+
 var prepare = sync.OnceValue(func() error {
 	if err := device.Prepare(); err != nil {
 		return err
@@ -91,7 +94,7 @@ var prepare = sync.OnceValue(func() error {
 	check()
 	if gpus > 0 {
 		targetDevice = firstGPU
-	} else {
+	} else if MayTuneMalloc {
 		device.ReuseMemory()
 	}
 	return checkFloat32(Tensor.MatMul)
