@@ -105,22 +105,36 @@ func MakePrivate(file *os.File) error {
 }
 
 // copyAccessList gives file the access list of the one at path. If it cannot, file stays owner-only.
+// So it does if we may not delete the one at path: the rename will then fail, and with that list
+// file could not be removed, and would be left for others to read.
 func copyAccessList(file *os.File, path string) {
-	if old, _ := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION); old != nil {
-		_ = setAccessList(file.Name(), old)
-	}
+	_ = withHandle(path, windows.READ_CONTROL|windows.DELETE, func(old windows.Handle) error {
+		descriptor, err := windows.GetSecurityInfo(old, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
+		if descriptor == nil {
+			return err
+		}
+		return setAccessList(file.Name(), descriptor)
+	})
 }
 
 // setAccessList sets the list exactly as it is given. SetNamedSecurityInfo would also work
 // out inherited entries, which one file does not need, and under Wine always adds the folder's.
 func setAccessList(path string, descriptor *windows.SECURITY_DESCRIPTOR) error {
+	return withHandle(path, windows.READ_CONTROL|windows.WRITE_DAC, func(handle windows.Handle) error {
+		return windows.SetKernelObjectSecurity(handle, windows.DACL_SECURITY_INFORMATION, descriptor)
+	})
+}
+
+// withHandle opens the file at path with some access rights, for the duration of use.
+func withHandle(path string, access uint32, use func(windows.Handle) error) error {
 	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {
 		return err
 	}
-	handle, err := windows.CreateFile(name, windows.READ_CONTROL|windows.WRITE_DAC, 0, nil, windows.OPEN_EXISTING, 0, 0)
+	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	handle, err := windows.CreateFile(name, access, shareAll, nil, windows.OPEN_EXISTING, 0, 0)
 	if err != nil {
 		return err
 	}
-	return cmp.Or(windows.SetKernelObjectSecurity(handle, windows.DACL_SECURITY_INFORMATION, descriptor), windows.CloseHandle(handle))
+	return cmp.Or(use(handle), windows.CloseHandle(handle))
 }

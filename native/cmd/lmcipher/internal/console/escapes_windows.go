@@ -8,7 +8,7 @@ func init() {
 	for _, stream := range []windows.Handle{windows.Stdout, windows.Stderr} {
 		var mode uint32
 		if windows.GetConsoleMode(stream, &mode) == nil {
-			_ = windows.SetConsoleMode(stream, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+			_ = windows.SetConsoleMode(stream, mode|windows.ENABLE_PROCESSED_OUTPUT|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING)
 		}
 	}
 }
