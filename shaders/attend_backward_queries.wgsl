@@ -19,9 +19,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) in
     let at = vec4u(row_of(own.x), row_of(own.y), row_of(own.z), row_of(own.w)) * p.heads + group.z;
     let log_total = vec4f(statistics[at.x].log_total, statistics[at.y].log_total, statistics[at.z].log_total, statistics[at.w].log_total);
     var d_mean = vec4f();
-    for (var channel = thread % 8u; channel < p.width; channel += 8u) {
+    // Direct3D's FXC refuses the barrier after this loop unless all threads go round it equally often.
+    for (var first_of_eight = 0u; first_of_eight < p.width; first_of_eight += 8u) {
+        let channel = first_of_eight + thread % 8u;
         let i = at * p.width + channel;
-        d_mean += vec4f(term_of_d_mean(i.x), term_of_d_mean(i.y), term_of_d_mean(i.z), term_of_d_mean(i.w));
+        if channel < p.width { d_mean += vec4f(term_of_d_mean(i.x), term_of_d_mean(i.y), term_of_d_mean(i.z), term_of_d_mean(i.w)); }
     }
     d_mean = across(d_mean, false);
     let i = thread % 8u;

@@ -1,4 +1,4 @@
-// Sets dx to the gradient of a norm's input, or with accumulate adds that.
+// Sets d_in to the gradient of a norm's input, or with accumulate adds that.
 // An item is a row, and takes a workgroup.
 
 // include reduce.wgsl
@@ -10,7 +10,7 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> p: Params;
-@group(0) @binding(1) var<storage, read_write> dx: array<f32>;
+@group(0) @binding(1) var<storage, read_write> d_in: array<f32>;
 @group(0) @binding(2) var<storage, read> d_out: array<f32>;
 @group(0) @binding(3) var<storage, read> d_normalised: array<f32>;
 @group(0) @binding(4) var<storage, read> normalised: array<f32>;
@@ -38,6 +38,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     along = sum_all(thread, along) / f32(p.cols);
     for (var i = thread; i < p.cols; i += SIZE) {
         let d = inverses[row] * (normalised_gradient(row, i) - sum - along * normalised[at + i]);
-        dx[at + i] = d + select(0.0, dx[at + i], p.accumulate != 0u);
+        d_in[at + i] = d + select(0.0, d_in[at + i], p.accumulate != 0u);
     }
 }

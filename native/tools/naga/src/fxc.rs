@@ -1,5 +1,5 @@
 //! Finds what FXC refuses. It is the HLSL compiler that comes with Windows, which wgpu
-//! uses for Direct3D 12, and it runs nowhere else.
+//! uses for Direct3D 12. DXC, which .ci/shaders runs, accepts more.
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{AddressSpace, Block, Expression, Function, Handle, Module, Span, Statement, TypeInner};
