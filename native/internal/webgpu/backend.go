@@ -42,7 +42,7 @@ func New(model *gpt.Model) (backend.Backend, error) {
 
 // options returns those that suit the device.
 func (g *gpu) options() kernelOptions {
-	return kernelOptions{bindingLimit: subspace.PowerOfTwo(g.maxBinding+1) / 2, tiled: !g.software}
+	return kernelOptions{bindingLimit: subspace.PowerOfTwo(g.maxBinding+1) / 2, tiled: g.fast()}
 }
 
 func newWithOptions(g *gpu, model *gpt.Model, options kernelOptions) (backend.Backend, error) {

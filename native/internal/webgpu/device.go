@@ -43,6 +43,9 @@ var errLost = errors.New("the GPU ran out of memory or was lost; try --backend c
 type gpu struct {
 	name     string
 	software bool
+	// slowCompiler is set for Direct3D, which wgpu uses where a GPU has no Vulkan driver. Its compiler takes
+	// many seconds over the statement that clears a large workgroup array (gfx-rs/wgpu#4592).
+	slowCompiler bool
 	// maxBinding and maxBuffer are the device's limits, in floats.
 	maxBinding, maxBuffer int
 
@@ -56,14 +59,17 @@ type gpu struct {
 
 var sharedGPU = sync.OnceValues(openGPU)
 
-// Probe names the device that New would use, and says whether it is a real GPU.
+// Probe names the device that New would use, and says whether it is a real GPU that is worth choosing.
 func Probe() (device string, gpu bool, err error) {
 	g, err := sharedGPU()
 	if err != nil {
 		return "", false, err
 	}
-	return g.name, !g.software, nil
+	return g.name, g.fast(), nil
 }
+
+// fast reports whether the kernels that use much workgroup memory compile and run quickly.
+func (g *gpu) fast() bool { return !g.software && !g.slowCompiler }
 
 // do runs work with the device to itself. Once the device is lost, it only returns errLost.
 func (g *gpu) do(work func() error) error {

@@ -47,12 +47,10 @@ func (d *wgpuDriver) open(g *gpu) error {
 	if err != nil {
 		return errors.New("no Vulkan, Metal or Direct3D 12 driver was found")
 	}
-	info, offered := adapter.GetInfo(), adapter.GetLimits().Limits
-	g.name = fmt.Sprintf("%s (%v)", info.DriverDescription, info.BackendType)
-	g.software = info.AdapterType != wgpu.AdapterTypeDiscreteGPU && info.AdapterType != wgpu.AdapterTypeIntegratedGPU
+	g.describe(adapter.GetInfo())
 
 	// Asking for all of the adapter's own limits fails at random.
-	limits := wgpu.DefaultLimits()
+	limits, offered := wgpu.DefaultLimits(), adapter.GetLimits().Limits
 	limits.MaxStorageBufferBindingSize = min(offered.MaxStorageBufferBindingSize, 1<<30)
 	limits.MaxBufferSize = min(offered.MaxBufferSize, 1<<31)
 	g.maxBinding, g.maxBuffer = int(limits.MaxStorageBufferBindingSize/4), int(limits.MaxBufferSize/4)
@@ -61,6 +59,12 @@ func (d *wgpuDriver) open(g *gpu) error {
 	}
 	d.queue = d.device.GetQueue()
 	return nil
+}
+
+func (g *gpu) describe(info wgpu.AdapterInfo) {
+	g.name = fmt.Sprintf("%s (%v)", info.DriverDescription, info.BackendType)
+	g.software = info.AdapterType != wgpu.AdapterTypeDiscreteGPU && info.AdapterType != wgpu.AdapterTypeIntegratedGPU
+	g.slowCompiler = info.BackendType == wgpu.BackendTypeD3D12
 }
 
 // guard is needed because the library aborts the process when memory runs out or the device is lost.

@@ -59,7 +59,7 @@ each that can with the CPU, on a suite that needs no download.`,
 				}
 				note := ""
 				if !gpu && !p.IsCPU() {
-					note = " (not a GPU, so auto never picks it)"
+					note = " (slow, so auto never picks it)"
 				}
 				if _, err := fmt.Printf("%-7s %s%s\n", p.Name, device, note); err != nil {
 					return err

@@ -1,0 +1,23 @@
+//go:build cgo && (linux || darwin || windows) && (amd64 || arm64)
+
+package webgpu
+
+import (
+	"testing"
+
+	"github.com/cogentcore/webgpu/wgpu"
+)
+
+func TestOnlyARealGPUOutsideDirect3DGetsTheTiledKernels(t *testing.T) {
+	for info, want := range map[wgpu.AdapterInfo]bool{
+		{AdapterType: wgpu.AdapterTypeDiscreteGPU, BackendType: wgpu.BackendTypeVulkan}:  true,
+		{AdapterType: wgpu.AdapterTypeIntegratedGPU, BackendType: wgpu.BackendTypeMetal}: true,
+		{AdapterType: wgpu.AdapterTypeDiscreteGPU, BackendType: wgpu.BackendTypeD3D12}:   false,
+		{AdapterType: wgpu.AdapterTypeCPU, BackendType: wgpu.BackendTypeVulkan}:          false,
+	} {
+		var g gpu
+		if g.describe(info); g.options().tiled != want {
+			t.Errorf("%v on %v: tiled should be %v", info.AdapterType, info.BackendType, want)
+		}
+	}
+}
