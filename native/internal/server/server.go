@@ -109,6 +109,7 @@ func (s *Server) checkHostAndLimitTime(handler http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A web page can point its own name at 127.0.0.1, and so pass for our origin
 		// (DNS rebinding). Under TLS, ours or a proxy's, the certificate stops it.
+		// A browser's preflight request is refused too, so that no page sends its token.
 		if o.CertFile == "" && !o.BehindProxy && !isLoopbackHost(r.Host) {
 			w.Header().Set("Content-Type", "application/json")
 			w.Header().Set("Cache-Control", "no-store")

@@ -13,6 +13,7 @@ function inTheClear({ protocol, hostname }: URL): boolean {
 
 export default {
   fetch(request, settings, context) {
+    // A browser's preflight request is refused too, so that no page sends its token in the clear.
     if (inTheClear(new URL(request.url))) {
       const headers = { "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff" };
       return Response.json({ error: "tls", message: "use https" }, { status: 403, headers });

@@ -100,6 +100,8 @@ test("only a page on an allowed origin can call it, and read its errors", async 
     assert.match(answer.headers.get("Access-Control-Allow-Headers"), /^authorization, ?content-type$/);
     assert.deepEqual(told(await open.decrypt(sealed, { Origin: page })), [200, page]);
     assert.deepEqual(told(await open.decrypt(sealed, { Origin: page, Authorization: "" })), [401, page]);
+    const inTheClear = await open.runtime.dispatchFetch("http://lmcipher.example/v1/decrypt", { method: "OPTIONS", headers: { Origin: page, ...asks } });
+    assert.deepEqual(told(inTheClear), [403, null]);
     assert.deepEqual(told(await preflight(open, "https://stranger.example")), [204, null]);
     assert.deepEqual(told(await open.decrypt(sealed, { Origin: "https://stranger.example" })), [200, null]);
   }
