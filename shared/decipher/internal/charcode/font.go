@@ -122,7 +122,7 @@ func (f *font) layoutCost(s id, state typography.State) ngram.Cost {
 		return 0
 	case s == blank && (!f.hasSpace || f.padded && state.AfterSpace()):
 		return 0
-	case f.hasOffset && !f.clear && state.AfterSpace():
+	case f.hasOffset && !f.clear && (state.AfterSpace() || s > tab):
 		return needless
 	case s == blank && len(f.lost) > 0, s != blank && f.key[s] != typography.Other:
 		return rare

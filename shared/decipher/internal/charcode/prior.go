@@ -70,8 +70,10 @@ const (
 const (
 	// anyGlyphCost is the cost of a glyph that nothing predicts.
 	anyGlyphCost = 13 * ngram.Bit / 2
-	// A font seldom has two codes for one glyph, or a glyph that is out of place in its ASCII.
-	secondCodeCost, offOffsetCost = 12 * ngram.Bit, 18 * ngram.Bit
+	// A font seldom has a glyph that is out of place in its ASCII, or two codes for one glyph.
+	offOffsetCost, secondCodeCost = 18 * ngram.Bit, 12 * ngram.Bit
+	// sharedUseCost is added for each use of such a second code.
+	sharedUseCost = 10 * ngram.Bit
 	// Few fonts have the ligatures that Unicode lacks, such as ti.
 	rareLigatureCost = 8 * ngram.Bit
 )
@@ -222,11 +224,10 @@ func (p *prior) use(g glyph, symbols, occurrences int) {
 // sharingCost is what it costs that a symbol of glyph g, with n occurrences, is not its only one.
 // It grows with the text, or a name that reads better in lower case would outweigh it.
 func (p *prior) sharingCost(g glyph, n int) ngram.Cost {
-	const perOccurrence = 10 * ngram.Bit
 	if p.uses[g] < 2 || g == typography.Other {
 		return 0
 	}
-	return secondCodeCost + perOccurrence*ngram.Cost(min(n, p.totals[g]-n))
+	return secondCodeCost + sharedUseCost*ngram.Cost(min(n, p.totals[g]-n))
 }
 
 // set gives s a glyph, and returns what that adds to the key's cost.

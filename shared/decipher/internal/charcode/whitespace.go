@@ -28,9 +28,6 @@ func (t *fitter) fitWhiteSpace(s id) {
 	}
 	for g := typography.Space; int(g) < typography.Glyphs && len(places) > 0; g++ {
 		saving, n := ngram.Cost(0), 0
-		if t.uses[g] > 0 && g != old {
-			saving = -secondCodeCost
-		}
 		for i, place := range places {
 			if i == enoughPlaces && n == 0 && t.mostlyCode[s] {
 				break
@@ -38,6 +35,9 @@ func (t *fitter) fitWhiteSpace(s id) {
 			if cost, _ := t.rerun(place, cell{symbol: s, glyph: g}, asLayoutCosts[i]+sureMargin); cost < asLayoutCosts[i] {
 				saving, n = saving+asLayoutCosts[i]-cost, n+1
 			}
+		}
+		if t.uses[g] > 0 && g != old || t.uses[g] > 1 {
+			saving -= secondCodeCost + sharedUseCost*ngram.Cost(n)
 		}
 		if saving > most && (g != typography.Space || s != blank) {
 			best, most, second, asCode = g, saving, most, n
