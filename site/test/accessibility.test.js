@@ -4,9 +4,10 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import { test } from "node:test";
 import { encryptFile } from "./encrypt-page.js";
-import { addScript, chooseFile, phone, settled, site } from "./harness.js";
+import { addScript, browserName, chooseFile, phone, settled, site } from "./harness.js";
 import { done, encipher, load, press, short } from "./solve-page.js";
 
+const skip = browserName !== "chromium" && "axe-core is slow, and reads markup and styles that are the same in every browser";
 const axeSource = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 /** Each takes its page through its states, and calls check in each with the part of the page that has changed. */
@@ -63,6 +64,10 @@ const tours = {
     await press(page, "#solve");
     await check("#lines");
 
+    await page.selectOption("#examples", { label: "Garbled text from a PDF" });
+    await press(page, "#solve");
+    await check("#workspace");
+
     await page.click("#make-worksheet");
     await page.locator("#worksheet[open]").waitFor();
     await check("#worksheet");
@@ -97,7 +102,7 @@ for (const [file, tour] of Object.entries(tours)) {
     ["light, on a desktop", {}],
     ["dark, on a phone", { dark: true, viewport: phone }],
   ]) {
-    test(`${file}, ${look}`, () => {
+    test(`${file}, ${look}`, { skip }, () => {
       const use = async (page) => {
         assert.equal(await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches), options.dark ?? false);
         await addScript(page, axeSource);
@@ -110,8 +115,9 @@ for (const [file, tour] of Object.entries(tours)) {
   }
 }
 
-test("a download in progress", () => {
-  site.intercept = (name, response) => name.startsWith("assets/core-") && new Promise(() => response.write(Buffer.alloc(100_000)));
+test("a download in progress", { skip }, () => {
+  site.intercept = (name, response) =>
+    name.startsWith("assets/core-") && new Promise(() => response.write(Buffer.alloc(100_000)));
   return site.visit("encrypt.html", async (page) => {
     await page.locator("#loading progress").waitFor();
     await addScript(page, axeSource);

@@ -9,12 +9,14 @@ function focusFault() {
   const focused = document.activeElement;
   if (focused === document.body || focused.matches(":disabled") || !probe.isVisible(focused)) return "the focus is lost";
   const name = focused.outerHTML.slice(0, 120);
-  const hasRing = (element) => element && getComputedStyle(element).outlineStyle !== "none" && getComputedStyle(element).opacity > 0;
+  const hasRing = (element) =>
+    element && getComputedStyle(element).outlineStyle !== "none" && getComputedStyle(element).opacity > 0;
   if (!hasRing(focused) && !hasRing(focused.closest("label"))) return `no ring is drawn around ${name}`;
   const { left, right, top, bottom } = focused.getClientRects()[0];
   const middle = (from, to, size) => (Math.max(from, 0) + Math.min(to, size)) / 2;
   const uppermost = document.elementFromPoint(middle(left, right, innerWidth), middle(top, bottom, innerHeight));
-  if (!focused.contains(uppermost)) return `${name} is ${uppermost ? `under ${uppermost.outerHTML.slice(0, 120)}` : "off screen"}`;
+  if (!focused.contains(uppermost))
+    return `${name} is ${uppermost ? `under ${uppermost.outerHTML.slice(0, 120)}` : "off screen"}`;
 }
 
 async function assertFocusShows(page) {
@@ -57,11 +59,18 @@ const button = (page, within, name) => page.locator(within).getByRole("button", 
 /** Runs in the page, and lists the controls that the focus has not been on. Tab stops once in a group of radio buttons. */
 const missedControls = (controls) =>
   controls
-    .filter((control) => probe.isVisible(control) && control.tabIndex >= 0 && !control.matches(":disabled, [type=radio]:not(:checked)"))
+    .filter(
+      (control) => probe.isVisible(control) && control.tabIndex >= 0 && !control.matches(":disabled, [type=radio]:not(:checked)"),
+    )
     .filter((control) => !window.visited.has(control))
     .map((control) => control.outerHTML);
 
-for (const [file, ready] of [["index.html"], ["encrypt.html"], ["solve.html", "#solve-task"], ["learn.html", "#overview .task"]]) {
+for (const [file, ready] of [
+  ["index.html"],
+  ["encrypt.html"],
+  ["solve.html", "#solve-task"],
+  ["learn.html", "#overview .task"],
+]) {
   test(`Tab passes through every control of ${file} to its end`, () =>
     site.visit(
       file,
@@ -75,7 +84,10 @@ for (const [file, ready] of [["index.html"], ["encrypt.html"], ["solve.html", "#
           addEventListener("focusin", ({ target }) => window.visited.add(target));
         });
         await tabTo(page, "footer a");
-        assert.deepEqual(await page.locator("a, button, input, select, textarea, summary, [tabindex]").evaluateAll(missedControls), []);
+        assert.deepEqual(
+          await page.locator("a, button, input, select, textarea, summary, [tabindex]").evaluateAll(missedControls),
+          [],
+        );
       },
       { viewport: phone },
     ));

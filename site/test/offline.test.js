@@ -108,7 +108,10 @@ test("a new version leaves an open page alone, is used from the next load, and r
     assert.equal(await page.inputValue("#message"), "half a sentence");
     assert.doesNotMatch(await scriptOf(page), /next/);
     // The host no longer has the old core, but an open page could still get it.
-    await hasStored(page, fs.readdirSync(path.join(dist, "assets")).find((name) => name.startsWith("core-")));
+    await hasStored(
+      page,
+      fs.readdirSync(path.join(dist, "assets")).find((name) => name.startsWith("core-")),
+    );
 
     await page.reload();
     assert.match(await scriptOf(page), /next/);

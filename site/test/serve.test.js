@@ -26,9 +26,16 @@ test("lmcipher serve's content policy lets every page work, offline too, and its
     assert.equal(await settled(page, "#solve-task"), "done");
     assert.equal(JSON.parse((await downloadFrom(page, "#save-json")).data).plaintext, "Gallia est omnis divisa");
 
-    const ask = ([url, request]) => fetch(url, request).then((response) => response.text(), () => "unreachable");
+    const ask = ([url, request]) =>
+      fetch(url, request).then(
+        (response) => response.text(),
+        () => "unreachable",
+      );
     const body = cli(["encrypt", "-a", "-k", keyFile], "at noon").toString();
-    assert.equal(await page.evaluate(ask, ["v1/decrypt", { method: "POST", headers: { authorization: `Bearer ${token}` }, body }]), "at noon");
+    assert.equal(
+      await page.evaluate(ask, ["v1/decrypt", { method: "POST", headers: { authorization: `Bearer ${token}` }, body }]),
+      "at noon",
+    );
     assert.notEqual(await page.evaluate(ask, ["healthz"]), "unreachable");
     await hasStored(page, "la-", "en-");
     await assertStoresOnly(page, dist, ["en", "la"]);

@@ -59,7 +59,8 @@ async function removeEarlierVersions() {
   for (const name of names.slice(0, Math.max(names.indexOf(releaseCache), 0))) await caches.delete(name);
   if (names.at(-1) !== releaseCache) return;
   const languages = await caches.open(languageCache);
-  for (const { url } of await languages.keys()) if (!RELEASE.languages.includes(url.slice(scope.length))) await languages.delete(url);
+  for (const { url } of await languages.keys())
+    if (!RELEASE.languages.includes(url.slice(scope.length))) await languages.delete(url);
 }
 
 async function newestStored(file: string): Promise<Response | undefined> {

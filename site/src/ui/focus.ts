@@ -30,7 +30,8 @@ function notePlace() {
 /** Firefox may leave the control that Tab or an arrow key has reached off screen, or all but off. */
 function showFocus({ key, target }: KeyboardEvent) {
   const hasMoved = key === "Tab" || (key.startsWith("Arrow") && target instanceof HTMLInputElement && target.type === "radio");
-  if (hasMoved && target instanceof Element && target !== document.body) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (hasMoved && target instanceof Element && target !== document.body)
+    target.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 /** The root element has data-keyboard while the keyboard was used more lately than a pointer. */
@@ -47,5 +48,9 @@ export function keepFocus() {
   addEventListener("keyup", showFocus);
   addEventListener("pointerdown", onPointer, { capture: true });
   addEventListener("focusin", notePlace);
-  new MutationObserver(recover).observe(document.body, { subtree: true, childList: true, attributeFilter: ["hidden", "disabled", "class"] });
+  new MutationObserver(recover).observe(document.body, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["hidden", "disabled", "class"],
+  });
 }

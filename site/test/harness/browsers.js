@@ -20,7 +20,9 @@ export const timeoutMs = Number(process.env.TEST_TIMEOUT_MS ?? 120_000);
 
 /** Finds a program on the PATH. Selenium would download a driver that it was not given. */
 function find(program) {
-  const found = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, program)).find(fs.existsSync);
+  const found = process.env.PATH.split(path.delimiter)
+    .map((folder) => path.join(folder, program))
+    .find(fs.existsSync);
   if (!found) throw new Error(`the tests need ${program} on the PATH`);
   return found;
 }
@@ -31,13 +33,24 @@ const leavePrompts = { webSocketUrl: true, unhandledPromptBehavior: { default: "
 async function startChromium({ capabilities, env, downloads, dark, motion, webgpu }) {
   const options = new chrome.Options({ ...capabilities, ...leavePrompts })
     .setChromeBinaryPath(find("chromium"))
-    .setUserPreferences({ "download.default_directory": downloads, "profile.default_content_setting_values.automatic_downloads": 1 })
-    .addArguments("--headless", "--hide-scrollbars", webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu", "--disable-dev-shm-usage")
+    .setUserPreferences({
+      "download.default_directory": downloads,
+      "profile.default_content_setting_values.automatic_downloads": 1,
+    })
+    .addArguments(
+      "--headless",
+      "--hide-scrollbars",
+      webgpu ? "--enable-unsafe-webgpu" : "--disable-gpu",
+      "--disable-dev-shm-usage",
+    )
     .addArguments("--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4") // a mouse
     .addArguments("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
     .addArguments("--disable-breakpad", "--disable-extensions", "--no-first-run");
   if (process.getuid() === 0) options.addArguments("--no-sandbox");
-  const driver = chrome.Driver.createSession(options, new chrome.ServiceBuilder(find("chromedriver")).setEnvironment(env).build());
+  const driver = chrome.Driver.createSession(
+    options,
+    new chrome.ServiceBuilder(find("chromedriver")).setEnvironment(env).build(),
+  );
   const features = [
     { name: "prefers-color-scheme", value: dark ? "dark" : "light" },
     { name: "prefers-reduced-motion", value: motion ? "no-preference" : "reduce" },
@@ -47,7 +60,9 @@ async function startChromium({ capabilities, env, downloads, dark, motion, webgp
 }
 
 async function startFirefox({ capabilities, env, downloads, dark, motion }) {
-  const options = new firefox.Options({ ...capabilities, ...leavePrompts }).setBinary(find("firefox-esr")).addArguments("--headless");
+  const options = new firefox.Options({ ...capabilities, ...leavePrompts })
+    .setBinary(find("firefox-esr"))
+    .addArguments("--headless");
   const preferences = {
     "layout.css.prefers-color-scheme.content-override": dark ? 0 : 1,
     "ui.prefersReducedMotion": motion ? 0 : 1,
@@ -64,7 +79,10 @@ async function startFirefox({ capabilities, env, downloads, dark, motion }) {
     "dom.ipc.processPrelaunch.enabled": false,
   };
   for (const [name, value] of Object.entries(preferences)) options.setPreference(name, value);
-  const driver = firefox.Driver.createSession(options, new firefox.ServiceBuilder(find("geckodriver")).setEnvironment(env).build());
+  const driver = firefox.Driver.createSession(
+    options,
+    new firefox.ServiceBuilder(find("geckodriver")).setEnvironment(env).build(),
+  );
   return { driver, resize: (viewport) => setViewport(driver, viewport) };
 }
 
@@ -91,18 +109,33 @@ async function startWebKit({ capabilities, env, dark, motion }) {
     loopback: true,
     port,
     args: [`--port=${port}`],
-    env: { ...env, DISPLAY: `:${number}`.trim(), GTK_THEME: dark ? "Adwaita:dark" : "Adwaita", NO_AT_BRIDGE: "1", WEBKIT_DISABLE_COMPOSITING_MODE: "1" },
+    env: {
+      ...env,
+      DISPLAY: `:${number}`.trim(),
+      GTK_THEME: dark ? "Adwaita:dark" : "Adwaita",
+      NO_AT_BRIDGE: "1",
+      WEBKIT_DISABLE_COMPOSITING_MODE: "1",
+    },
   });
   const executor = new Executor(service.start().then((url) => new HttpClient(url)));
-  const driver = WebDriver.createSession(executor, new Capabilities({ ...capabilities, unhandledPromptBehavior: "ignore" }), async () => {
-    await service.kill();
-    display.kill();
-  });
+  const driver = WebDriver.createSession(
+    executor,
+    new Capabilities({ ...capabilities, unhandledPromptBehavior: "ignore" }),
+    async () => {
+      await service.kill();
+      display.kill();
+    },
+  );
   async function resize({ width, height }) {
     const window = driver.manage().window();
     const toolbar = (await window.getRect()).height - (await driver.executeScript("return innerHeight"));
     await window.setRect({ width, height: height + toolbar });
-    await driver.wait(() => driver.executeScript(`return innerWidth === ${width} && innerHeight === ${height}`), timeoutMs, "resizing", 20);
+    await driver.wait(
+      () => driver.executeScript(`return innerWidth === ${width} && innerHeight === ${height}`),
+      timeoutMs,
+      "resizing",
+      20,
+    );
   }
   return { driver, resize };
 }

@@ -14,6 +14,7 @@ const types = {
   ".txt": "text/plain",
   ".wasm": "application/wasm",
 };
+const badGateway = { status: 502, headers: {} };
 
 /** Bundles a script for the browser. */
 export const bundle = (options) => buildSync({ bundle: true, format: "esm", write: false, ...options }).outputFiles[0].text;
@@ -43,7 +44,12 @@ export async function startHost(settings) {
   async function fromUpstream(request) {
     const body = request.method === "POST" ? request : undefined;
     const { authorization = "" } = request.headers;
-    const answer = await fetch(new URL(request.url, settings.upstream), { method: request.method, headers: { authorization }, body, duplex: "half" });
+    const answer = await fetch(new URL(request.url, settings.upstream), {
+      method: request.method,
+      headers: { authorization },
+      body,
+      duplex: "half",
+    });
     const headers = Object.fromEntries([...answer.headers].filter(([name]) => !/^content-(length|encoding)$/.test(name)));
     return { status: answer.status, headers, body: Buffer.from(await answer.arrayBuffer()) };
   }
@@ -51,13 +57,19 @@ export async function startHost(settings) {
   function fromFolder(file) {
     const found = file && path.join(settings.folder, file);
     if (!found || !fs.existsSync(found)) return { status: 404, headers: {} };
-    return { status: 200, headers: { "content-type": types[path.extname(file)] ?? "application/octet-stream" }, body: fs.readFileSync(found) };
+    return {
+      status: 200,
+      headers: { "content-type": types[path.extname(file)] ?? "application/octet-stream" },
+      body: fs.readFileSync(found),
+    };
   }
 
   let answer = async (request, response) => {
     const { pathname } = new URL(request.url, "http://host");
     if (pathname === "/probe.js") return response.writeHead(200, { "content-type": types[".js"] }).end(probe);
-    if (pathname === "/blank.html") return response.writeHead(200, { "content-type": types[".html"] }).end(withProbe("<head></head>"));
+    // A page of the same origin that is no part of the site.
+    if (pathname === "/blank.html")
+      return response.writeHead(200, { "content-type": types[".html"] }).end(withProbe("<head></head>"));
     if (pathname === "/favicon.ico") return response.writeHead(204).end(); // browsers ask for it by themselves
     if (settings.down) return response.destroy();
     const file = pathname.startsWith(root) && (pathname.slice(root.length) || "index.html");
@@ -66,8 +78,10 @@ export async function startHost(settings) {
     if (file === "sw.js" && !settings.serviceWorker) return response.writeHead(200, { "content-type": types[".js"] }).end();
     if (file) await settings.intercept?.(file, response);
     if (response.writableEnded) return;
-    const { status, headers, body } = settings.upstream ? await fromUpstream(request) : fromFolder(file);
-    response.writeHead(status, headers).end(headers["content-type"]?.startsWith("text/html") ? withProbe(body, settings.workerPrelude) : body);
+    const { status, headers, body } = settings.upstream ? await fromUpstream(request).catch(() => badGateway) : fromFolder(file);
+    response
+      .writeHead(status, headers)
+      .end(headers["content-type"]?.startsWith("text/html") ? withProbe(body, settings.workerPrelude) : body);
   };
   const server = http.createServer((request, response) => answer(request, response)).unref();
   await once(server.listen(0, "127.0.0.1"), "listening");

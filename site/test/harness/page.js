@@ -63,7 +63,8 @@ class Locator {
   toString = () => literal(this.path);
 
   #when = (state, use) => `probe.withElement(${this}, "${state}", ${timeoutMs}, ${use})`;
-  evaluate = (use, arg, state = "attached") => this.page.run(this.#when(state, `(element) => (${use})(element, ${literal(arg)})`));
+  evaluate = (use, arg, state = "attached") =>
+    this.page.run(this.#when(state, `(element) => (${use})(element, ${literal(arg)})`));
   evaluateAll = (use, arg) => this.page.run(`(${use})(probe.findAll(${this}), ${literal(arg)})`);
   waitFor = ({ state = "visible" } = {}) => this.evaluate(() => {}, null, state);
 
@@ -108,12 +109,20 @@ class Locator {
 
   check = async () => (await this.isChecked()) || this.click();
   uncheck = async () => (await this.isChecked()) && this.click();
-  dblclick = async () => this.page.driver.actions().move({ origin: await this.element(), duration: 0 }).doubleClick().perform();
+  dblclick = async () =>
+    this.page.driver
+      .actions()
+      .move({ origin: await this.element(), duration: 0 })
+      .doubleClick()
+      .perform();
 
   async tap() {
     const finger = new Pointer("finger", Pointer.Type.TOUCH);
     const moves = [finger.move({ origin: await this.element(), duration: 0 }), finger.press(), finger.release()];
-    await this.page.driver.actions().insert(finger, ...moves).perform();
+    await this.page.driver
+      .actions()
+      .insert(finger, ...moves)
+      .perform();
   }
 
   /** Drags from the element's middle to a point, given as fractions of its width and height. It returns those of the pixel that it reached. */
@@ -150,7 +159,11 @@ export class Page {
 
   /** Leaves the page, whatever state it is in. */
   async leave() {
-    await this.driver.switchTo().alert().dismiss().catch(() => {}); // a test that failed may have left a dialog open
+    await this.driver
+      .switchTo()
+      .alert()
+      .dismiss()
+      .catch(() => {}); // a test that failed may have left a dialog open
     await this.run("window.probe?.letGo()");
     await this.goto("about:blank");
   }
@@ -170,7 +183,8 @@ export class Page {
   }
 
   evaluate = (use, arg) => this.run(`(${use})(${literal(arg)})`);
-  waitForFunction = (condition, arg) => this.run(`probe.until(() => (${condition})(${literal(arg)}), ${literal(String(condition))}, ${timeoutMs})`);
+  waitForFunction = (condition, arg) =>
+    this.run(`probe.until(() => (${condition})(${literal(arg)}), ${literal(String(condition))}, ${timeoutMs})`);
 
   keyboard = {
     /** Presses a key, or a chord such as Control+z. */

@@ -8,7 +8,8 @@ addEventListener("error", (event) => faults.push(`uncaught: ${event.message}\n${
 addEventListener("unhandledrejection", ({ reason }) => faults.push(`uncaught: ${reason}\n${reason?.stack}`));
 console.error = (...words) => faults.push(`console: ${words.join(" ")}`);
 new PerformanceObserver((list) => {
-  for (const { name } of list.getEntries()) if (/^https?:/.test(name) && new URL(name).origin !== origin) faults.push(`request to ${name}`);
+  for (const { name } of list.getEntries())
+    if (/^https?:/.test(name) && new URL(name).origin !== origin) faults.push(`request to ${name}`);
 }).observe({ type: "resource", buffered: true });
 
 const workers = [];
@@ -62,11 +63,14 @@ const steps = {
   hasText: (elements, text) => elements.filter((element) => matches(element.textContent, text)),
   text(roots, text, exact) {
     const has = (element) => matches(element.textContent ?? "", text, exact);
-    return [...roots, ...inside(roots, "body :not(noscript)")].filter((element) => has(element) && ![...element.children].some(has));
+    return [...roots, ...inside(roots, "body :not(noscript)")].filter(
+      (element) => has(element) && ![...element.children].some(has),
+    );
   },
   role: (roots, role, name, exact) =>
     inside(roots, "*").filter(
-      (element) => getRole(element) === role && !isInaccessible(element) && (!name || matches(computeAccessibleName(element), name, exact)),
+      (element) =>
+        getRole(element) === role && !isInaccessible(element) && (!name || matches(computeAccessibleName(element), name, exact)),
     ),
 };
 
@@ -140,4 +144,17 @@ function letGo() {
 faults.push(...JSON.parse(window.name || "[]"));
 addEventListener("pagehide", () => (window.name = JSON.stringify(faults)));
 
-window.probe = { faults, workers, cached, letGo, catchDownload, findAll, isVisible, until, withElement, getRole, computeAccessibleName, isInaccessible };
+window.probe = {
+  faults,
+  workers,
+  cached,
+  letGo,
+  catchDownload,
+  findAll,
+  isVisible,
+  until,
+  withElement,
+  getRole,
+  computeAccessibleName,
+  isInaccessible,
+};

@@ -31,24 +31,43 @@ export async function endsAWorker(page, action) {
 export async function addScript(page, source) {
   const { intercept } = site;
   site.intercept = (file, response) =>
-    file === "added.js" ? response.writeHead(200, { "content-type": "text/javascript", "cache-control": "no-store" }).end(source) : intercept?.(file, response);
+    file === "added.js"
+      ? response.writeHead(200, { "content-type": "text/javascript", "cache-control": "no-store" }).end(source)
+      : intercept?.(file, response);
   await page.evaluate(
-    () => new Promise((onload) => document.head.append(Object.assign(document.createElement("script"), { type: "module", src: "added.js", onload }))),
+    () =>
+      new Promise((onload) =>
+        document.head.append(Object.assign(document.createElement("script"), { type: "module", src: "added.js", onload })),
+      ),
   );
   site.intercept = intercept;
 }
 
 /** Stops the page's time, and returns a function that lets so many milliseconds pass. */
 export async function stopClock(page) {
-  const toFake = ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "requestAnimationFrame", "cancelAnimationFrame", "performance"];
+  const toFake = [
+    "setTimeout",
+    "clearTimeout",
+    "setInterval",
+    "clearInterval",
+    "requestAnimationFrame",
+    "cancelAnimationFrame",
+    "performance",
+  ];
   const contents = `window.clock = require("@sinonjs/fake-timers").install(${JSON.stringify({ toFake })})`;
-  await addScript(page, bundle({ stdin: { contents, resolveDir: import.meta.dirname }, external: ["timers", "timers/promises", "util"] }));
+  await addScript(
+    page,
+    bundle({ stdin: { contents, resolveDir: import.meta.dirname }, external: ["timers", "timers/promises", "util"] }),
+  );
   return (ms) => page.evaluate((ms) => clock.tickAsync(ms), ms);
 }
 
 /** Presses keys in a text box of the test's own, and returns what the box then holds. */
 async function inSpareBox(page, text, chord) {
-  await page.evaluate((value) => document.body.append(Object.assign(document.createElement("textarea"), { id: "spare", value })), text);
+  await page.evaluate(
+    (value) => document.body.append(Object.assign(document.createElement("textarea"), { id: "spare", value })),
+    text,
+  );
   await page.locator("#spare").selectText();
   await page.keyboard.press(chord);
   return page.locator("#spare").evaluate((box) => (box.remove(), box.value));
