@@ -131,37 +131,19 @@ func (pr *Prior) TryKeywords(counts []int, textCost func(key []uint8, limit ngra
 	const commonWords, most, slack = 30_000, 100, 25 * ngram.Bit
 	for _, r := range pr.keyAlphabets {
 		single := pr.model.Letters(false).Costs(0)
-		costs, plausible := make([]int32, r.n), plausibleCost(single, counts)
-		for letter := range costs {
-			costs[letter] = int32(single[r.out[letter]])
-		}
-		weights := make([]int32, r.n) // by cipher letter
-		for symbol, place := range r.places {
-			weights[place] = int32(counts[symbol])
-		}
+		shifts, plausible := newShiftCosts(r, single, counts), float32(plausibleCost(single, counts))
 		var rules []rule
 		limit := ngram.Cost(math.MaxInt32)
 		var alphabet []uint8
-		// Each kind's cost at a shift is the dot product of two rows, one of them rotated.
-		keyedCosts, keyedWeights := make([]int32, 2*r.n), make([]int32, 2*r.n)
-		twiceCosts, twiceWeights := slices.Repeat(costs, 2), slices.Repeat(weights, 2)
 		key := make([]uint8, len(r.places))
 		for _, model := range pr.dictionaries(nil) {
 			r.keywords(model, commonWords, func(w ngram.Word, letters []uint8) {
 				alphabet = appendAlphabet(alphabet[:0], r.n, letters)
-				for i, letter := range alphabet {
-					keyedCosts[i], keyedWeights[i], keyedWeights[i+r.n] = costs[letter], weights[letter], weights[letter]
-				}
 				var at positions
 				at.set(letters)
-				for f, rows := range [...][2][]int32{{keyedCosts, twiceWeights}, {keyedWeights, twiceCosts}, {keyedCosts, keyedWeights}} {
+				for f, costs := range shifts.under(alphabet, &at) {
 					for shift := 0; shift < r.n && (pr.only == "" || pr.only == keywordKinds[f]); shift++ {
-						var sum int32
-						turned := rows[1][shift:][:r.n]
-						for i, v := range rows[0][:len(turned)] {
-							sum += v * turned[i]
-						}
-						if sum > plausible {
+						if costs[shift] > plausible {
 							continue
 						}
 						for symbol, place := range r.places {

@@ -105,11 +105,10 @@ func (s *Scorer) LetterCost(m *ngram.Letters, key []uint8, limit ngram.Cost) (su
 	for _, run := range s.Runs {
 		var state ngram.State
 		for _, entry := range run {
-			cost, next := m.Step(state, key[entry])
-			sum, state = sum+cost, next
-			if sum > limit {
+			if sum += ngram.Cost(m.Costs(state)[key[entry]]); sum > limit {
 				return sum
 			}
+			state = m.After(state, key[entry])
 		}
 	}
 	return sum
