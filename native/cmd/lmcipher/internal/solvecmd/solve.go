@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -118,12 +117,8 @@ func (s *solveFlags) check(cmd *cobra.Command) error {
 }
 
 func (s *solveFlags) run(ctx context.Context, args []string) error {
-	// Unlike a GPT's, these models' memory is full of pointers, so collecting is put off until it matters.
-	if os.Getenv("GOGC") == "" && s.rescore == "" && !s.Exact {
-		debug.SetGCPercent(200)
-		if !s.lines {
-			debug.SetMemoryLimit(300 << 20)
-		}
+	if s.rescore == "" && !s.Exact {
+		putOffCollecting(!s.lines)
 	}
 	library, err := s.library(ctx)
 	if err != nil {
