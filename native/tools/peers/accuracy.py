@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("options", nargs="*")
     parser.add_argument("--only", default="", help="the sets whose names match")
     parser.add_argument("--half", type=int, choices=(0, 1), default=1, help="0 to tune on, 1 to report")
-    parser.add_argument("--count", type=int, default=500, help="Wikipedia ciphers of each length")
+    parser.add_argument("--count", type=int, default=300, help="Wikipedia ciphers of each length")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--mistakes", action="store_true", help="list them")
     args = parser.parse_intermixed_args()
