@@ -300,6 +300,20 @@ func TestTheRescorerHasTheLastWord(t *testing.T) {
 	}
 }
 
+// A key made from a rare word is as probable as the dictionary says, and not just as its alphabetical end shows.
+func TestARareKeywordCountsInFull(t *testing.T) {
+	score := func(keyword string) float64 {
+		made, err := puzzle.Make(note, english(t), puzzle.Recipe{Alphabet: "k1", Keyword: keyword}, rand.New(rand.NewPCG(1, 0)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return solve(t, made.Ciphertext, decipher.Options{}).Score
+	}
+	if common, rare := score("dangerous"), score("drumstick"); rare < common-8 {
+		t.Errorf("the score is %f with a common keyword, and %f with a rare one", common, rare)
+	}
+}
+
 func TestACompoundThatTheLexiconLacksIsNotMissed(t *testing.T) {
 	const plain = "they built a skatepark for us"
 	right := solve(t, encipher(plain), decipher.Options{Hints: []string{encipher(plain) + "=" + plain}})

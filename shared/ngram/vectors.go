@@ -20,6 +20,8 @@ const (
 	topicReach = 30
 	// mostByTopic is the most that the topic can take off a word's cost. Abbreviations, for one, all go well together.
 	mostByTopic = 2 * Bit
+	// mostAgainst is the most that the vectors add to a word's cost. It may be a pun, or misspelt.
+	mostAgainst = 3 * Bit / 2
 	// A score is in units of 1/2^scoreFraction of a Cost.
 	scoreFraction = 16
 )
@@ -99,7 +101,7 @@ func (m *Words) Coherence(tokens []Word, contextGain Cost) Cost {
 			if vectors.hasTopic(w) && slices.Contains(tokens[max(start, i-topicReach):i], w) {
 				most = 0
 			}
-			score += byNear + min(byTopic, most)
+			score += max(byNear+min(byTopic, most), -mostAgainst<<scoreFraction)
 		}
 		if i >= start+2 && vectors.hasTopic(tokens[i-2]) {
 			for d, x := range &beforeLast {

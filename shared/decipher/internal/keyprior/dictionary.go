@@ -15,10 +15,15 @@ func KeywordProbability(words *ngram.Words, w ngram.Word) float64 {
 	return math.Exp2(-6.7 - 0.45*float64(words.Cost(ngram.NoContext, w))/ngram.Bit)
 }
 
+// looksKeyed reports whether key, which may be nil, was probably made by a rule.
+func (pr *Prior) looksKeyed(key []uint8) bool {
+	return key != nil && pr.structured(key) > pr.random || pr.only != ""
+}
+
 // dictionaries returns the models whose words may be keywords. English is
 // fetched for another language only if key looks keyed.
 func (pr *Prior) dictionaries(key []uint8) []*ngram.Model {
-	if key != nil && pr.structured(key) > pr.random || pr.only != "" {
+	if pr.looksKeyed(key) {
 		if english := pr.english(); english != nil && english != pr.model {
 			return []*ngram.Model{pr.model, english}
 		}
@@ -70,10 +75,14 @@ func (pr *Prior) rememberBest(r *keyAlphabet, rules []rule, most int) (keys [][]
 }
 
 // NearKeywords returns new keyword keys that agree with key on most of the puzzle.
-// counts says how often each symbol occurs.
-func (pr *Prior) NearKeywords(key []uint8, counts []int) (keys [][]uint8) {
-	const most = 200           // keys for each alphabet, which bounds the time spent scoring them
-	const commonWords = 40_000 // which are tried; a rarer keyword is found from its key, by Explain
+// counts says how often each symbol occurs, and quick that this is a search's first effort.
+func (pr *Prior) NearKeywords(key []uint8, counts []int, quick bool) (keys [][]uint8) {
+	const most = 200 // keys for each alphabet, which bounds the time spent scoring them
+	// The rarer words take much of a quick solve. They are left out if key would show a keyword's trace, and does not.
+	last := ngram.Word(math.MaxInt32)
+	if quick && len(key) >= fewestForTail && !pr.looksKeyed(key) {
+		last = 40_000
+	}
 	order, total := make([]int, len(key)), 0
 	for symbol := range order {
 		order[symbol], total = symbol, total+counts[symbol]
@@ -92,7 +101,7 @@ func (pr *Prior) NearKeywords(key []uint8, counts []int) (keys [][]uint8) {
 		var rules []rule
 		commonest := newPairFilter(r.n, [filterPairs]pair(pairs))
 		for _, model := range pr.dictionaries(key) {
-			r.keywords(model, commonWords, func(w ngram.Word, letters []uint8) {
+			r.keywords(model, last, func(w ngram.Word, letters []uint8) {
 				k1, k2, k3 := commonest.shifts(letters)
 				for f, shifts := range [...]uint32{k1, k2, k3} {
 					// Three of the four commonest symbols must ask for one shift.

@@ -64,7 +64,7 @@ func TestNearKeywordsCorrectRareLetters(t *testing.T) {
 		wrong := slices.Clone(right)
 		wrong[18], wrong[19], counts[18], counts[19] = wrong[19], wrong[18], 1, 1
 		pr := New(model, len(places), places, "", func() *ngram.Model { return model })
-		if !slices.ContainsFunc(pr.NearKeywords(wrong, counts), func(key []uint8) bool { return slices.Equal(key, right) }) {
+		if !slices.ContainsFunc(pr.NearKeywords(wrong, counts, false), func(key []uint8) bool { return slices.Equal(key, right) }) {
 			t.Errorf("%s: the keyword's key was not proposed", kind)
 		}
 		if got, ok := pr.Explain(right); !ok || got.Keyword != "pelican" || got.Shift != 7 || !slices.Equal(got.Plain, k.Plain) {

@@ -20,7 +20,7 @@ const (
 // Limits on [Measure.CostPercent]. Real text, names and all, is seldom over maxProse.
 // Misspelt text can reach maxMisspelt, and a flag or an address, which is partly
 // no language, maxFlag. maxOddProse lies between the first two.
-const maxProse, maxOddProse, maxMisspelt, maxFlag = 60, 74, 88, 118
+const maxProse, maxOddProse, maxMisspelt, maxFlag = 60, 74, 93, 118
 
 // Up to shortText characters, some key makes words of nearly anything. Up to
 // fewWords, a text does not even show its language.

@@ -93,7 +93,7 @@ func (s *search) run(effort int) {
 	}
 	s.climbBest(1 + 2*effort)
 	if best := s.Best(); best != nil && !s.Expired() {
-		s.addRuled(s.prior.NearKeywords(best.Key, text.Counts))
+		s.addRuled(s.prior.NearKeywords(best.Key, text.Counts, effort == 0))
 		s.climbBest(1)
 	}
 }
