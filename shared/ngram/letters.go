@@ -146,7 +146,7 @@ func (p *packedLetters) valid() bool {
 }
 
 // backOff sets row to lower plus the back-off cost, within the range of a byte.
-// Unpacking a model is mostly this, so it adds eight bytes at a time unless one overflows.
+// It adds eight bytes at a time unless one overflows.
 func backOff(row, lower []uint8, backoff int8) {
 	if len(lower) >= 8 {
 		// Subtracting is adding to the complement. A byte overflows if it loses its top bit.

@@ -42,7 +42,7 @@ var probability = func() (p [256]float64) {
 	return p
 }()
 
-// A Model is one language. Each part is unpacked when it is first asked for.
+// A Model is one language. It is unpacked piece by piece, as it is used.
 type Model struct {
 	// Name is the language's code, or whatever its trainer chose.
 	Name     string

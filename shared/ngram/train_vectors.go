@@ -72,7 +72,7 @@ func (e *example) read(text []Word, place int32, r *rand.Rand) {
 		reach = 1 + r.Int32N(4)
 	}
 	for _, w := range slices.Backward(text[max(0, place-reach):place]) {
-		if len(e.near) < topicSum && !(unpunctuated && isMark(w)) {
+		if dropped := unpunctuated && isMark(w); len(e.near) < topicSum && !dropped {
 			e.near = append(e.near, w)
 		} else if w >= firstTopicWord && len(e.topic) < topicWords {
 			e.topic = append(e.topic, w)

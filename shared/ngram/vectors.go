@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// The word vectors are a log-bilinear language model (Mnih and Kavukcuoglu, 2013). It knows
+// The word vectors are a log-bilinear language model. It knows
 // which words go together though the training text never has them side by side, as "steam"
 // and "frigates", and it sees further back than a trigram. Each token has an input vector and
 // an output vector. A token's score is the product of its output vector with a weighted sum of

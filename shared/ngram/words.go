@@ -22,7 +22,7 @@ type Words struct {
 
 	packed        *packedWords
 	vectorWeights vectorWeights
-	checkpoints   []blockPlace
+	checkpoints   []blockPlace            // of one word's block in checkpointEvery
 	blocks        []atomic.Pointer[block] // unpacked on first use: a puzzle touches few
 }
 

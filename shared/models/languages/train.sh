@@ -30,7 +30,7 @@ sort_works() {
       return title ~ /Astronomy|[Bb]iology|Chemistry|Mathematics|Phys/ ? "science" : "society"
     }
     function fail(why) {
-      print "train.sh: " why " in " sources >"/dev/stderr"
+      print "train.sh: " why " are listed in " sources >"/dev/stderr"
       failed = 1
       exit 1
     }
