@@ -1,9 +1,6 @@
 package paper
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // normTarget is the regulariser of the variant l2: the distance of θ's
 // Euclidean norm from alpha.
@@ -59,19 +56,31 @@ func (r normalShape) Penalty(theta, gradient []float64) float64 {
 }
 
 // ascending returns the indices of x in stable order of its values, compared as
-// the float32s that θ is made of. Packed integers sort faster
-// than indices under a comparison function.
+// the float32s that θ is made of. It is a radix sort: slices.Sort would take
+// a fifth of a small model's step.
 func ascending(x []float64) []uint32 {
-	keys := make([]uint64, len(x))
+	const digitBits = 11
+	const digitMask = 1<<digitBits - 1
+	keys, order, next := make([]uint32, len(x)), make([]uint32, len(x)), make([]uint32, len(x))
 	for i, v := range x {
 		bits := math.Float32bits(float32(v))
-		bits ^= uint32(int32(bits)>>31) | 1<<31
-		keys[i] = uint64(bits)<<32 | uint64(i)
+		keys[i], order[i] = bits^(uint32(int32(bits)>>31)|1<<31), uint32(i) // the keys order as the floats do
 	}
-	slices.Sort(keys)
-	order := make([]uint32, len(x))
-	for i, key := range keys {
-		order[i] = uint32(key)
+	for shift := 0; shift < 32; shift += digitBits {
+		var places [digitMask + 1]int
+		for _, key := range keys {
+			places[key>>shift&digitMask]++
+		}
+		before := 0
+		for digit, count := range &places {
+			places[digit], before = before, before+count
+		}
+		for _, i := range order {
+			place := &places[keys[i]>>shift&digitMask]
+			next[*place] = i
+			*place++
+		}
+		order, next = next, order
 	}
 	return order
 }
