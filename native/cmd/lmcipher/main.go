@@ -40,17 +40,13 @@ func run() int {
 		return 0
 	}
 	console.ExitOnSignal()
-	// The heap is a few huge arrays with no pointers: collecting is cheap, and
-	// letting it double is not.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30)
-	}
 	torch.AllowMallocTuning()
 	root := rootCommand()
 	// Whatever cobra refuses before a command starts is wrong usage.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		started = true
+		tuneCollector(cmd)
 		return cmdline.RefuseEmptyFlags(cmd)
 	}
 	cmd, err := root.ExecuteContextC(context.Background())
