@@ -307,8 +307,13 @@ func (t *fitter) markUnsure() {
 // mark mostly comes back in the same name or use, so the model's error on it adds up.
 func (t *fitter) marginNeeded(g glyph, n int) ngram.Cost {
 	const perOccurrence, most = 3 * ngram.Bit, 28 * ngram.Bit
+	const short = 600 // cells
 	if g.IsASCII() && (t.hasOffset || g.Kind() == typography.Lower) || g.IsLigature() {
 		return sureMargin
+	}
+	// In a short text several of them are often wrong together, which no change of one or two shows.
+	if len(t.cells) < short && !t.isOrdered() && g != typography.Space {
+		return most
 	}
 	return min(sureMargin+perOccurrence*ngram.Cost(n-1), most)
 }
