@@ -9,7 +9,7 @@ import (
 
 // ballast counts as part of the heap, but is never written, and so takes no memory. Go has no
 // other way to set a least heap, without which a small job spends much of its time collecting.
-var ballast []byte
+var ballast []byte //nolint:unused // it only has to stay reachable
 
 // tuneCollector lets garbage grow to 30% of the heap plus 15 MB. A large heap is a few
 // huge arrays with no pointers: collecting is cheap, and letting it double is not.
