@@ -9,6 +9,10 @@
 // Several chunks of a message run in one dispatch, each with its own θ and perhaps
 // its own weights. The y of a workgroup's id is the chunk's index, and a parameter
 // NAME_stride is how far apart the chunks lie in the buffer NAME.
+//
+// Threads pass values to each other only in workgroup memory. wgpu does not declare storage
+// buffers coherent to Vulkan (gfx-rs/wgpu#9221), so a GPU need not show one thread another's
+// write to them, even after a storageBarrier.
 package shaders
 
 import (

@@ -26,6 +26,9 @@ const KEY = 1u;
 const VALUE = 2u;
 const OUTPUT = 3u;
 
+// Stands for a score of -infinity, and leaves room to subtract from it.
+const MASKED = -1.0e30;
+
 // Returns where a row of a matrix has the channels that a head of queries uses.
 fn start(matrix: u32, head: u32, row: u32) -> u32 {
     var at = (row * p.heads + head) * p.width;

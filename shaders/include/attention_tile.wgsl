@@ -14,8 +14,6 @@ const SIDE = 32u;
 // Eight groups of four, and one spare that keeps a column's writes in different banks.
 const PITCH = 9u;
 const STAGE = SIDE * PITCH;
-// Stands for a score of -infinity, and leaves room to subtract from it.
-const MASKED = -1.0e30;
 
 // What the backward pass needs to know of a query: the logarithm of its softmax's
 // denominator, and the inner product of its output with that output's gradient.

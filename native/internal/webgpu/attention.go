@@ -38,7 +38,7 @@ func (m *network) attentionTiles() (tiles, slabs int) {
 // attend is one launch, with the rotary embedding and the softmax fused in.
 func (m *network) attend(l layer) {
 	if m.purpose == toRecite {
-		m.launchAttention("attend_next", l, 1, m.model.Heads, 2, m.positions, l.out, l.cache, l.scores)
+		m.launchAttention("attend_next", l, 1, m.model.Heads, 2, m.positions, l.out, l.cache)
 		return
 	}
 	tiles, slabs := m.attentionTiles()

@@ -32,9 +32,9 @@ type layer struct {
 	normalised, inverses buffer
 	// For an Attention, rotary says that it also does the work of the two layers before it.
 	// Over whole texts it keeps two statistics for each token and head. In decoding it has
-	// room for the newest token's scores, and a cache of keys and values.
-	rotary                    bool
-	statistics, scores, cache buffer
+	// a cache of keys and values.
+	rotary            bool
+	statistics, cache buffer
 }
 
 // checkFusable reports a graph whose Activation or Rotary layers cannot be done by their
@@ -103,7 +103,6 @@ func (m *network) allocateLayer(l *layer) {
 			m.angles = m.constant(m.model.RotaryTable(m.capacity).Data)
 		}
 		if m.purpose == toRecite {
-			need(&l.scores, heads*m.capacity)
 			l.cache = m.alloc(m.chunks, keyValueHeads, 2, m.capacity, headWidth)
 		} else {
 			need(&l.statistics, 2*heads)
