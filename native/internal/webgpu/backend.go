@@ -94,6 +94,9 @@ type request struct {
 // runJobs runs jobs together with those of every other call that is waiting,
 // so that many small messages, as in an experiment, fill the device too.
 func (b *Backend) runJobs(ctx context.Context, jobs []*job) error {
+	for _, j := range jobs {
+		j.cancelled = ctx.Err
+	}
 	mine := &request{jobs: jobs}
 	b.queueMu.Lock()
 	b.waiting = append(b.waiting, mine)
@@ -113,10 +116,14 @@ func (b *Backend) runJobs(ctx context.Context, jobs []*job) error {
 		all = append(all, r.jobs...)
 	}
 	err := b.inBatches(len(all), func(i int) shape { return all[i].shape() }, func(s shape, indices []int) error {
-		if s.adam != (adamSettings{}) {
-			return b.adamRound(s, pick(all, indices))
+		wanted := slices.DeleteFunc(pick(all, indices), func(j *job) bool { return j.cancelled() != nil })
+		switch {
+		case len(wanted) == 0:
+			return nil
+		case s.adam != adamSettings{}:
+			return b.adamRound(s, wanted)
 		}
-		return b.evaluateBatch(s, pick(all, indices))
+		return b.evaluateBatch(s, wanted)
 	})
 	for _, r := range served {
 		r.err = err

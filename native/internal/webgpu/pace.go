@@ -43,9 +43,16 @@ func (p *pace) limit() int {
 	return p.measured
 }
 
-// observe lowers the limit at once if work took too long, and otherwise raises it with
-// care. A short submission is mostly latency, so it never lowers the limit.
-func (p *pace) observe(work int, took time.Duration) {
+// observe lowers the limit at once if launches took too long, and otherwise raises it with
+// care: only by the work that was surely done. A short submission is mostly latency, so
+// it never lowers the limit.
+func (p *pace) observe(launches []launch, took time.Duration) {
+	work := 0
+	for _, l := range launches {
+		if took > submissionTime || !l.skipsWork {
+			work += workOf(l)
+		}
+	}
 	affordable := float64(work) * float64(submissionTime) / float64(max(took, 1))
 	if took > submissionTime {
 		p.measured = max(int(affordable), 1)
@@ -84,13 +91,14 @@ func (p *pace) mayTakeSeconds(launches []launch) bool {
 // count, and returns their number. It queues each while the one before is running.
 func (g *gpu) run(launches []launch, count launch, results []buffer, staging buffer) (submissions int, err error) {
 	var running submission
-	runningWork, started := 0, g.driver.now()
+	var runningLaunches []launch
+	started := g.driver.now()
 	finish := func(wait func(submission)) {
-		if runningWork > 0 {
+		if runningLaunches != nil {
 			wait(running)
 			ended := g.driver.now()
-			g.pace.observe(runningWork, ended.Sub(started))
-			runningWork, started = 0, ended
+			g.pace.observe(runningLaunches, ended.Sub(started))
+			runningLaunches, started = nil, ended
 		}
 	}
 	defer finish(g.driver.wait)
@@ -106,7 +114,7 @@ func (g *gpu) run(launches []launch, count launch, results []buffer, staging buf
 		}
 		slow := g.software && g.pace.mayTakeSeconds(some)
 		finish(g.driver.wait)
-		if running, runningWork = next, workOf(some...); slow {
+		if running, runningLaunches = next, some; slow {
 			finish(func(submission) { g.driver.poll() })
 		}
 	}

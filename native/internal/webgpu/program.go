@@ -84,7 +84,9 @@ type launch struct {
 	params   []uint32
 	bindings []buffer
 	cost
-	bound resource
+	// skipsWork is set if the kernel may pass over most of its items, and so cost far less.
+	skipsWork bool
+	bound     resource
 }
 
 // A cost is the least that a launch does. Its floats moved count each input

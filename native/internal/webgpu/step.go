@@ -11,6 +11,8 @@ type job struct {
 	texts []backend.Text
 	hinge float32
 	theta []float32
+	// cancelled is the Err of its caller's context.
+	cancelled func() error
 	// evaluation is the result, unless adam is set.
 	evaluation backend.Evaluation
 	adam       *adamRun
@@ -106,8 +108,12 @@ func (st *stepProgram) hingeLoss(t *trainer) {
 	hp.addHiddenStates()
 	st.headStart = st.mark()
 	hp.computeBitLogits()
+	hingeStart := st.mark()
 	st.eachRow("hinge", st.rows(), 1, st.model.Vocab, params{st.model.Vocab, st.pitch(), h.Rank, st.n, st.hinge},
 		whole(st.scores), whole(violators), whole(dBitLogits), byItem(st.logits, st.pitch(), 0), whole(hp.bitLogits), whole(targets), whole(st.reader.searches))
+	for i := hingeStart; i < st.mark(); i++ {
+		st.launches[i].skipsWork = true // that of the searches that have ended
+	}
 	st.matmul(product{c: hp.matrix(st.gradient), a: hp.byRank(dBitLogits).t(), b: hp.featuresView(), m: h.Rank, n: h.Features, k: st.n, outers: st.chunks})
 	if t == nil {
 		return
