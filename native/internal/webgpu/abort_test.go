@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"strings"
 	"testing"
 )
@@ -33,10 +34,14 @@ func TestAnAbortBecomesAnError(t *testing.T) {
 			return err
 		}
 		handleOf(x).Destroy()
+		d.pauseCollector() // as during a read-back
 		d.queue.Submit(commands)
 		return nil
 	})
 	if again := g.do(func() error { return nil }); !errors.Is(err, errLost) || !errors.Is(again, errLost) {
 		t.Errorf("got %v, and then %v", err, again)
+	}
+	if debug.SetGCPercent(100) < 0 {
+		t.Error("garbage is no longer collected")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/cogentcore/webgpu/wgpu"
@@ -21,6 +22,13 @@ type wgpuDriver struct {
 	device    *wgpu.Device
 	queue     *wgpu.Queue
 	pipelines map[shaders.Kernel]pipeline
+	// pausedCollector is what the garbage collector's settings were, while it is paused.
+	pausedCollector atomic.Pointer[collectorSettings]
+}
+
+type collectorSettings struct {
+	percent     int
+	memoryLimit int64
 }
 
 type pipeline struct {
@@ -47,14 +55,10 @@ func (d *wgpuDriver) open(g *gpu) error {
 	if err != nil {
 		return errors.New("no Vulkan, Metal or Direct3D 12 driver was found")
 	}
-	g.describe(adapter.GetInfo())
-
-	// Asking for all of the adapter's own limits fails at random.
-	limits, offered := wgpu.DefaultLimits(), adapter.GetLimits().Limits
-	limits.MaxStorageBufferBindingSize = min(offered.MaxStorageBufferBindingSize, 1<<30)
-	limits.MaxBufferSize = min(offered.MaxBufferSize, 1<<31)
-	g.maxBinding, g.maxBuffer = int(limits.MaxStorageBufferBindingSize/4), int(limits.MaxBufferSize/4)
-	if d.device, err = adapter.RequestDevice(&wgpu.DeviceDescriptor{RequiredLimits: &wgpu.RequiredLimits{Limits: limits}}); err != nil {
+	info := adapter.GetInfo()
+	g.describe(info)
+	limits := g.chooseLimits(info.BackendType, adapter.GetLimits().Limits)
+	if d.device, err = adapter.RequestDevice(&wgpu.DeviceDescriptor{RequiredLimits: limits}); err != nil {
 		return fmt.Errorf("%s: %w", g.name, err)
 	}
 	d.queue = d.device.GetQueue()
@@ -67,8 +71,24 @@ func (g *gpu) describe(info wgpu.AdapterInfo) {
 	g.slowCompiler = info.BackendType == wgpu.BackendTypeD3D12
 }
 
+// chooseLimits sets g's limits, and returns those to ask of the adapter, or nil for WebGPU's defaults.
+func (g *gpu) chooseLimits(api wgpu.BackendType, offered wgpu.Limits) *wgpu.RequiredLimits {
+	// With any limits, the Go binding also sends a maxNonSamplerBindings that it has not
+	// initialised. Only Direct3D uses that, as the size of its heap of descriptors.
+	if api == wgpu.BackendTypeD3D12 {
+		g.maxBinding, g.maxBuffer = 128<<20/4, 256<<20/4
+		return nil
+	}
+	// Asking for all that is offered fails at random, since its MaxPushConstantSize is not initialised either.
+	limits := wgpu.DefaultLimits()
+	limits.MaxStorageBufferBindingSize = min(offered.MaxStorageBufferBindingSize, 1<<30)
+	limits.MaxBufferSize = min(offered.MaxBufferSize, 1<<31)
+	g.maxBinding, g.maxBuffer = int(limits.MaxStorageBufferBindingSize/4), int(limits.MaxBufferSize/4)
+	return &wgpu.RequiredLimits{Limits: limits}
+}
+
 // guard is needed because the library aborts the process when memory runs out or the device is lost.
-func (*wgpuDriver) guard(work func() error) error {
+func (d *wgpuDriver) guard(work func() error) error {
 	aborted, disarm := catchAbort()
 	defer disarm()
 	done := make(chan error, 1)
@@ -77,7 +97,20 @@ func (*wgpuDriver) guard(work func() error) error {
 	case err := <-done:
 		return err
 	case <-aborted:
+		d.resumeCollector() // work never returns, so its deferred calls do not run
 		return errLost
+	}
+}
+
+// pauseCollector stops garbage collection until resumeCollector is called.
+func (d *wgpuDriver) pauseCollector() {
+	d.pausedCollector.Store(&collectorSettings{debug.SetGCPercent(-1), debug.SetMemoryLimit(math.MaxInt64)})
+}
+
+func (d *wgpuDriver) resumeCollector() {
+	if before := d.pausedCollector.Swap(nil); before != nil {
+		debug.SetMemoryLimit(before.memoryLimit)
+		debug.SetGCPercent(before.percent)
 	}
 }
 
@@ -195,8 +228,8 @@ func (d *wgpuDriver) poll() {
 
 func (d *wgpuDriver) read(staging buffer, data []byte) error {
 	// MapAsync keeps a pointer that the garbage collector cannot see, so no collection may run until Poll returns.
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
+	d.pauseCollector()
+	defer d.resumeCollector()
 	handle, status := handleOf(staging), wgpu.BufferMapAsyncStatusUnknown
 	if err := handle.MapAsync(wgpu.MapModeRead, 0, uint64(len(data)), func(s wgpu.BufferMapAsyncStatus) { status = s }); err != nil {
 		return err

@@ -21,3 +21,13 @@ func TestOnlyARealGPUOutsideDirect3DGetsTheTiledKernels(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyDirect3DKeepsTheDefaultLimits(t *testing.T) {
+	offered := wgpu.Limits{MaxStorageBufferBindingSize: 1<<31 - 1, MaxBufferSize: 1 << 40}
+	for api, binding := range map[wgpu.BackendType]int{wgpu.BackendTypeVulkan: largeBindings, wgpu.BackendTypeMetal: largeBindings, wgpu.BackendTypeD3D12: leastBindings} {
+		var g gpu
+		if asked := g.chooseLimits(api, offered); (asked == nil) != (binding == leastBindings) || g.maxBinding != binding || g.maxBuffer != 2*binding {
+			t.Errorf("%v: asked for %+v, with bindings of %d floats and buffers of %d", api, asked, g.maxBinding, g.maxBuffer)
+		}
+	}
+}
