@@ -116,15 +116,32 @@ func (s *Scorer) LetterCost(m *ngram.Letters, key []uint8, limit ngram.Cost) (su
 
 // Chance is the cost of the ciphertext as symbols with no language behind them. Only
 // their frequencies are learnt, as the text goes on, by the Krichevsky–Trofimov estimator.
+// The breaks between groups of one length cost nothing, since it takes no language to predict them.
 func (s *Scorer) Chance() ngram.Cost {
-	counts, total := map[int32]float64{}, 0.0
+	counts, total, grouped := map[int32]float64{}, 0.0, s.isInEqualGroups()
 	kinds := float64(max(s.kinds, int(s.Space)) + 1)
 	var bits float64
 	for _, entry := range s.written {
+		if grouped && entry == read.Break {
+			continue
+		}
 		bits -= math.Log2((counts[entry] + 0.5) / (total + 0.5*kinds))
 		counts[entry], total = counts[entry]+1, total+1
 	}
 	return ngram.Cost(math.Round(bits * ngram.Bit))
+}
+
+// isInEqualGroups reports whether far more of the text's words have one length than in any language.
+func (s *Scorer) isInEqualGroups() bool {
+	const fewestWords, leastPercent = 20, 80
+	ofLength, words, most := map[int]int{}, 0, 0
+	for _, token := range s.Tokens {
+		if n := len(token.Symbols); n > 0 {
+			ofLength[n]++
+			words, most = words+1, max(most, ofLength[n])
+		}
+	}
+	return words >= fewestWords && 100*most >= leastPercent*words
 }
 
 // ChanceGivenCounts is like Chance, but is told the symbols' frequencies for nothing.
