@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"lmcipher/shared/decipher/internal/charcode"
 	"lmcipher/shared/decipher/internal/family/catalog"
@@ -29,10 +30,29 @@ func (s *solver) repair(data []byte) (*Result, error) {
 	if strings.TrimSpace(input) == "" {
 		return nil, puzzle.ErrEmpty
 	}
-	if charcode.IsOnlyReplacements(input) {
-		return nil, charcode.ErrOnlyReplacements
+	// No letter makes up a quarter of a text, so that much U+FFFD is no cryptogram's symbol. What is left may still be garbled.
+	const lostPercent, hopelessPercent = 25, 75
+	replaced := charcode.ReplacedPercent(input)
+	if replaced > hopelessPercent {
+		return nil, charcode.ErrReplacements
 	}
-	sign, insisted := charcode.Detect(input), s.Cipher == catalog.CharCode || s.FontKey != ""
+	r, err := s.repairText(input)
+	if r == nil && replaced > lostPercent && (err == nil || errors.Is(err, charcode.ErrNotFound)) {
+		return nil, charcode.ErrReplacements
+	}
+	if errors.Is(err, charcode.ErrNotFound) && !s.insistsOnRepair() {
+		if _, binary := puzzle.Clean(data); binary != nil {
+			return nil, fmt.Errorf("%w; if it came from a PDF, %w", binary, err)
+		}
+	}
+	return r, err
+}
+
+func (s *solver) insistsOnRepair() bool { return s.Cipher == catalog.CharCode || s.FontKey != "" }
+
+// repairText searches as far as the signs of garbling warrant, and returns what repair does.
+func (s *solver) repairText(input string) (*Result, error) {
+	sign, insisted := charcode.Detect(input), s.insistsOnRepair()
 	if !insisted && (sign == charcode.NoSign || s.Cipher != "" || s.onlySubstitution()) {
 		return nil, nil
 	}
@@ -43,13 +63,8 @@ func (s *solver) repair(data []byte) (*Result, error) {
 		return s.reportRepair(found), nil
 	case !certain:
 		return nil, nil
-	case !errors.Is(err, charcode.ErrNotFound):
-		return nil, err
-	case s.timedOut:
+	case s.timedOut && errors.Is(err, charcode.ErrNotFound):
 		return nil, Note{"the search stopped before a key to the character codes was found", "timeout"}
-	}
-	if _, binary := puzzle.Clean(data); binary != nil && !insisted {
-		return nil, fmt.Errorf("%w; if it came from a PDF, %w", binary, err)
 	}
 	return nil, err
 }
@@ -88,16 +103,18 @@ func (s *solver) findFonts(input string, offsetOnly bool) (*charcode.Result, err
 }
 
 // isFont reports whether a repair has read nearly all of a text, with a key that no cipher of letters has:
-// one that gives some punctuation, or both cases of a letter, symbols that are unlike them.
+// one that gives some punctuation, or both cases of a letter, symbols that are unlike them,
+// or one for the ligatures of clear text.
 func isFont(found *charcode.Result) bool {
-	unlike := 0
-	for symbol, text := range found.Fonts[0].Key {
+	main, unlike, ligature := found.Fonts[0], 0, false
+	for symbol, text := range main.Key {
+		ligature = ligature || main.Clear && utf8.RuneCountInString(text) > 1
 		from, to := []rune(symbol)[0], []rune(text)[0]
 		if unicode.IsUpper(to) && !unicode.IsUpper(from) || !unicode.IsLetter(to) && to != ' ' && from != to {
 			unlike++
 		}
 	}
-	return 5*found.Unread < found.Length && (unlike > 1 || found.Fonts[0].Offset != nil && unlike > 0)
+	return 5*found.Unread < found.Length && (unlike > 1 || main.Offset != nil && unlike > 0 || ligature)
 }
 
 // fontRule says a font's key in words.
@@ -157,7 +174,7 @@ func (s *solver) judgeRepair(r *Result, found *charcode.Result) {
 		doubt(true, "", "%d of the symbols, the first in line %d, do not read under any key: they may be in a font that has too little text", found.Unread, r.Stretches[i].Line)
 	}
 	doubt(found.UnsureDigits > 0, "save-key", "%d of the digits are guesses, since nothing in the text or the codes tells them apart: check them against the page", found.UnsureDigits)
-	doubt(found.HiddenLetters > 0, "", "the extractor turned some codes into white space or \uFFFD, so %d of the letters are guesses: pdfminer keeps every code", found.HiddenLetters)
+	doubt(found.HiddenLetters > 0, "", "the extractor turned some codes into white space or \uFFFD, so %d of the letters are guesses: pdfminer keeps every code, and pdftotext -raw at least the order of the words", found.HiddenLetters)
 	doubt(found.Unknown > 0, "save-key", "no character was found for %d of the symbols", found.Unknown)
 	doubt(len(r.Notes) == 0 && mostUnsure*found.Unsure > found.Length, "save-key", "the text is too short to settle %d of its characters", found.Unsure)
 	if latin, _ := ngram.NewAlphabet(ngram.Latin); !holds(latin, r.Plaintext, s.Cribs) {

@@ -9,6 +9,7 @@ package charcode
 import (
 	"errors"
 	"strings"
+	"unicode/utf8"
 
 	"lmcipher/shared/decipher/internal/charcode/typography"
 	"lmcipher/shared/ngram"
@@ -32,22 +33,22 @@ type Problem struct {
 }
 
 // ErrNotFound is the error for a text that no key makes readable.
-var ErrNotFound = errors.New("no key was found under which the character codes read as text")
+var ErrNotFound = errors.New("no key was found under which the character codes read as text: there may be too few, or the extractor may have dropped some, which pdfminer does not")
 
-// ErrOnlyReplacements is the error for a text from which the codes are gone.
-var ErrOnlyReplacements = errors.New("the text is nearly all U+FFFD (\uFFFD), which holds nothing to recover: extract it again with pdfminer, which keeps the codes, or read the pages with OCR")
+// ErrReplacements is the error for a text from which the codes are gone.
+var ErrReplacements = errors.New("the garbled text is U+FFFD (\uFFFD), which holds nothing to recover: extract it again with pdfminer, which keeps the codes, or read the pages with OCR")
 
-// IsOnlyReplacements reports whether more than three quarters of text, white space aside, is U+FFFD.
-func IsOnlyReplacements(text string) bool {
+// ReplacedPercent returns the percentage of text's characters, white space aside, that are U+FFFD.
+func ReplacedPercent(text string) int {
 	n := strings.Count(text, "\uFFFD")
 	if n == 0 {
-		return false
+		return 0
 	}
-	others := len(text) - n*len("\uFFFD")
+	all := utf8.RuneCountInString(text)
 	for _, space := range " \t\r\n\f" {
-		others -= strings.Count(text, string(space))
+		all -= strings.Count(text, string(space))
 	}
-	return n > 3*others
+	return 100 * n / all
 }
 
 // mostSymbols is more different symbols than a document in these languages has.

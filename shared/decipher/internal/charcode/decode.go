@@ -180,8 +180,8 @@ func (d *decoder) advance(at int) {
 		default:
 			if g := d.codeGlyph(s); g != typography.Other {
 				next := d.extend(p, cell{symbol: s, glyph: g})
-				if s == newline && int(p.column) > d.lineLength+d.lineLength/4 {
-					next.cost += oddLineCost / 2
+				if s == newline {
+					next.cost += d.joinCost(p, at)
 				}
 				d.keep(next, &choice{p.last, c.at, [longestHidden]glyph{g}, 1, true})
 			}
@@ -267,6 +267,20 @@ func (d *decoder) breakCost(p path, at int) ngram.Cost {
 		return 0
 	}
 	return oddLineCost
+}
+
+// joinCost is the cost of taking the line feed at a place for a code, if that makes a path's line too long.
+func (d *decoder) joinCost(p path, at int) ngram.Cost {
+	room := d.lineLength + d.lineLength/4 - int(p.column)
+	next := d.text[at+1 : min(len(d.text), at+1+max(0, room))]
+	joinsFullLine := 2*room < d.lineLength && len(next) >= room && !slices.Contains(next, newline) && !slices.Contains(next, cut)
+	switch g := d.key[newline]; {
+	case joinsFullLine && d.hasOffset && g != typography.Space && !g.IsLetter(): // a rare mark, so most lines are whole
+		return 3 * oddLineCost
+	case room < 0:
+		return oddLineCost / 2
+	}
+	return 0
 }
 
 // keep adds a path to the next beam, unless a better one predicts alike. c, if not nil, is its newest choice.

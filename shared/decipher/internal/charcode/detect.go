@@ -11,7 +11,7 @@ type Sign int
 const (
 	// NoSign is for text whose words have the shapes of words, as a cryptogram's do.
 	NoSign Sign = iota
-	// OddWords is for text in which some words have digits or punctuation where letters should be.
+	// OddWords is for text in which some words have digits or punctuation where letters should be, or which has private-use characters.
 	OddWords
 	// OddThroughout is for text in which most words do, with more different symbols than an alphabet has.
 	OddThroughout
@@ -25,6 +25,7 @@ func Detect(text string) Sign {
 	if hasCodes(text) {
 		return Codes
 	}
+	hasPrivateUse := strings.ContainsFunc(text, isPrivateUse)
 	text = text[:min(len(text), sample)]
 	counts, length, commonest := map[rune]int{}, 0, 0
 	for _, r := range text {
@@ -43,7 +44,7 @@ func Detect(text string) Sign {
 		}
 	}
 	switch {
-	case odd == 0 || letters < 8:
+	case odd == 0 && !hasPrivateUse || letters < 8:
 		return NoSign
 	case len(counts) > alphabet && 16*odd > length && 2*inOddWords > len(text) && 11*commonest > length: // the commonest may be the space
 		return OddThroughout
@@ -52,7 +53,7 @@ func Detect(text string) Sign {
 }
 
 func hasCodes(text string) bool {
-	if _, after, ok := strings.Cut(text, "(cid:"); ok && after != "" && unicode.IsDigit(rune(after[0])) {
+	if hasSpeltCodes(text) {
 		return true
 	}
 	// Ctrl-Z ends some files, and private-use characters may be a cryptogram's symbols.

@@ -72,12 +72,19 @@ func speltCode(text string) (code, length int) {
 	return int(n), end + 1
 }
 
+func hasSpeltCodes(text string) bool {
+	_, after, ok := strings.Cut(text, "(cid:")
+	return ok && after != "" && unicode.IsDigit(rune(after[0]))
+}
+
 func isControlPicture(r rune) bool { return controlPictures <= r && r < controlPictures+' ' }
 
 // isSuspect reports whether clear text would not have r.
 func isSuspect(r rune) bool {
-	return unicode.IsControl(r) && !strings.ContainsRune("\t\n\v\f\r", r) || isControlPicture(r) || r >= '\uE000' && unicode.Is(unicode.Co, r)
+	return unicode.IsControl(r) && !strings.ContainsRune("\t\n\v\f\r", r) || isControlPicture(r) || isPrivateUse(r)
 }
+
+func isPrivateUse(r rune) bool { return r >= '\uE000' && unicode.Is(unicode.Co, r) }
 
 func newDocument(text string) *document {
 	d := &document{ids: map[string]id{}, text: make([]id, 0, utf8.RuneCountInString(text))}
@@ -118,6 +125,8 @@ func withLineFeeds(text string) string {
 	const longestLine = 300 // bytes
 	feeds, returns, pairs := strings.Count(text, "\n"), strings.Count(text, "\r"), strings.Count(text, "\r\n")
 	switch {
+	case returns > 0 && hasSpeltCodes(text): // then the code 13 is spelt out too
+		return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	case (pairs > 2 || strings.HasSuffix(strings.TrimRight(text, "\f\x1a"), "\r\n")) && (pairs == feeds || pairs == returns):
 		return strings.ReplaceAll(text, "\r\n", "\n")
 	case feeds == 0 && (strings.HasSuffix(text, "\r") || returns > 2 && returns*longestLine > len(text)):
@@ -168,6 +177,28 @@ func longLine[T any](text []T, isBreak func(T) bool) int {
 // isCode reports whether a font can give s a glyph.
 func (d *document) isCode(s id) bool {
 	return s != pageBreak && s != replacement && d.symbols[s].literal != typography.Invisible
+}
+
+// isPlain reports whether s is a visible character that clear text may have.
+func (d *document) isPlain(s id) bool {
+	return s > replacement && !d.symbols[s].suspect && d.isCode(s)
+}
+
+// hasNoPlainCodes reports whether a font whose symbols occur as often as counts says has private-use codes, or has
+// (cid:N) even for codes of printable ASCII. An extractor writes all of a font's codes in those ways, or none.
+func (d *document) hasNoPlainCodes(counts []int) bool {
+	const fewest = 3 // such codes
+	codes, plain, all := 0, 0, 0
+	for s, n := range counts {
+		symbol := d.symbols[s]
+		if n > 0 && (symbol.spelt && ' ' < symbol.code && symbol.code <= '~' || !symbol.spelt && isPrivateUse(rune(symbol.code))) {
+			codes++
+		}
+		if all += n; d.isPlain(id(s)) {
+			plain += n
+		}
+	}
+	return codes >= fewest && 4*plain < all
 }
 
 // mayHaveLostCodes reports whether the extractor may have turned codes into white space, as pdftotext does with 9 to 13 and 32.

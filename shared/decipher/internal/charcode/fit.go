@@ -293,14 +293,29 @@ func (t *fitter) markUnsure() {
 	// In fewer cells, a key that is wrong in many places at once may read as well.
 	const fewestSure, fewestWithOffset = 120, 12
 	few := len(t.given) == 0 && (len(t.cells) < fewestWithOffset || !t.hasOffset && len(t.cells) < fewestSure)
+	// Digits read as well under the next offset, so it takes letters to fix one.
+	t.offsetSure = t.hasOffset && !t.clear && !few && slices.ContainsFunc(t.chain, func(s id) bool {
+		return t.key[s].IsLetter() && t.key[s] == t.atOffset(t.symbols[s].code) && t.margins[s] >= sureMargin
+	})
 	for s, at := range t.at {
-		if g := t.key[s]; len(at) > 0 && t.isFree(id(s)) {
-			t.unsure[s] = g == typography.Other || t.margins[s] < t.marginNeeded(g, len(at)) || few
-			if g.Kind() == typography.Digit { // text cannot tell digits apart: only their places among the codes can
-				t.unsure[s] = few || !t.inRunOfDigits(id(s))
-			}
+		switch g := t.key[s]; {
+		case !t.isFree(id(s)):
+		case g.Kind() == typography.Digit: // text cannot tell digits apart: only their places among the codes can
+			t.unsure[s] = few || !t.inRunOfDigits(id(s))
+		case len(at) > 0:
+			t.unsure[s] = few || g == typography.Other || t.margins[s] < t.marginNeeded(g, len(at)) ||
+				g.Kind() == typography.Capital && !t.hasOffset && !t.isOrdered() && !slices.ContainsFunc(at, t.inCommonWord)
 		}
 	}
+}
+
+// inCommonWord reports whether a cell is in a common word. A letter that is only in rare names is a guess, however often they recur.
+func (t *fitter) inCommonWord(at int32) bool {
+	end := int(at)
+	for end < len(t.cells) && t.cells[end].glyph.IsLetter() {
+		end++
+	}
+	return t.model.AfterCommonWord(t.states[end])
 }
 
 // marginNeeded is the margin at which a glyph that occurs n times is sure. A capital, an accent or a
@@ -318,9 +333,9 @@ func (t *fitter) marginNeeded(g glyph, n int) ngram.Cost {
 	return min(sureMargin+perOccurrence*ngram.Cost(n-1), most)
 }
 
-// inRunOfDigits reports whether the offset gives s its digit, or else all ten digits have their codes in order.
+// inRunOfDigits reports whether a sure offset gives s its digit, or else all ten digits have their codes in order.
 func (t *fitter) inRunOfDigits(s id) bool {
-	if t.hasOffset {
+	if t.offsetSure {
 		return t.key[s] == t.atOffset(t.symbols[s].code)
 	}
 	zero := t.place[s] - int(t.key[s]-typography.ASCII('0'))

@@ -25,6 +25,8 @@ type font struct {
 	// If hasOffset, the code of each ASCII character is its own plus offset. spelt says how the codes are written.
 	hasOffset, spelt bool
 	offset           int
+	// offsetSure says that the text settles the offset, and so the characters that do not occur.
+	offsetSure bool
 
 	// lost has the glyphs whose codes the extractor has turned into white space, and losesLetters says that they are common.
 	lost         []glyph

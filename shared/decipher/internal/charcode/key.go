@@ -90,7 +90,7 @@ func (k *Key) add(f *font, counts []int, examples examples) {
 			name = fmt.Sprintf("(cid:%d)", code)
 		}
 		if !names[name] && utf8.ValidRune(rune(code)) && (name != " " || f.offset != 0) {
-			saved.entries = append(saved.entries, entry{name: name, code: code, text: f.atOffset(code).String()})
+			saved.entries = append(saved.entries, entry{name: name, code: code, text: f.atOffset(code).String(), unsure: !f.offsetSure})
 		}
 	}
 	sortBy(saved.entries, func(e entry) int { return e.code })
@@ -163,7 +163,10 @@ func (k *Key) String() string {
 				e.text = spaceWord
 			}
 			if fmt.Fprintf(&file, "%-10s %s", Name(e.name), e.text); e.unsure {
-				fmt.Fprintf(&file, " ?  # %s", e.example)
+				file.WriteString(" ?")
+			}
+			if e.example != "" {
+				file.WriteString("  # " + e.example)
 			}
 			file.WriteString("\n")
 		}

@@ -116,13 +116,8 @@ func (s *search) nearestFont(owners []owner, start, end int) owner {
 // read makes the result, given each symbol's font.
 func (s *search) read(owners []owner) *Result {
 	s.keepAsTyped(owners)
-	counts := make([][]int, unread+1)
-	for o := range counts {
-		counts[o] = make([]int, len(s.symbols))
-	}
-	for i, symbol := range s.text {
-		counts[owners[i]][symbol]++
-	}
+	s.keepMapped(owners)
+	counts := s.countsByOwner(owners)
 	r := &Result{Language: s.fonts[0].model.Name, Length: len(s.text), Key: &Key{Language: s.fonts[0].model.Name}}
 	var described [unread + 1]*Font
 	for o, f := range s.fonts {
@@ -161,6 +156,36 @@ func (s *search) read(owners []owner) *Result {
 		}
 	}
 	return r
+}
+
+// countsByOwner returns how often each symbol occurs in each owner's text.
+func (s *search) countsByOwner(owners []owner) [][]int {
+	counts := make([][]int, unread+1)
+	for o := range counts {
+		counts[o] = make([]int, len(s.symbols))
+	}
+	for i, symbol := range s.text {
+		counts[owners[i]][symbol]++
+	}
+	return counts
+}
+
+// keepMapped gives the clear font the plain characters in the text of a font whose codes never come out as such.
+// The extractor has found those in a Unicode map, as it may for a number in a sentence.
+func (s *search) keepMapped(owners []owner) {
+	var hasNoPlainCodes [unread + 1]bool
+	for o, counts := range s.countsByOwner(owners)[:len(s.fonts)] {
+		hasNoPlainCodes[o] = o != 0 && s.hasNoPlainCodes(counts)
+	}
+	for i, symbol := range s.text {
+		if !hasNoPlainCodes[owners[i]] {
+			continue
+		}
+		_, given := s.fonts[owners[i]].given[symbol]
+		if !given && (s.isPlain(symbol) || symbol == blank && i > 0 && s.isPlain(s.text[i-1])) {
+			owners[i] = 0
+		}
+	}
 }
 
 // keepAsTyped gives the clear font the unread runs that nothing suggests are garbled, such as an address or a formula.

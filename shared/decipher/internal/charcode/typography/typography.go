@@ -206,6 +206,10 @@ func (m *Model) Step(s State, g Glyph) (ngram.Cost, State) {
 		first, s := m.mark(s, ASCII('-'))
 		second, s := m.Step(s, g)
 		return first - hyphenCost + second, s
+	case s.after == afterHyphenation && g.Kind() == Mark:
+		s.after = afterLetter
+		cost, s := m.Step(s, g)
+		return cost + maxFormCost, s // the line after a hyphen goes on with the word
 	case s.after == afterHyphenation:
 		s.after = afterLetter
 	}
@@ -348,6 +352,12 @@ func (m *Model) caseCost(s State) ngram.Cost {
 		return -capital
 	}
 	return min(capital, capitalOfCommon)
+}
+
+// AfterCommonWord reports whether the letters since the last mark spell a common word.
+func (m *Model) AfterCommonWord(s State) bool {
+	word := m.word(s)
+	return word != ngram.Unknown && !m.lexicon.Rare(word)
 }
 
 func (m *Model) word(s State) ngram.Word {
