@@ -130,6 +130,7 @@ EXTRACTORS: dict[str, Callable[[bytes], str]] = {
     "pdfminer": lambda pdf: str(extract_text(io.BytesIO(pdf))),
     "pymupdf": lambda pdf: str(pymupdf.open(stream=pdf)[0].get_text()),
     "pdftotext": lambda pdf: run(["pdftotext", "-", "-"], pdf).decode(),
+    "pdftotext-raw": lambda pdf: run(["pdftotext", "-raw", "-", "-"], pdf).decode(),
     "pypdf": lambda pdf: str(pypdf.PdfReader(io.BytesIO(pdf)).pages[0].extract_text()),
 }
 
