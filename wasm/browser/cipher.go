@@ -141,9 +141,22 @@ func armor(c *call, _ struct{}) (string, error) {
 	return text.String(), err
 }
 
+// decodedMagic is how a binary ciphertext starts once it has been decoded as UTF-8, Latin-1 or Windows-1252.
+var decodedMagic = []string{"\uFFFDLMC", "\u0089LMC", "‰LMC"}
+
+// ciphertext starts to read the ciphertext in c.data.
+func (c *call) ciphertext() (*envelope.Reader, error) {
+	for _, start := range decodedMagic {
+		if bytes.HasPrefix(c.data, []byte(start)) {
+			return nil, fmt.Errorf("%w: it is a binary one that was read as text; give its bytes or its file, or encrypt with armor", envelope.ErrFormat)
+		}
+	}
+	return envelope.NewReader(bytes.NewReader(c.data))
+}
+
 // decrypt returns the message of c.data, whole or not at all.
 func decrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, error) {
-	src, err := envelope.NewReader(bytes.NewReader(c.data))
+	src, err := c.ciphertext()
 	if err != nil {
 		return cipherResult{}, err
 	}
@@ -164,7 +177,7 @@ func decrypt(c *call, s secret, report func(cipherProgress)) (cipherResult, erro
 
 // inspect returns the public facts of the ciphertext in c.data.
 func inspect(c *call, _ struct{}) (envelope.Summary, error) {
-	src, err := envelope.NewReader(bytes.NewReader(c.data))
+	src, err := c.ciphertext()
 	if err != nil {
 		return envelope.Summary{}, err
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +48,7 @@ func encryptOnPage(c *call, a encryptArgs, report func(animatedProgress)) (ciphe
 
 // decryptOnPage is decrypt, but says what to do if the ciphertext needs the other kind of secret.
 func decryptOnPage(c *call, s secret, report func(cipherProgress)) (cipherResult, error) {
-	src, err := envelope.NewReader(bytes.NewReader(c.data))
+	src, err := c.ciphertext()
 	if err != nil {
 		return cipherResult{}, err
 	}
@@ -79,7 +78,7 @@ func surprisal(c *call, _ struct{}) ([]lesson.Character, error) {
 // guess returns the start of what the ciphertext in c.data says under random projections,
 // which is what a wrong key would give if it were not refused first.
 func guess(c *call, _ struct{}) ([]byte, error) {
-	src, err := envelope.NewReader(bytes.NewReader(c.data))
+	src, err := c.ciphertext()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -27,6 +28,9 @@ type solveFileArgs struct {
 	TextBytes int       `json:"textBytes"`
 }
 
+// packageOptions has the package's name for each option that the command line names otherwise.
+var packageOptions = map[string]string{"timeout": "timeoutMs"}
+
 func solveFile(c *call, a solveFileArgs, report func(decipher.Progress)) (*decipher.Result, error) {
 	options := a.Options.options()
 	if err := options.Check(); err != nil {
@@ -35,7 +39,7 @@ func solveFile(c *call, a solveFileArgs, report func(decipher.Progress)) (*decip
 	options.Progress = report
 	s, err := c.search(c.takeText(a.TextBytes), options, a.Options.Timeout)
 	if note, ok := errors.AsType[decipher.Note](err); ok && note.Option != "" {
-		return nil, fmt.Errorf("%w; try the option %s", err, note.Option)
+		return nil, fmt.Errorf("%w; try the option %s", err, cmp.Or(packageOptions[note.Option], note.Option))
 	}
 	// The answer might have been in a language whose model is missing.
 	if err == nil && s.result.Verdict != decipher.Solved {

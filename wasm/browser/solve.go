@@ -85,10 +85,7 @@ func solve(c *call, a solveArgs, report func(decipher.Progress)) (solution, erro
 	}
 	s, err := c.search([]byte(a.Text), options, a.Timeout)
 	if err != nil {
-		if note := (decipher.Note{}); errors.As(err, &note) && note.Option == "homophonic" {
-			err = fmt.Errorf("%w; try “A letter may have several symbols”, under Options", err)
-		}
-		return solution{}, err
+		return solution{}, a.withRemedy(err)
 	}
 	r := s.result
 	if r.FontKey != "" {
@@ -97,6 +94,19 @@ func solve(c *call, a solveArgs, report func(decipher.Progress)) (solution, erro
 	layout := newLayout(r.Cells, r.Reading, r.Spaced, s.models[r.Language].Alphabet)
 	r.Cells = nil
 	return solution{bulk{program.text}, r, layout, s.seconds, s.untried}, nil
+}
+
+// withRemedy adds to a failed search's error which of the page's options may help.
+func (a solveArgs) withRemedy(err error) error {
+	note, _ := errors.AsType[decipher.Note](err)
+	switch {
+	case note.Option == "homophonic":
+		return fmt.Errorf("%w; try “A letter may have several symbols”, under Options", err)
+	case note.Option == "" && a.FontKey != "" && errorCode(err) == "input":
+		// The key stays in its field for further pages, and is easily forgotten there.
+		return fmt.Errorf("%w; correct or clear “Key to garbled text”, under Options", err)
+	}
+	return err
 }
 
 // byMark joins the plaintext of neighbouring cells that have the same mark. The page draws repaired text as text, not on the board.

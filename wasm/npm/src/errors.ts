@@ -1,7 +1,7 @@
 /**
  * What went wrong:
  * - `argument`: an argument or an option is missing, unknown, out of range or of the wrong type
- * - `input`: the text or message is refused, as when it is empty or too long, or no key fits the hints
+ * - `input`: the text or message is refused, as when it is empty or too long; or so is a hint, keyword or font key for it
  * - `keyfile`: the option `key` is not the contents of a key file
  * - `key`: the key or passphrase is not this ciphertext's
  * - `format`: this is no ciphertext, or is one from a later version
