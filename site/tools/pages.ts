@@ -15,14 +15,14 @@ export const pages: Page[] = [
     name: "home",
     file: "index.html",
     title: "lmcipher: make and break ciphers with language models",
-    description: "Solve cryptograms, and encrypt by making a language model memorise a message. It all runs in your browser.",
+    description: "Break classical ciphers, repair a PDF's garbled text, and encrypt by making a language model memorise a message. It all runs in your browser.",
   },
   {
     name: "solve",
     file: "solve.html",
     link: "Solve",
     title: "Solve a cryptogram · lmcipher",
-    description: "A solver for substitution ciphers in six languages, with hints, solving by hand and worksheets.",
+    description: "Names and breaks classical ciphers in six languages, with hints and worksheets, and repairs a PDF's garbled text.",
   },
   {
     name: "encrypt",

@@ -30,6 +30,11 @@ export const examples = [
   },
   { name: "Too short to be sure", text: "ES XLDGT RBNTP RJTBZ BV HCXJ.", plaintext: "My uncle bakes bread at four." },
   {
+    name: "Not a substitution",
+    text: "UUFMF VSZRR MLVFE OEFAV OCOHZ LKGSE YBXKY PBBTX JVYTB MLVUL ROHYI NYDAH FFQJS YXTKH YTVEX YRHIA WLRQO RBITV Q",
+    plaintext: undefined,
+  },
+  {
     name: "Garbled text from a PDF",
     text: "7KH␃FRPPLWWHH␃PHW␃RQ␃␔␗␃0DUFK␃␕␓␕␖␃DQG␃DSSURYHG␃D␃EXGJHW␃RI␃␇␗␛␏␘␓␓␃IRU␃WKH␃QHZ␃OLEUDU\\␑\n:RUN␃EHJLQV␃LQ␃-XQH␏␃LI␃WKH␃ZHDWKHU␃DOORZV␞␃'U␑␃4XLOO␃ZLOO␃UHSRUW␃RQ␃LWV␃SURJUHVV␃HDFK␃PRQWK␑",
     plaintext: undefined,
@@ -38,7 +43,7 @@ export const examples = [
 
 export const findExample = (text: string) => examples.find((example) => example.text === text.trim());
 
-/** Returns the true answer of a text that is one of the examples. */
+/** Returns the true answer of a text that is one of the examples, if that is a substitution. */
 export function exampleAnswer(text: string): Pick<Answer, "plaintext" | "key"> | undefined {
   const plaintext = findExample(text)?.plaintext;
   if (plaintext === undefined) return undefined;

@@ -64,9 +64,9 @@ export function summary({ seconds: time, untried }: Solution, result: Result, { 
       tag(result.unsure.length > 0 && count(result.unsure.length, isRepair(result) ? "unsure symbol" : "unsure letter")),
       h("span", {}, `${seconds(time)}; read as ${result.reading}`),
     ),
+    untriedNotice(untried),
     wrong && compareWithTruth(result, wrong),
     !isTrue && result.notes?.map(({ text, option = "" }) => advice(sentence(text), " ", remedies[option])),
     result.verdict === "unreadable" && advice("What follows is only the least bad attempt."),
-    untriedNotice(untried),
   ];
 }
