@@ -10,7 +10,7 @@ import { link, load, press } from "./solve-page.js";
 
 const options = { serviceWorker: true };
 /** The solver reads the English model too, for any English words among the Latin. */
-const latin = ["Tnyyvn rfg bzavf qvivfn", { language: "la", timeout: "" }];
+const latin = ["Tnyyvn rfg bzavf qvivfn", { language: "la" }];
 
 async function solveLatin(page) {
   await page.goto(site.base + link(...latin));

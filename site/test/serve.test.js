@@ -21,7 +21,7 @@ test("lmcipher serve's content policy lets every page work, offline too, and its
     await controlled(page);
     await page.goto(`${site.base}learn.html`);
     assert.equal(await settled(page, "#toy .quick"), "done");
-    await page.goto(`${site.base}solve.html#puzzle=Tnyyvn+rfg+bzavf+qvivfn&language=la&timeout=`);
+    await page.goto(`${site.base}solve.html#puzzle=Tnyyvn+rfg+bzavf+qvivfn&language=la`);
     await page.click("#solve");
     assert.equal(await settled(page, "#solve-task"), "done");
     assert.equal(JSON.parse((await downloadFrom(page, "#save-json")).data).plaintext, "Gallia est omnis divisa");

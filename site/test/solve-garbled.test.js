@@ -22,8 +22,6 @@ test("the example of garbled text is repaired", () =>
 
 test("a garbled file gives the command line's answer, whose guesses are marked and can be corrected", () =>
   site.visit("solve.html", async (page) => {
-    await page.click("#options-toggle");
-    await page.fill("[name=timeout]", ""); // or a slow machine would stop early
     await chooseFile(page, "puzzle-choose", "page.txt", garbled);
     await page.waitForFunction(() => document.querySelector("#puzzle").value.includes("␍"));
     assert.match(await press(page, "#solve"), /^Uncertain.*digits are guesses/s);

@@ -12,6 +12,10 @@ new PerformanceObserver((list) => {
     if (/^https?:/.test(name) && new URL(name).origin !== origin) faults.push(`request to ${name}`);
 }).observe({ type: "resource", buffered: true });
 
+// On a slow machine the Solve page's usual time limit would change its answers. This runs before the page reads it.
+const liftTimeLimit = () => document.querySelector("#options [name=timeout]")?.setAttribute("value", "3600");
+document.addEventListener("readystatechange", liftTimeLimit, { once: true });
+
 const workers = [];
 window.Worker = class extends Worker {
   ended = false;
