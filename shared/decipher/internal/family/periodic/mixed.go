@@ -135,29 +135,32 @@ func (q quagmire) slide(keyed *breaker.Alphabet, shift int) (a alphabet) {
 func (q quagmire) bestShift(t *breaker.Text, keyed *breaker.Alphabet, counts *[letters]int32) (best int, least ngram.Cost) {
 	// The costs of all shifts are summed at once: each is 16 bits of a word. A count is
 	// capped so that they fit, which changes only columns too long for it to matter.
-	const perWord, words, mostCounted = 4, (letters + 3) / 4, 26
+	const perWord, mostCounted = 4, 26
 	plain, cipher := q.rows(keyed)
 	singles := t.Singles()
-	var windows [2*letters + 2]uint64 // the counts of perWord places, from each place of the row written twice
+	var windows [2 * letters]uint64 // the counts of perWord places, from each place of the row written twice
 	var window uint64
-	for place := len(windows) - 1; place >= 0; place-- {
-		window = window<<16 | uint64(min(counts[cipher[place%letters]], mostCounted))
-		windows[place] = window
+	for place := perWord - 1; place >= 0; place-- {
+		window = window<<16 | uint64(min(counts[cipher[place]], mostCounted))
 	}
-	var sums [words]uint64
+	for place := letters - 1; place >= 0; place-- {
+		window = window<<16 | uint64(min(counts[cipher[place]], mostCounted))
+		windows[place], windows[place+letters] = window, window
+	}
+	// Go keeps separate variables in registers, but not an array.
+	var s0, s1, s2, s3, s4, s5, s6 uint64
 	for place, letter := range plain {
-		cost, row := uint64(singles[letter]), windows[place:][:perWord*words-3]
-		for w := range sums {
-			sums[w] += cost * row[perWord*w]
-		}
+		cost, row := uint64(singles[letter]), (*[letters]uint64)(windows[place:])
+		s0, s1, s2, s3 = s0+cost*row[0], s1+cost*row[perWord], s2+cost*row[2*perWord], s3+cost*row[3*perWord]
+		s4, s5, s6 = s4+cost*row[4*perWord], s5+cost*row[5*perWord], s6+cost*row[6*perWord]
 	}
-	least = breaker.NoLimit
-	for shift := range letters {
-		if cost := ngram.Cost(uint16(sums[shift/perWord] >> (shift % perWord * 16))); cost < least {
-			best, least = shift, cost
-		}
+	// With its shift in the low byte, the least cost is found with no branch. Shifts 26 and 27 only tie with 0 and 1.
+	const costBits = 0xffff << 8
+	first := ^uint64(0)
+	for w, sum := range [...]uint64{s0, s1, s2, s3, s4, s5, s6} {
+		first = min(first, min(sum<<8&costBits, sum>>8&costBits+1, sum>>24&costBits+2, sum>>40&costBits+3)+uint64(perWord*w))
 	}
-	return best, least
+	return int(uint8(first)), ngram.Cost(first >> 8)
 }
 
 // search tries the common words as the keyword, by the frequencies of letters alone.
