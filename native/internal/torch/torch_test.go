@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"lmcipher/native/internal/torch/internal/device"
 	"lmcipher/native/internal/torch/internal/tensor"
 	"lmcipher/shared/backend"
 	"lmcipher/shared/backend/cpu"
@@ -108,16 +109,16 @@ func TestProbe(t *testing.T) {
 }
 
 func TestAFreshProcessPrintsAndCreatesNothing(t *testing.T) {
-	targetDevice := t.TempDir()
+	home := t.TempDir()
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestProbe$")
 	// Each override would turn TF32 on, which Probe reports if it cannot undo it.
-	child.Env = append(os.Environ(), "HOME="+targetDevice, "CUDA_CACHE_DISABLE=1", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1", "NVIDIA_TF32_OVERRIDE=1")
+	child.Env = append(os.Environ(), "HOME="+home, "CUDA_CACHE_DISABLE=1", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE=1", "NVIDIA_TF32_OVERRIDE=1")
 	out, err := child.CombinedOutput()
 	if rest, _, _ := strings.Cut(string(out), "coverage:"); err != nil || rest != "PASS\n" {
 		t.Errorf("%v: %s", err, out)
 	}
-	if made, err := os.ReadDir(targetDevice); err != nil || len(made) > 0 {
-		t.Errorf("the targetDevice folder has %v: %v", made, err)
+	if made, err := os.ReadDir(home); err != nil || len(made) > 0 {
+		t.Errorf("the home folder has %v: %v", made, err)
 	}
 }
 
@@ -252,7 +253,10 @@ func TestACallThatWaitsItsTurnCanBeCancelled(t *testing.T) {
 	}
 }
 
+// residentBytes leaves out what Go and malloc hold free, which varies by 10 MB from one step to another.
 func residentBytes(t *testing.T) int {
+	debug.FreeOSMemory()
+	device.ReturnMemory()
 	var total, resident int
 	data, err := os.ReadFile("/proc/self/statm")
 	if _, scanErr := fmt.Sscan(string(data), &total, &resident); err != nil || scanErr != nil {
@@ -270,7 +274,6 @@ func TestNothingLeaks(t *testing.T) {
 		var handles, bytes []int
 		_, err := b.Fit(t.Context(), tasks[i:][:1], scriptedOptimiser(func(step int) backend.Status {
 			if step == warm || step == steps {
-				debug.FreeOSMemory()
 				handles, bytes = append(handles, tensor.Live()), append(bytes, residentBytes(t))
 			}
 			if step == steps {

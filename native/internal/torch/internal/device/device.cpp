@@ -50,6 +50,8 @@ void lmcipher_reuse_memory(void) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
 }
 
+void lmcipher_return_memory(void) { malloc_trim(0); }
+
 const char *lmcipher_version(void) { return TORCH_VERSION; }
 
 // libtorch's own call for this would need CUDA's headers to build.

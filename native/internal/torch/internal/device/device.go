@@ -33,6 +33,9 @@ func Prepare() error {
 // does. Otherwise a step on the CPU spends up to a tenth of its time in page faults.
 func ReuseMemory() { C.lmcipher_reuse_memory() }
 
+// ReturnMemory gives the system the free pages in malloc's heaps, so that a test can measure those in use.
+func ReturnMemory() { C.lmcipher_return_memory() }
+
 // Version returns libtorch's version.
 func Version() string { return C.GoString(C.lmcipher_version()) }
 
