@@ -113,10 +113,10 @@ func (b tampering) Recite(ctx context.Context, recitals []backend.Recital) ([][]
 	return b.Backend.Recite(ctx, recitals)
 }
 
-func TestTuningAllNeedsTheTrunksCoordinates(t *testing.T) {
+func TestTuningAllNeedsTheBackbonesCoordinates(t *testing.T) {
 	ciphertext := encrypt(t, onTiny(), testKey, []byte(sentence+sentence), Options{Tune: envelope.TuneAll, Salt: rand.NewChaCha8([32]byte{})})
-	withoutTrunk := tampering{onTiny(), func(r backend.Recital) { clear(r.Theta[r.Space.Head.Dim():]) }}
-	if got, err := decrypt(t, withoutTrunk, testKey, ciphertext); !errors.Is(err, envelope.ErrDigest) || len(got) > 0 {
+	withoutBackbone := tampering{onTiny(), func(r backend.Recital) { clear(r.Theta[r.Space.Head.Dim():]) }}
+	if got, err := decrypt(t, withoutBackbone, testKey, ciphertext); !errors.Is(err, envelope.ErrDigest) || len(got) > 0 {
 		t.Errorf("released %q, %v", got, err)
 	}
 }
