@@ -266,3 +266,25 @@ func TestReciteTakesTheGreatestDenseLogit(t *testing.T) {
 		}
 	}
 }
+
+// The windows of one message share a projection, and are stepped together when a GPU's θ is confirmed.
+func TestTasksMayShareAFastfood(t *testing.T) {
+	rng, model := rand.New(rand.NewPCG(1, 1)), oddModel(256)
+	shared := &subspace.Fastfood{}
+	var tasks []backend.Task
+	var thetas [][]float32
+	for range 64 {
+		task, theta := randomTask(rng, 256, 30, 1, false)
+		task.Space.Backbone = shared
+		tasks, thetas = append(tasks, task), append(thetas, theta)
+	}
+	together, err := cpu.New(model, 8).Step(t.Context(), tasks, thetas)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, task := range tasks {
+		if alone := step(t, cpu.New(model, 1), task, thetas[i]); !reflect.DeepEqual(together[i], alone) {
+			t.Fatalf("task %d has the loss %g among others, and %g alone", i, together[i].Loss, alone.Loss)
+		}
+	}
+}

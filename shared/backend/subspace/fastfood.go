@@ -18,10 +18,11 @@ import (
 // holds θ. The first transform is thus only n long, and only Π mod n matters.
 //
 // A Fastfood keeps tables of 4 bytes for each padded weight. It serves one model
-// and one length of θ, and one call at a time.
+// and one length of θ. Calls take turns, since they share its scratch space.
 type Fastfood struct {
 	Seed Seed
 
+	mutex sync.Mutex
 	plans []plan
 	work  kernel.Mat
 }
@@ -108,6 +109,8 @@ func (p plan) generate(lo, hi int, permutation, gaussians Stream) {
 
 // Project implements Backbone.
 func (f *Fastfood) Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	f.prepare(t, base, len(theta))
 	short := make([]float32, PowerOfTwo(len(theta)))
 	for k, p := range f.plans {
@@ -137,6 +140,8 @@ const scatterParts = 16
 
 // Transpose implements Backbone.
 func (f *Fastfood) Transpose(t kernel.Threads, dTheta []float32, grad []gpt.Tensor) {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
 	f.prepare(t, grad, len(dTheta))
 	clear(dTheta)
 	var parts kernel.Mat

@@ -27,6 +27,7 @@ func (s Space) Split(theta []float32) (head, backbone []float32) {
 }
 
 // A Backbone is a projection onto all of a model's tensors but the output layer.
+// Several goroutines may use one at once.
 type Backbone interface {
 	// Project sets dst to base + Pθ.
 	Project(t kernel.Threads, dst, base []gpt.Tensor, theta []float32)
