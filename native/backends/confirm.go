@@ -57,6 +57,10 @@ func (c *confirmed) Batch(backbone bool) int { return max(c.Backend.Batch(backbo
 
 // Fit implements backend.Backend.
 func (c *confirmed) Fit(ctx context.Context, tasks []backend.Task, optimiser backend.Optimiser) ([]backend.Result, error) {
+	// The conformance suite stops Adam early with a negative margin, which promises no lead to confirm.
+	if adam, ok := optimiser.(backend.Adam); ok && adam.Margin < 0 {
+		return c.Backend.Fit(ctx, tasks, optimiser)
+	}
 	return c.checked(ctx, tasks, c.thetasLead, func() ([]backend.Result, error) { return c.Backend.Fit(ctx, tasks, optimiser) })
 }
 

@@ -196,7 +196,8 @@ func TestAutoDoesNotCarryOnAfterUncheckedResultsOfAFaultyGPU(t *testing.T) {
 // "lmcipher backends --check" runs the suite on a confirmed back end, so no case may return a made-up θ.
 func TestTheConformanceSuitePassesThroughConfirmation(t *testing.T) {
 	for _, c := range conformance.Cases() {
-		if strings.HasSuffix(c.Name, "/odd-sizes") {
+		// The others repeat these checks on other shapes of model, or take seconds.
+		if strings.HasSuffix(c.Name, "/odd-sizes") || strings.HasPrefix(c.Name, "fit/") {
 			if _, err := c.Run(t.Context(), func(m *gpt.Model) (backend.Backend, error) { return newConfirmed(newCPU(m), true), nil }); err != nil {
 				t.Errorf("%s: %v", c.Name, err)
 			}
