@@ -56,12 +56,12 @@ test("an accented letter is typed as its plain one, unless the language has it a
 
 test("letters that the solver is unsure of are neither confirmed nor called wrong", () =>
   site.visit(link(encipher("Haste makes waste."), { language: "en" }), async (page) => {
-    assert.match(await typeAnswer(page, "qzxjk vzwkx bzxjk"), /^The solver cannot tell.*fit none/);
+    assert.match(await typeAnswer(page, "qzxjk vzwkx yzxjk"), /^The solver cannot tell.*fit none/);
     await press(page, "#check");
     assert.equal(await page.locator("#board .wrong").count(), 0);
     assert.equal(await page.locator("#board .unsure").count(), 15);
     assert.match(await press(page, "#hint"), /no hint/);
-    assert.equal(await board(page), "qzxjk vzwkx bzxjk.");
+    assert.equal(await board(page), "qzxjk vzwkx yzxjk.");
 
     await page.click("#clear");
     while ((await board(page)).includes("_")) assert.match(await press(page, "#hint"), /^\w may be \w/);
