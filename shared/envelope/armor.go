@@ -125,7 +125,7 @@ func newArmorReader(src io.Reader) (io.Reader, error) {
 	case found == beginLine:
 		return nil, damaged("no ciphertext follows its BEGIN line" + markupAdvice)
 	case found == binaryStart:
-		return nil, invalid("it is a binary ciphertext with something before it; only armor can have text around it")
+		return nil, invalid("it is a binary ciphertext with something before it, or one that was saved as text; only armor survives either")
 	}
 	return armorReader{base64.NewDecoder(base64.StdEncoding.Strict(), io.MultiReader(strings.NewReader(magicBase64), scanner))}, nil
 }

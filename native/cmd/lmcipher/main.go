@@ -79,7 +79,8 @@ func rootCommand() *cobra.Command {
 key picks, until the model recites it (SELM). Its secrecy comes from
 ChaCha20-Poly1305, which seals the result; the model adds none.
 
-It also solves cryptograms, offline, in six languages.`,
+It also names and breaks classical ciphers, and repairs the garbled text of
+broken PDFs, offline and in six languages.`,
 		Example: `  lmcipher keygen -o my.key
   lmcipher encrypt -k my.key -o notes.lmc notes.txt
   lmcipher decrypt -k my.key notes.lmc
