@@ -1,6 +1,7 @@
 version: "2"
 run:
   build-tags: [gpt2]
+  allow-parallel-runners: true
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, forbidigo, misspell, nolintlint, revive, unconvert, unparam]

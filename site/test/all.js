@@ -1,8 +1,8 @@
-// Runs every test file in one process, so that they share a browser.
+// Runs the named test files, or else all of them, in one process, so that they share a browser.
 import fs from "node:fs";
 import { describe } from "node:test";
 import "./harness.js";
 
-for (const file of fs.readdirSync(import.meta.dirname).filter((name) => name.endsWith(".test.js"))) {
-  describe(file, () => import(`./${file}`));
-}
+const named = process.argv.slice(2);
+const files = named.length > 0 ? named : fs.readdirSync(import.meta.dirname).filter((name) => name.endsWith(".test.js"));
+for (const file of files) describe(file, () => import(`./${file}`));

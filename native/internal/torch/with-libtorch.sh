@@ -10,7 +10,8 @@
 # installed package must be in LD_LIBRARY_PATH.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-cache=$(cd "$here/../../.." && pwd)/.tools
+# Outside the checkout, so that a second clone does not compile gotch again.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/lmcipher-tools
 
 fail() {
   printf '%s\n' "$@" >&2

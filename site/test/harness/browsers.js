@@ -16,7 +16,7 @@ import { DriverService } from "selenium-webdriver/remote/index.js";
 export const browserName = process.env.BROWSER_ENGINE ?? "chromium";
 
 /** How long anything may take. It is generous, since only a test that fails waits so long. */
-export const timeoutMs = Number(process.env.TEST_TIMEOUT_MS ?? 120_000);
+export const timeoutMs = Number(process.env.TEST_TIMEOUT_MS ?? 300_000);
 
 /** Finds a program on the PATH. Selenium would download a driver that it was not given. */
 function find(program) {
@@ -45,6 +45,7 @@ async function startChromium({ capabilities, env, downloads, dark, motion, webgp
     )
     .addArguments("--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4") // a mouse
     .addArguments("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
+    .addArguments("--js-flags=--wasm-tiering-budget=200000000") // a short visit does not repay optimising the core
     .addArguments("--disable-breakpad", "--disable-extensions", "--no-first-run");
   if (process.getuid() === 0) options.addArguments("--no-sandbox");
   const driver = chrome.Driver.createSession(

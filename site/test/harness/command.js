@@ -5,7 +5,7 @@ import os from "node:os";
 import path from "node:path";
 
 export const root = path.resolve(import.meta.dirname, "../../..");
-export const binary = process.env.LMCIPHER ?? path.join(root, "bin/lmcipher");
+export const binary = process.env.LMCIPHER ?? path.join(root, "bin/lmcipher-site");
 
 /** Runs the command line, and returns its standard output. */
 export const cli = (args, input) => execFileSync(binary, args, { input, stdio: "pipe", maxBuffer: 1 << 28 });
