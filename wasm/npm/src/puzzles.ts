@@ -1,7 +1,7 @@
 // Breaking and making classical ciphers.
 import { languages } from "#manifest";
 import { aBoolean, aString, bytesOf, checkOptions, type Input, isBytes, oneOf, type Rule, strings, wholeFrom } from "./arguments";
-import type { Progress, Puzzle, Result } from "./bridge/calls.gen";
+import type { Result as CoreResult, Progress, Puzzle } from "./bridge/calls.gen";
 import { type AbortOptions, abortRules, core, type WorkOptions, workRules } from "./work";
 
 /** The first is the core's own limit, which is met here before the text is copied. */
@@ -10,6 +10,9 @@ const modelLimitMiB = 64;
 
 /** A built-in language, or the bytes of a model from `lmcipher ngram train`. */
 export type Language = "en" | "es" | "de" | "fr" | "it" | "la" | ArrayBuffer | ArrayBufferView;
+
+/** What `solve` found. The fields left out are filled in only for the site's Solve page. */
+export type Result = Omit<CoreResult, "cells" | "coincidence">;
 
 export interface SolveOptions extends WorkOptions<Progress> {
   /** By default English is tried, and the others if that reads badly. */

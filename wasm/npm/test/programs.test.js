@@ -62,6 +62,8 @@ for (const [module, resolution] of [["nodenext", "nodenext"], ["esnext", "bundle
       await decrypt(sealed, { key, passphrase: "p" });
       // @ts-expect-error: there is no such language
       await solve("x", { language: "xx" });
+      // @ts-expect-error: only the site is given these
+      (await solve("x")).cells;
       // @ts-expect-error: the bridge is the site's alone
       await import("lmcipher/bridge");`;
     const flags = ["--noEmit", "--strict", "--exactOptionalPropertyTypes", "--target", "es2022", "--module", module, "--moduleResolution", resolution];
