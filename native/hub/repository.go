@@ -26,7 +26,7 @@ type repository struct {
 
 func (c *Client) repository(id, revision string) *repository {
 	r := &repository{client: c, id: id, revision: revision, dir: filepath.Join(c.Cache, "models--"+strings.ReplaceAll(id, "/", "--"))}
-	if commitPattern.MatchString(revision) {
+	if commitPattern().MatchString(revision) {
 		r.commit = revision
 	}
 	return r

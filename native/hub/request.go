@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -153,12 +152,12 @@ func (r *repository) refusal(response *http.Response, name, method string) error
 }
 
 // spentRateLimit matches a RateLimit header with no requests left, and finds the seconds until it resets.
-var spentRateLimit = regexp.MustCompile(`;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d+)`)
+var spentRateLimit = lazyRegexp(`;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d+)`)
 
 // retryAfter returns how long the server asks us to wait, or 0 if it does not say.
 func retryAfter(response *http.Response) time.Duration {
 	value := response.Header.Get("Retry-After")
-	if limit := spentRateLimit.FindStringSubmatch(response.Header.Get("RateLimit")); limit != nil {
+	if limit := spentRateLimit().FindStringSubmatch(response.Header.Get("RateLimit")); limit != nil {
 		value = limit[1]
 	}
 	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {

@@ -42,7 +42,13 @@ func (p *packedModel) file() []byte {
 }
 
 // Load reads a model file, and keeps using its bytes.
-func Load(file []byte) (*Model, error) {
+func Load(file []byte) (*Model, error) { return load(file, true) }
+
+// LoadTrusted is Load for a file that Load is known to accept, such as one built into the
+// program. It is quicker, since it does not read the whole file. A damaged one may cause a panic later.
+func LoadTrusted(file []byte) (*Model, error) { return load(file, false) }
+
+func load(file []byte, check bool) (*Model, error) {
 	rest, ok := bytes.CutPrefix(file, []byte(magic))
 	switch {
 	case !ok:
@@ -55,7 +61,7 @@ func Load(file []byte) (*Model, error) {
 		return nil, fmt.Errorf("the n-gram model is of format %d, and this lmcipher reads formats 1 to %d", rest[0], version)
 	}
 	end := len(file) - crc32.Size
-	if crc32.ChecksumIEEE(file[:end]) != binary.LittleEndian.Uint32(file[end:]) {
+	if check && crc32.ChecksumIEEE(file[:end]) != binary.LittleEndian.Uint32(file[end:]) {
 		return nil, errDamaged
 	}
 	p, c := new(packedModel), cursor(file[len(magic)+1:end])
@@ -67,7 +73,7 @@ func Load(file []byte) (*Model, error) {
 		return nil, errDamaged
 	}
 	order, n := int(p.order[0]), alphabet.Len()
-	if !p.spaced.valid() || !p.unspaced.valid() || !p.words.valid(n+1) {
+	if check && (!p.spaced.valid() || !p.unspaced.valid() || !p.words.valid(n+1)) {
 		return nil, errDamaged
 	}
 	return &Model{

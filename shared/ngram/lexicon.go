@@ -3,6 +3,7 @@ package ngram
 import (
 	"bytes"
 	"slices"
+	"sync"
 )
 
 // A Lexicon lists a model's words, commonest first. In their spellings the
@@ -69,6 +70,9 @@ func (x *Lexicon) Len() int { return len(x.costs) }
 
 // Rare reports whether w was seen too seldom to have contexts of its own.
 func (x *Lexicon) Rare(w Word) bool { return w >= x.common }
+
+// FirstRare returns the lowest number of a word that is [Lexicon.Rare].
+func (x *Lexicon) FirstRare() Word { return x.common }
 
 // Shape returns the way in which w is usually capitalised inside a sentence.
 func (x *Lexicon) Shape(w Word) Shape { return x.shapes[w] }
@@ -151,9 +155,12 @@ func (p *packedLexicon) spellOut(size int) (lists []byte) {
 
 func (p *packedLexicon) unpack(size int) *Lexicon {
 	x := &Lexicon{
-		prefixes: newTrie(p.spellings, size), kinds: p.kinds, before: make([]int32, 0, len(p.kinds)/checkpointEvery+2),
+		kinds: p.kinds, before: make([]int32, 0, len(p.kinds)/checkpointEvery+2),
 		costs: make([]uint8, len(p.costs)), shapes: make([]Shape, len(p.costs)),
 	}
+	var levels []int
+	var indexing sync.WaitGroup
+	indexing.Go(func() { x.prefixes, levels = newTrie(p.spellings, size), trieLevels(p.spellings, MaxWordLength) })
 	// The kinds of the nodes that are words, gathered without a branch.
 	kinds, n := make([]byte, len(p.costs)), 0
 	for nodes := range slices.Chunk(p.kinds, checkpointEvery) {
@@ -165,8 +172,9 @@ func (p *packedLexicon) unpack(size int) *Lexicon {
 	}
 	x.before = append(x.before, int32(n))
 	x.number(kinds[:n], p.costs)
+	indexing.Wait()
 
-	levels, letters := trieLevels(p.spellings, MaxWordLength), cursor(p.lists)
+	letters := cursor(p.lists)
 	if len(letters) == 0 {
 		letters = p.spellOut(size)
 	}

@@ -2,6 +2,7 @@ package ngram
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -29,10 +30,12 @@ type Words struct {
 // A block holds the bigrams and trigrams that start with one word.
 type block struct {
 	bigrams  followers
-	seconds  []Word // of the trigrams, in order
-	rest     blockReader
-	starts   [][2]uint32                 // where the followers of each second lie in rest
+	seconds  []Word                      // of the trigrams, in order
 	trigrams []atomic.Pointer[followers] // unpacked on first use
+
+	mutex  sync.Mutex
+	rest   blockReader
+	starts [][2]uint32 // where the followers of each second lie in rest, as far as any was needed
 }
 
 // followers lists the words whose costs, in one context, are not those of the
@@ -135,14 +138,28 @@ func (p *packedWords) valid(size int) bool {
 }
 
 func (p *packedWords) unpack(size int) *Words {
-	m := &Words{Lexicon: p.lexicon.unpack(size), Spelling: p.spelling.unpack(spellingOrder, size, true), packed: p, vectorWeights: p.vectors.unpackWeights()}
-	m.blocks = make([]atomic.Pointer[block], m.common)
-	var at blockPlace
-	for w := Word(0); w < m.common; w += checkpointEvery {
-		m.checkpoints = append(m.checkpoints, at)
-		at = p.skipBlocks(at, checkpointEvery)
-	}
+	m := &Words{packed: p, vectorWeights: p.vectors.unpackWeights(), blocks: make([]atomic.Pointer[block], len(p.class))}
+	var parts sync.WaitGroup
+	parts.Go(func() {
+		m.Spelling = p.spelling.unpack(spellingOrder, size, true)
+		var at blockPlace
+		for w := 0; w < len(m.blocks); w += checkpointEvery {
+			m.checkpoints = append(m.checkpoints, at)
+			at = p.skipBlocks(at, checkpointEvery)
+		}
+		go m.unpackFirstBlocks()
+	})
+	m.Lexicon = p.lexicon.unpack(size)
+	parts.Wait()
 	return m
+}
+
+// unpackFirstBlocks unpacks the blocks of the commonest tokens. They are the largest, and nearly every text needs them.
+func (m *Words) unpackFirstBlocks() {
+	const commonest = 24
+	for w := range Word(min(commonest, len(m.blocks))) {
+		m.block(w)
+	}
 }
 
 // A blockPlace is where a block starts in three of packedWords' sections.
@@ -168,11 +185,7 @@ func (m *Words) block(w Word) *block {
 	to := m.packed.skipBlocks(from, 1)
 	r := blockReader{ids: m.packed.ids[from.ids:to.ids], costs: m.packed.costs[from.costs:to.costs]}
 	b := &block{bigrams: r.followers(), seconds: r.list()}
-	b.rest, b.starts, b.trigrams = r, make([][2]uint32, len(b.seconds)), make([]atomic.Pointer[followers], len(b.seconds))
-	for i := range b.starts {
-		b.starts[i] = [2]uint32{uint32(len(b.rest.ids) - len(r.ids)), uint32(len(b.rest.costs) - len(r.costs))}
-		r.skipFollowers()
-	}
+	b.rest, b.starts, b.trigrams = r, make([][2]uint32, 1, len(b.seconds)+1), make([]atomic.Pointer[followers], len(b.seconds))
 	return storeOnce(&m.blocks[w], b)
 }
 
@@ -181,8 +194,21 @@ func (b *block) followers(i int) *followers {
 	if f := b.trigrams[i].Load(); f != nil {
 		return f
 	}
-	r := blockReader{ids: b.rest.ids[b.starts[i][0]:], costs: b.rest.costs[b.starts[i][1]:]}
+	r := b.reader(i)
 	return storeOnce(&b.trigrams[i], new(r.followers()))
+}
+
+// reader returns a reader at the followers of seconds[i].
+func (b *block) reader(i int) blockReader {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	start := b.starts[min(i, len(b.starts)-1)]
+	r := blockReader{ids: b.rest.ids[start[0]:], costs: b.rest.costs[start[1]:]}
+	for len(b.starts) <= i {
+		r.skipFollowers()
+		b.starts = append(b.starts, [2]uint32{uint32(len(b.rest.ids) - len(r.ids)), uint32(len(b.rest.costs) - len(r.costs))})
+	}
+	return r
 }
 
 // storeOnce returns whichever value was stored first. Contexts are compared by address, so all callers must get the same.

@@ -2,10 +2,14 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 )
+
+// A dependency links in the heap profiler, whose sampling then slows a short job. Nothing reads it.
+func init() { runtime.MemProfileRate = 0 }
 
 // ballast counts as part of the heap, but is never written, and so takes no memory. Go has no
 // other way to set a least heap, without which a small job spends much of its time collecting.

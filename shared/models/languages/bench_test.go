@@ -21,7 +21,7 @@ func BenchmarkUnpack(b *testing.B) {
 	} {
 		b.Run(part.name, func(b *testing.B) {
 			for b.Loop() {
-				model, err := ngram.Load(en.File)
+				model, err := ngram.LoadTrusted(en.File)
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -23,7 +23,7 @@ var models = map[string]func() (*ngram.Model, error){
 }
 
 func once(file []byte) func() (*ngram.Model, error) {
-	return sync.OnceValues(func() (*ngram.Model, error) { return ngram.Load(file) })
+	return sync.OnceValues(func() (*ngram.Model, error) { return ngram.LoadTrusted(file) })
 }
 
 // Load returns the model of en, es, de, fr, it or la, which is loaded on first

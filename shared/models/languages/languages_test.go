@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/gzip"
 	"testing"
+
+	"lmcipher/shared/ngram"
 )
 
 var sentences = map[string]string{
@@ -20,6 +22,9 @@ func TestEachKnowsItsLanguageAndIsSmallEnoughToDownload(t *testing.T) {
 		model, err := Load(t.Context(), code)
 		if err != nil || model.Name != code {
 			t.Fatal(code, err)
+		}
+		if _, err := ngram.Load(model.File()); err != nil {
+			t.Fatalf("%s is loaded on trust, but: %v", code, err)
 		}
 		for other, text := range sentences {
 			if cost := model.WordBits(text) / float64(len(text)); cost < 2.9 != (text == own) {

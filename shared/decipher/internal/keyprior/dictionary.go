@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
+	"sync"
 
 	"lmcipher/shared/ngram"
 )
@@ -34,20 +36,23 @@ func (pr *Prior) dictionaries(key []uint8) []*ngram.Model {
 // The lengths of the words that are tried as keywords.
 const shortestWord, longestWord = 3, 16
 
-// keywords visits the words of a lexicon, up to the number last, in the key alphabet's letters.
-func (r *keyAlphabet) keywords(model *ngram.Model, last ngram.Word, visit func(w ngram.Word, letters []uint8)) {
+// keywords visits a lexicon's words of n letters, up to the number last, in the key alphabet's letters.
+func (r *keyAlphabet) keywords(model *ngram.Model, n int, last ngram.Word, visit func(w ngram.Word, letters []uint8)) {
 	words, same := model.Words(), model.Alphabet.String() == r.letters.String()
 	table, buffer := translation(model.Alphabet, r.letters), make([]uint8, 0, longestWord)
-	for n := shortestWord; n <= longestWord; n++ {
-		list := words.OfLength(n)
-		for i, w := range list.Words {
-			if w > last || words.Rare(w) {
-				continue
-			}
+	list, last := words.OfLength(n), min(last, words.FirstRare()-1)
+	for first := 0; first < len(list.Words); first += 64 {
+		// Whether a word is wanted cannot be predicted, so 64 are tested at a time with no branch.
+		var wanted uint64
+		for i, w := range list.Words[first:min(first+64, len(list.Words))] {
+			wanted |= uint64(uint32(w-last-1)>>31) << (i & 63)
+		}
+		for ; wanted != 0; wanted &= wanted - 1 {
+			i := first + bits.TrailingZeros64(wanted)
 			if letters := list.Spelling(i); same && bytes.IndexByte(letters, model.Alphabet.Space()) < 0 {
-				visit(w, letters)
+				visit(list.Words[i], letters)
 			} else if letters = translate(buffer, letters, table); letters != nil {
-				visit(w, letters)
+				visit(list.Words[i], letters)
 			}
 		}
 	}
@@ -99,29 +104,14 @@ func (pr *Prior) NearKeywords(key []uint8, counts []int, quick bool) (keys [][]u
 			continue
 		}
 		var rules []rule
-		commonest := newPairFilter(r.n, [filterPairs]pair(pairs))
 		for _, model := range pr.dictionaries(key) {
-			r.keywords(model, last, func(w ngram.Word, letters []uint8) {
-				k1, k2, k3 := commonest.shifts(letters)
-				for f, shifts := range [...]uint32{k1, k2, k3} {
-					// Three of the four commonest symbols must ask for one shift.
-					shift, ok := threeAlike(shifts)
-					if !ok {
-						continue
-					}
-					var at positions
-					at.set(letters)
-					wrong := 0
-					for _, p := range pairs {
-						if at.shifts(p, r.n)[f] != shift {
-							wrong += p.count
-						}
-					}
-					if kind := keywordKinds[f]; 3*wrong <= total && pr.share(kind) > 0 {
-						rules = append(rules, rule{model, w, slices.Clone(letters), kind, shift, wrong})
-					}
-				}
-			})
+			var byLength [longestWord + 1][]rule
+			var searches sync.WaitGroup
+			for n := shortestWord; n <= longestWord; n++ {
+				searches.Go(func() { byLength[n] = pr.rulesNear(r, model, n, last, pairs, total/3) })
+			}
+			searches.Wait()
+			rules = append(rules, slices.Concat(byLength[:]...)...)
 		}
 		keys = append(keys, pr.rememberBest(r, rules, most)...)
 		if pr.only == K3 {
@@ -129,6 +119,34 @@ func (pr *Prior) NearKeywords(key []uint8, counts []int, quick bool) (keys [][]u
 		}
 	}
 	return keys
+}
+
+// rulesNear returns the rules, with keywords of n letters, that get at most mostWrong
+// of the puzzle's letters otherwise than pairs, which has the commonest first.
+func (pr *Prior) rulesNear(r *keyAlphabet, model *ngram.Model, n int, last ngram.Word, pairs []pair, mostWrong int) (rules []rule) {
+	commonest := newPairFilter(r.n, [filterPairs]pair(pairs))
+	r.keywords(model, n, last, func(w ngram.Word, letters []uint8) {
+		k1, k2, k3 := commonest.shifts(letters)
+		for f, shifts := range [...]uint32{k1, k2, k3} {
+			// Three of the four commonest symbols must ask for one shift.
+			shift, ok := threeAlike(shifts)
+			if !ok {
+				continue
+			}
+			var at positions
+			at.set(letters)
+			wrong := 0
+			for i := 0; i < len(pairs) && wrong <= mostWrong; i++ {
+				if at.shifts(pairs[i], r.n)[f] != shift {
+					wrong += pairs[i].count
+				}
+			}
+			if kind := keywordKinds[f]; wrong <= mostWrong && pr.share(kind) > 0 {
+				rules = append(rules, rule{model, w, slices.Clone(letters), kind, shift, wrong})
+			}
+		}
+	})
+	return rules
 }
 
 // TryKeywords tries the commoner words as keywords at every shift, and returns the new keys
@@ -146,7 +164,7 @@ func (pr *Prior) TryKeywords(counts []int, textCost func(key []uint8, limit ngra
 		var alphabet []uint8
 		key := make([]uint8, len(r.places))
 		for _, model := range pr.dictionaries(nil) {
-			r.keywords(model, commonWords, func(w ngram.Word, letters []uint8) {
+			try := func(w ngram.Word, letters []uint8) {
 				alphabet = appendAlphabet(alphabet[:0], r.n, letters)
 				var at positions
 				at.set(letters)
@@ -164,7 +182,10 @@ func (pr *Prior) TryKeywords(counts []int, textCost func(key []uint8, limit ngra
 						}
 					}
 				}
-			})
+			}
+			for n := shortestWord; n <= longestWord; n++ {
+				r.keywords(model, n, commonWords, try)
+			}
 		}
 		keys = append(keys, pr.rememberBest(r, rules, most)...)
 	}

@@ -15,6 +15,9 @@ const ClearBits = 8
 // GuessClear takes for the cipher the run of pieces that is least like language.
 // What is on either side of it is excluded, if it clearly is language.
 func GuessClear(f Split, model *ngram.Model) Split {
+	if len(f.Pieces) == 1 { // nothing is on either side, so it need not be read
+		return f.Excluding(func(int) bool { return false })
+	}
 	sums := make([]float64, len(f.Pieces)+1) // of the bits of language before each piece
 	from, to, start := 0, 0, 0
 	for i, p := range f.Pieces {

@@ -1,6 +1,7 @@
 package substitution
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -119,12 +120,18 @@ func letterOrder(c *score.Scorer, runs [][]int32) []int32 {
 		known uint64
 		sum   int // of the information at each level so far
 	}
+	// A choice is a plan with one more symbol.
+	type choice struct {
+		plan, symbol int32
+		sum          int
+	}
 	const work = 1500 // the width of the beam times the length of the text
 	width := max(1, work/len(c.Text))
 	plans := []plan{{}}
+	var choices []choice
 	for range c.Free {
-		var longer []plan
-		for _, p := range plans {
+		choices = choices[:0]
+		for i, p := range plans {
 			for symbol := range int32(c.Free) {
 				known := p.known | 1<<symbol
 				if known == p.known {
@@ -141,16 +148,19 @@ func letterOrder(c *score.Scorer, runs [][]int32) []int32 {
 						sum += information[length]
 					}
 				}
-				longer = append(longer, plan{append(slices.Clip(p.order), symbol), known, sum})
+				choices = append(choices, choice{int32(i), symbol, sum})
 			}
 		}
-		slices.SortStableFunc(longer, func(a, b plan) int { return b.sum - a.sum })
-		plans = plans[:0]
-		for _, p := range longer {
-			if len(plans) < width && !slices.ContainsFunc(plans, func(q plan) bool { return q.known == p.known }) {
-				plans = append(plans, p)
+		slices.SortFunc(choices, func(a, b choice) int { return cmp.Or(b.sum-a.sum, int(a.plan-b.plan), int(a.symbol-b.symbol)) })
+		var longer []plan
+		for _, next := range choices {
+			p := plans[next.plan]
+			known := p.known | 1<<next.symbol
+			if len(longer) < width && !slices.ContainsFunc(longer, func(q plan) bool { return q.known == known }) {
+				longer = append(longer, plan{append(slices.Clip(p.order), next.symbol), known, next.sum})
 			}
 		}
+		plans = longer
 	}
 	return plans[0].order
 }

@@ -31,6 +31,20 @@ func newPattern(c *score.Scorer, word []int32) *pattern {
 	return p
 }
 
+// among returns a bit for each word of list, which is set if the word fits, and how many do.
+func (p *pattern) among(list ngram.List) (fitting []uint64, n int) {
+	fitting = make([]uint64, (len(list.Words)+63)/64)
+	for i := range list.Words {
+		var bit uint64
+		if p.fits(list.Spelling(i)) {
+			bit = 1
+		}
+		fitting[i/64] |= bit << (i % 64)
+		n += int(bit)
+	}
+	return fitting, n
+}
+
 // fits takes a spelling of the word's length. It is tried on much of the lexicon, so it has few branches to mispredict.
 func (p *pattern) fits(spelling []uint8) bool {
 	for _, r := range p.repeats {

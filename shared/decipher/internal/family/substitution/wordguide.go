@@ -3,6 +3,7 @@ package substitution
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"lmcipher/shared/decipher/internal/score"
 	"lmcipher/shared/ngram"
@@ -16,13 +17,19 @@ type wordGuide struct {
 	symbols []int32
 	levels  [][]use
 	lists   []ngram.List // for each word
+	members [][]member   // for each word; each of its nodes owns a range
 	roots   []int32
 	nodes   []candidates
-	members []int32   // indices into lists; each node owns a range
-	weights []float32 // beside members
-	steps   []step    // a row for each node that has been split
+	steps   []step   // a row for each node that has been split
+	scratch []member // for split
 	// spelt is the cost of each letter in a word outside the lexicon.
 	spelt []ngram.Cost
+}
+
+// A member is a word of the lexicon that a cipher word could be.
+type member struct {
+	index       int32 // in the cipher word's list
+	probability float32
 }
 
 // A use is a word that holds a level's symbol.
@@ -50,8 +57,7 @@ const notInLexicon = -1
 const lengthCost, repeatCost = 3 * ngram.Bit, 3 * ngram.Bit
 
 func newWordGuide(c *score.Scorer, tokens []score.Token, m *ngram.Words) *wordGuide {
-	const usualMembers = 1 << 16
-	g := &wordGuide{members: make([]int32, 0, usualMembers), weights: make([]float32, 0, usualMembers)}
+	g := new(wordGuide)
 	for _, cost := range m.Spelling.Costs(0)[:c.Space] {
 		g.spelt = append(g.spelt, ngram.Cost(cost)*85/100) // a letter costs less in context than alone
 	}
@@ -59,9 +65,15 @@ func newWordGuide(c *score.Scorer, tokens []score.Token, m *ngram.Words) *wordGu
 	for _, p := range tokens {
 		if len(p.Symbols) > 0 && !p.Repeated {
 			words = append(words, p.Symbols)
-			g.addRoot(c, p.Symbols, m)
 		}
 	}
+	g.members, g.nodes = make([][]member, len(words)), make([]candidates, len(words))
+	var roots sync.WaitGroup
+	for w, word := range words {
+		g.lists, g.roots = append(g.lists, m.OfLength(len(word))), append(g.roots, int32(w))
+		roots.Go(func() { g.nodes[w], g.members[w] = newRoot(c, word, m) })
+	}
+	roots.Wait()
 	g.symbols = wordOrder(c.Free, words)
 	for _, symbol := range g.symbols {
 		var uses []use
@@ -81,25 +93,21 @@ func newWordGuide(c *score.Scorer, tokens []score.Token, m *ngram.Words) *wordGu
 	return g
 }
 
-// addRoot starts a word's tree, with the lexicon's words that repeat letters in the same pattern.
-func (g *wordGuide) addRoot(c *score.Scorer, word []int32, m *ngram.Words) {
-	list := m.OfLength(len(word))
-	root := candidates{from: int32(len(g.members)), steps: -1, other: m.Cost(ngram.NoContext, ngram.Unknown) - score.NewWordBonus + lengthCost}
-	shape := newPattern(c, word)
-	root.other += ngram.Cost(len(shape.repeats)) * repeatCost
+// newRoot starts a word's tree, with the lexicon's words that repeat letters in the same pattern.
+func newRoot(c *score.Scorer, word []int32, m *ngram.Words) (root candidates, members []member) {
+	list, shape := m.OfLength(len(word)), newPattern(c, word)
+	fitting, n := shape.among(list)
+	members = make([]member, 0, n)
 	var mass float64
-	for i, w := range list.Words {
-		if shape.fits(list.Spelling(i)) {
-			p := score.Probability(m.Cost(ngram.NoContext, w))
-			g.members = append(g.members, int32(i))
-			g.weights = append(g.weights, float32(p))
-			mass += p
+	for block, set := range fitting {
+		for ; set != 0; set &= set - 1 {
+			i := 64*block + bits.TrailingZeros64(set)
+			p := score.Probability(m.Cost(ngram.NoContext, list.Words[i]))
+			members, mass = append(members, member{int32(i), float32(p)}), mass+p
 		}
 	}
-	root.to, root.cost = int32(len(g.members)), score.Either(ngram.CostOf(mass), root.other)
-	g.lists = append(g.lists, list)
-	g.roots = append(g.roots, int32(len(g.nodes)))
-	g.nodes = append(g.nodes, root)
+	other := m.Cost(ngram.NoContext, ngram.Unknown) - score.NewWordBonus + lengthCost + ngram.Cost(len(shape.repeats))*repeatCost
+	return candidates{to: int32(n), steps: -1, cost: score.Either(ngram.CostOf(mass), other), other: other}, members
 }
 
 func (g *wordGuide) spelling(u use, letter int) ngram.Cost {
@@ -108,13 +116,13 @@ func (g *wordGuide) spelling(u use, letter int) ngram.Cost {
 
 // split sorts a node's candidates by their letter at one place, and makes its row.
 func (g *wordGuide) split(node int32, u use) {
-	parent, list := g.nodes[node], g.lists[u.word]
-	members, weights := slices.Clone(g.members[parent.from:parent.to]), slices.Clone(g.weights[parent.from:parent.to])
+	parent, list, members := g.nodes[node], g.lists[u.word], g.members[u.word]
+	g.scratch = append(g.scratch[:0], members[parent.from:parent.to]...)
 	var next [64]int32
 	var mass [64]float64
-	for i, member := range members {
-		letter := list.Spelling(int(member))[u.place] & 63
-		next[letter], mass[letter] = next[letter]+1, mass[letter]+float64(weights[i])
+	for _, m := range g.scratch {
+		letter := list.Spelling(int(m.index))[u.place] & 63
+		next[letter], mass[letter] = next[letter]+1, mass[letter]+float64(m.probability)
 	}
 	g.nodes[node].steps = int32(len(g.steps))
 	from := parent.from
@@ -130,9 +138,9 @@ func (g *wordGuide) split(node int32, u use) {
 		next[letter] = from
 		from += n
 	}
-	for i, member := range members {
-		at := &next[list.Spelling(int(member))[u.place]&63]
-		g.members[*at], g.weights[*at] = member, weights[i]
+	for _, m := range g.scratch {
+		at := &next[list.Spelling(int(m.index))[u.place]&63]
+		members[*at] = m
 		*at++
 	}
 }
