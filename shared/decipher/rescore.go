@@ -27,7 +27,7 @@ func NewRescorer(model *gpt.Model, threads kernel.Threads) Rescorer {
 
 const (
 	// rescorerShare is the Rescorer's part in a plaintext's cost. The rest is the n-grams'.
-	rescorerShare = 0.8
+	rescorerShare = 0.4
 	// Keys are rescored if they are within rescoredWithin of the leader, up to rescoredText characters in all.
 	rescoredWithin, rescoredText = 20 * ngram.Bit, 10_000
 )
