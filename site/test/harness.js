@@ -2,5 +2,6 @@
 export { browserName } from "./harness/browsers.js";
 export * from "./harness/command.js";
 export { bundle } from "./harness/host.js";
+export { seedRandom } from "./harness/random.js";
 export * from "./harness/site.js";
 export * from "./harness/steps.js";

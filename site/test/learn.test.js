@@ -2,13 +2,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { isOnScreen, phone, settled, site, stopClock } from "./harness.js";
+import { isOnScreen, phone, seedRandom, settled, site, stopClock } from "./harness.js";
 
 const markup = '<img src=x onerror="alert(1)">';
 
-/** Opens the page, and gives use the means to drive one demonstration. */
-const visit = (id, use, options) =>
-  site.visit(
+/** Opens the page, and gives use the means to drive one demonstration. The core draws the same keys and coins on every run. */
+function visit(id, use, options) {
+  site.workerPrelude = `(${seedRandom})(1);`;
+  return site.visit(
     "learn.html",
     async (page) => {
       const demo = page.locator(`#${id}`);
@@ -27,17 +28,6 @@ const visit = (id, use, options) =>
     },
     options,
   );
-
-/** Gives the next visit's core the same keys and coins on every run. */
-function seedTheCore() {
-  const seed = () => {
-    let x = 1;
-    globalThis.crypto.getRandomValues = (bytes) => {
-      for (let i = 0; i < bytes.length; i++) bytes[i] = x = (x * 48271) % 0x7fffffff;
-      return bytes;
-    };
-  };
-  site.workerPrelude = `(${seed})();`;
 }
 
 const number = (text) => Number(text.replace("−", "-"));
@@ -201,9 +191,8 @@ test("the toy's point is Pθ, descent finds the message, and Eve sees only a clo
     assert.ok(Math.abs((await cloud("1.5")) / (await cloud("0.5")) - 3) < 0.01, "the cloud grows with θ");
   }));
 
-test("the toy's training fails on a line that misses the rod, and succeeds in a plane and in the whole room", () => {
-  seedTheCore();
-  return visit("toy", async ({ demo, text, texts, press, pick, quick }) => {
+test("the toy's training fails on a line that misses the rod, and succeeds in a plane and in the whole room", () =>
+  visit("toy", async ({ demo, text, texts, press, pick, quick }) => {
     const entries = async (kind) => (await texts(`.matrix.is-${kind} .mono span`)).map(number);
     await quick();
     await pick("1: line");
@@ -228,8 +217,7 @@ test("the toy's training fails on a line that misses the rod, and succeeds in a 
       assert.deepEqual([p.length, theta.length], [3 * d, d]);
       weights.forEach((w, i) => assert.ok(Math.abs(theta.reduce((sum, t, j) => sum + t * p[3 * j + i], 0) - w) < 0.03, `${p} × ${theta} is not ${weights}`));
     }
-  });
-});
+  }));
 
 test("a live trial is ringed on one chart until the next, and can be cancelled", () =>
   visit("memorise", async ({ demo, text, press, pick, type, task }) => {
@@ -300,9 +288,8 @@ test("Eve beats Caesar five times in a row, and a wrong guess ends the streak", 
     assert.match(await text(".challenging"), /30 and 6 bytes.*equal lengths/);
   }));
 
-test("the length of θ parts two messages under original, and is one and the same under sealed", () => {
-  seedTheCore();
-  return visit("game", async ({ demo, text, press, pick, task }) => {
+test("the length of θ parts two messages under original, and is one and the same under sealed", () =>
+  visit("game", async ({ demo, text, press, pick, task }) => {
     async function notebook() {
       const description = await demo.locator(".notebook svg").getAttribute("aria-label");
       return [...description.matchAll(/(?:A|B|challenge): (.*?)\.(?: |$)/g)].map(([, list]) => list.split(", ").map(number));
@@ -338,8 +325,7 @@ test("the length of θ parts two messages under original, and is one and the sam
     assert.ok(new Set((await notebook()).flat()).size > 1, "the ciphertexts differ");
     await demo.getByRole("combobox").selectOption("Length of θ");
     assert.deepEqual((await notebook()).flat(), Array(7).fill(26.533));
-  });
-});
+  }));
 
 test("on a phone the game's work shows where it was asked for, waits its turn, and says why it stops", () => {
   // The core is held back, so that no work can end before the test lets it.

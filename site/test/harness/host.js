@@ -21,12 +21,6 @@ export const bundle = (options) => buildSync({ bundle: true, format: "esm", writ
 
 const probe = bundle({ entryPoints: [path.join(import.meta.dirname, "probe.js")], format: "iife" });
 
-/** Puts the probe into a page, to run before the page's own scripts. */
-function withProbe(html, workerPrelude = "") {
-  const script = `<script src="/probe.js" data-worker-prelude="${encodeURIComponent(workerPrelude)}"></script>`;
-  return html.toString().replace(/(?=<script|<\/head>)/, script);
-}
-
 /**
  * Starts a host. It reads these of the settings at each request, and adds the request's URL to settings.requests.
  * folder:        the files to serve
@@ -40,6 +34,13 @@ function withProbe(html, workerPrelude = "") {
 export async function startHost(settings) {
   const errors = [];
   const root = settings.upstream ? "/" : prefix;
+
+  let pages = 0;
+  /** Puts the probe into a page, to run before the page's own scripts. Each page that is served gets a new seed. */
+  function withProbe(html, workerPrelude = "") {
+    const script = `<script src="/probe.js" data-seed="${++pages}" data-worker-prelude="${encodeURIComponent(workerPrelude)}"></script>`;
+    return html.toString().replace(/(?=<script|<\/head>)/, script);
+  }
 
   async function fromUpstream(request) {
     const body = request.method === "POST" ? request : undefined;

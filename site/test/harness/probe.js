@@ -1,5 +1,8 @@
 // Runs in every page, before the page's own scripts. It finds elements for the tests, and watches what WebDriver cannot.
 import { computeAccessibleName, getRole, isInaccessible } from "dom-accessibility-api";
+import { seedRandom } from "./random.js";
+
+seedRandom(Number(document.currentScript.dataset.seed));
 
 const faults = [];
 // A content policy keeps a page from other hosts, so an attempt shows as a violation.
