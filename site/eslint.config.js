@@ -1,4 +1,5 @@
 import js from "@eslint/js";
+import globals from "globals";
 import ts from "typescript-eslint";
 
 const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe"];
@@ -19,5 +20,5 @@ export default ts.config(
     },
   },
   // A test's code runs partly in Node and partly in the page.
-  { files: ["test/**"], rules: { "no-undef": "off" } },
+  { files: ["test/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, probe: "readonly" } } },
 );

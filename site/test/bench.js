@@ -5,7 +5,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { decryptFile, loadKey } from "./encrypt-page.js";
-import { binary, cli, keyFile, root, settled, site } from "./harness.js";
+import { binary, cli, key, keyFile, root, settled, site } from "./harness.js";
 
 const rounds = 3;
 const prose = fs.readFileSync(path.join(root, "native/internal/experiment/texts/prose.txt"), "utf8").replace(/\s+/g, " ");

@@ -1,4 +1,5 @@
 // The status line that every page uses, on a page of the test's own.
+/* global task, work, ends, log, h -- these are in the page */
 import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";

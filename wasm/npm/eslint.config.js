@@ -1,4 +1,5 @@
 import js from "@eslint/js";
+import globals from "globals";
 import ts from "typescript-eslint";
 
 export default ts.config(
@@ -14,5 +15,5 @@ export default ts.config(
     },
   },
   // A test's code runs partly in Node and partly in a page.
-  { files: ["test/**"], rules: { "no-undef": "off" } },
+  { files: ["test/**"], languageOptions: { globals: { ...globals.node, ...globals.browser, probe: "readonly" } } },
 );

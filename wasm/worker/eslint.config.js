@@ -1,4 +1,5 @@
 import js from "@eslint/js";
+import globals from "globals";
 import ts from "typescript-eslint";
 
 export default ts.config(
@@ -10,5 +11,5 @@ export default ts.config(
     languageOptions: { parserOptions: { projectService: true } },
   },
   // The tests run partly in Node and partly in workerd.
-  { files: ["test/**"], rules: { "no-undef": "off" } },
+  { files: ["test/**"], languageOptions: { globals: { ...globals.node, ...globals.serviceworker } } },
 );

@@ -1,4 +1,5 @@
 // Steps that tests take on any page.
+/* global clock -- stopClock puts it in the page */
 import fs from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { until } from "selenium-webdriver";
