@@ -19,8 +19,9 @@ type trie struct {
 	children []int32
 	nodes    []trieNode
 
-	mutex sync.Mutex
-	used  int32 // nodes
+	// A node is unpacked under the lock that its number picks, so goroutines seldom wait for each other.
+	locks [256]sync.Mutex
+	used  atomic.Int32 // nodes
 }
 
 // checkpointEvery is the step of the indexes into a file: they have the place of every so many nodes or words.
@@ -56,7 +57,8 @@ const (
 
 // newTrie takes a valid trie over size letters. Its root is left packed.
 func newTrie(packed []byte, size int) *trie {
-	t := &trie{packed: packed, alphabet: 1<<size - 1, nodes: make([]trieNode, len(packed)), used: 1}
+	t := &trie{packed: packed, alphabet: 1<<size - 1, nodes: make([]trieNode, len(packed))}
+	t.used.Store(1)
 	t.nodes[0].first.Store(^0)
 	t.children = make([]int32, 0, len(packed)/checkpointEvery+1)
 	place := 1
@@ -75,13 +77,14 @@ func childrenOf(nodes, children []byte) int {
 // unpack makes a node ready for use, unless another goroutine has. link is given
 // the node's place in the file, and returns its link.
 func (t *trie) unpack(node int32, link func(place int) int32) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
+	lock := &t.locks[int(node)%len(t.locks)]
+	lock.Lock()
+	defer lock.Unlock()
 	b := &t.nodes[node]
 	if !b.isPacked() {
 		return
 	}
-	place, first := int(^b.first.Load()), t.used
+	place, first := int(^b.first.Load()), int32(0)
 	if t.packed[place]&hasChildren != 0 {
 		child := int(t.children[place/checkpointEvery])
 		child += childrenOf(t.packed[place-place%checkpointEvery:place], t.packed[child:])
@@ -90,9 +93,10 @@ func (t *trie) unpack(node int32, link func(place int) int32) {
 				break
 			}
 		}
-		for i := range bits.OnesCount64(b.letters) {
-			t.nodes[t.used].first.Store(^int32(child + i))
-			t.used++
+		n := int32(bits.OnesCount64(b.letters))
+		first = t.used.Add(n) - n
+		for i := range n {
+			t.nodes[first+i].first.Store(^(int32(child) + i))
 		}
 	}
 	b.link = link(place)

@@ -5,6 +5,7 @@ import (
 
 	"lmcipher/shared/decipher/internal/read"
 	"lmcipher/shared/decipher/internal/score"
+	"lmcipher/shared/kernel"
 	"lmcipher/shared/ngram"
 )
 
@@ -20,6 +21,8 @@ type guide interface {
 	extend(level int, key []uint8, state []int32, set uint64, costs *[64]ngram.Cost, limit ngram.Cost) uint64
 	// advance updates a copy of the state for the letter that was chosen.
 	advance(level int, state []int32, letter uint8)
+	// threads returns how many calls of extend may run at once.
+	threads() kernel.Threads
 }
 
 // A beamLimits is how many partial keys a beam keeps, and how far behind the best they may be.
@@ -34,6 +37,15 @@ type extension struct {
 	parent int32
 	letter uint8
 }
+
+// A row has what each letter of the set would add to the cost of one partial key.
+type row struct {
+	set   uint64
+	costs [64]ngram.Cost
+}
+
+// keysPerThread is how many keys a beam extends at once, for each thread.
+const keysPerThread = 32
 
 // partials is one level's keys, in flat arrays.
 type partials struct {
@@ -50,24 +62,34 @@ func beam(c *score.Scorer, g guide, allowed read.Allowed, b beamLimits, expired 
 	var next partials
 	var found []extension
 	keySize, stateSize := len(now.keys), len(now.states)
+	threads := g.threads()
+	batch := make([]row, keysPerThread*threads)
 	for level, symbol := range g.order() {
 		limit, pruneAt := ngram.Cost(1<<30), 2*b.width
 		found = found[:0]
-		for i, cost := range now.costs {
+		for first, n := 0, 0; first < len(now.costs); first += n {
 			const checkEvery, narrow = 1024, 8 // keys
-			if i%checkEvery == 0 && expired() {
+			if first%checkEvery < max(n, 1) && expired() {
 				b.width = min(b.width, narrow)
-				if i > 0 && len(found) > 0 {
+				if len(found) > 0 {
 					break
 				}
 			}
-			var row [64]ngram.Cost
-			set := g.extend(level, now.keys[i*keySize:][:keySize], now.states[i*stateSize:][:stateSize], allowed[symbol]&^now.used[i], &row, limit-cost)
-			for ; set != 0; set &= set - 1 {
-				letter := bits.TrailingZeros64(set)
-				if total := cost + row[letter]; total <= limit {
-					found = append(found, extension{total, int32(i), uint8(letter)})
-					limit = min(limit, total+b.margin)
+			// The limit only saves work, so it does no harm that it is a batch out of date.
+			// It falls most over the first few keys, so the batches start small.
+			n = min(len(batch), 1+2*first, len(now.costs)-first)
+			threads.Each(n, func(_, k int) {
+				i, r := first+k, &batch[k]
+				r.costs = [64]ngram.Cost{}
+				r.set = g.extend(level, now.keys[i*keySize:][:keySize], now.states[i*stateSize:][:stateSize], allowed[symbol]&^now.used[i], &r.costs, limit-now.costs[i])
+			})
+			for k := range n {
+				for set := batch[k].set; set != 0; set &= set - 1 {
+					letter := bits.TrailingZeros64(set)
+					if total := now.costs[first+k] + batch[k].costs[letter]; total <= limit {
+						found = append(found, extension{total, int32(first + k), uint8(letter)})
+						limit = min(limit, total+b.margin)
+					}
 				}
 			}
 			if len(found) >= pruneAt {

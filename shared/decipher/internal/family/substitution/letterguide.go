@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"lmcipher/shared/decipher/internal/score"
+	"lmcipher/shared/kernel"
 	"lmcipher/shared/ngram"
 )
 
@@ -61,6 +62,9 @@ func newLetterGuide(c *score.Scorer, runs [][]int32, model *ngram.Letters) *lett
 func (g *letterGuide) order() []int32              { return g.symbols }
 func (g *letterGuide) start() []int32              { return nil }
 func (g *letterGuide) advance(int, []int32, uint8) {}
+
+// threads are few, since a level of a narrow beam takes under a millisecond.
+func (g *letterGuide) threads() kernel.Threads { return min(kernel.AllThreads(), 8) }
 
 func (g *letterGuide) extend(level int, key []uint8, _ []int32, set uint64, costs *[64]ngram.Cost, limit ngram.Cost) uint64 {
 	m, symbol := g.model, g.symbols[level]
@@ -132,23 +136,11 @@ func letterOrder(c *score.Scorer, runs [][]int32) []int32 {
 	for range c.Free {
 		choices = choices[:0]
 		for i, p := range plans {
+			now, gains := informationGains(c, runs, p.known)
 			for symbol := range int32(c.Free) {
-				known := p.known | 1<<symbol
-				if known == p.known {
-					continue
+				if p.known>>symbol&1 == 0 {
+					choices = append(choices, choice{int32(i), symbol, p.sum + now + gains[symbol]})
 				}
-				sum := p.sum
-				for _, run := range runs {
-					length := 0
-					for _, entry := range run {
-						length = min(length+1, len(information)-1)
-						if int(entry) < c.Free && known>>entry&1 == 0 {
-							length = 0
-						}
-						sum += information[length]
-					}
-				}
-				choices = append(choices, choice{int32(i), symbol, sum})
 			}
 		}
 		slices.SortFunc(choices, func(a, b choice) int { return cmp.Or(b.sum-a.sum, int(a.plan-b.plan), int(a.symbol-b.symbol)) })
@@ -163,4 +155,27 @@ func letterOrder(c *score.Scorer, runs [][]int32) []int32 {
 		plans = longer
 	}
 	return plans[0].order
+}
+
+// informationGains returns the information in the runs when a set of symbols is known, and what each other symbol would add.
+func informationGains(c *score.Scorer, runs [][]int32, known uint64) (sum int, gains [64]int) {
+	const longest = len(information) - 1
+	for _, run := range runs {
+		// The run of known letters that ends here has this length. It would be longer by
+		// extra if the symbol that comes before it, gap, were known too.
+		length, extra, gap := 0, 0, int32(0)
+		for _, entry := range run {
+			switch {
+			case int(entry) >= c.Free || known>>entry&1 != 0:
+				length++
+			case entry == gap:
+				length, extra = 0, extra+length+1
+			default:
+				length, extra, gap = 0, length+1, entry
+			}
+			sum += information[min(length, longest)]
+			gains[gap] += information[min(length+extra, longest)] - information[min(length, longest)]
+		}
+	}
+	return sum, gains
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"lmcipher/shared/decipher/internal/score"
+	"lmcipher/shared/kernel"
 	"lmcipher/shared/ngram"
 )
 
@@ -147,6 +148,9 @@ func (g *wordGuide) split(node int32, u use) {
 
 func (g *wordGuide) order() []int32 { return g.symbols }
 func (g *wordGuide) start() []int32 { return slices.Clone(g.roots) }
+
+// threads is 1, since extend grows the words' trees.
+func (g *wordGuide) threads() kernel.Threads { return 1 }
 
 func (g *wordGuide) extend(level int, _ []uint8, state []int32, set uint64, costs *[64]ngram.Cost, _ ngram.Cost) uint64 {
 	for _, u := range g.levels[level] {
