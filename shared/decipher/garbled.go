@@ -120,6 +120,8 @@ func isFont(found *charcode.Result) bool {
 // fontRule says a font's key in words.
 func fontRule(f *charcode.Font) string {
 	switch {
+	case f.Clear && len(f.Key) == 0:
+		return "none: the text is clear"
 	case f.Clear:
 		return "character codes in clear text"
 	case f.Offset != nil:
@@ -170,10 +172,12 @@ func (s *solver) judgeRepair(r *Result, found *charcode.Result) {
 			r.Notes = append(r.Notes, Note{fmt.Sprintf(format, args...), option})
 		}
 	}
+	doubt(found.Guessed, "", "the text is not prose in a known language, so its offset is a guess")
 	if i := slices.IndexFunc(r.Stretches, func(st Stretch) bool { return st.Kind == stretch.Unread }); i >= 0 {
-		doubt(true, "", "%d of the symbols, the first in line %d, do not read under any key: they may be in a font that has too little text", found.Unread, r.Stretches[i].Line)
+		doubt(true, "", "%d of the symbols, the first in line %d, do not read under any key: they may be in a font that has too little text, or not be prose in a known language", found.Unread, r.Stretches[i].Line)
 	}
 	doubt(found.UnsureDigits > 0, "save-key", "%d of the digits are guesses, since nothing in the text or the codes tells them apart: check them against the page", found.UnsureDigits)
+	doubt(found.RivalledDigits > 0, "", "%d of the digits would be others in another of the document's fonts: check them against the page", found.RivalledDigits)
 	doubt(found.HiddenLetters > 0, "", "the extractor turned some codes into white space or \uFFFD, so %d of the letters are guesses: pdfminer keeps every code, and pdftotext -raw at least the order of the words", found.HiddenLetters)
 	doubt(found.Unknown > 0, "save-key", "no character was found for %d of the symbols", found.Unknown)
 	doubt(len(r.Notes) == 0 && mostUnsure*found.Unsure > found.Length, "save-key", "the text is too short to settle %d of its characters", found.Unsure)

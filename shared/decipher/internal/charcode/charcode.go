@@ -71,7 +71,9 @@ func Repair(p Problem) (*Result, error) {
 	s.fonts = p.Key.fontsFor(s.document, model)
 	s.languageKnown = len(s.fonts) > 1
 	r := s.read(s.run())
-	if !r.repairs {
+	if !r.repairs && p.Key != nil && p.Key.hasSpeltCodes() != hasSpeltCodes(p.Text) {
+		return nil, errors.New("the key does not fit the text: only one of them has codes written (cid:N), so they are from different extractors")
+	} else if !r.repairs {
 		return nil, ErrNotFound
 	}
 	return r, nil

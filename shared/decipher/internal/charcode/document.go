@@ -184,6 +184,11 @@ func (d *document) isPlain(s id) bool {
 	return s > replacement && !d.symbols[s].suspect && d.isCode(s)
 }
 
+// inRunOfCodes reports whether a symbol of text is suspect, and so is one beside it.
+func (d *document) inRunOfCodes(text []id, at int) bool {
+	return d.symbols[text[at]].suspect && (at > 0 && d.symbols[text[at-1]].suspect || at+1 < len(text) && d.symbols[text[at+1]].suspect)
+}
+
 // hasNoPlainCodes reports whether a font whose symbols occur as often as counts says has private-use codes, or has
 // (cid:N) even for codes of printable ASCII. An extractor writes all of a font's codes in those ways, or none.
 func (d *document) hasNoPlainCodes(counts []int) bool {

@@ -20,6 +20,10 @@ type font struct {
 	unsure []bool
 	// given has the texts from a key file that the search must not change.
 	given map[id]string
+	// guesses has the glyphs that a key file marks as unsure.
+	guesses map[id]glyph
+	// comments has those that end the key file's lines.
+	comments map[id]string
 	// clear says that only suspect symbols are garbled, and that the rest show themselves.
 	clear bool
 	// If hasOffset, the code of each ASCII character is its own plus offset. spelt says how the codes are written.
@@ -124,7 +128,7 @@ func (f *font) layoutCost(s id, state typography.State) ngram.Cost {
 		return 0
 	case s == blank && (!f.hasSpace || f.padded && state.AfterSpace()):
 		return 0
-	case f.hasOffset && !f.clear && (state.AfterSpace() || s > tab):
+	case f.hasOffset && !f.clear && (state.AfterSpace() || s >= tab), s >= tab && f.given[s] != "":
 		return needless
 	case s == blank && len(f.lost) > 0, s != blank && f.key[s] != typography.Other:
 		return rare

@@ -30,8 +30,8 @@ type entry struct {
 	name, text string
 	code       int
 	unsure     bool
-	// example is some of the plaintext around the symbol.
-	example string
+	// comment is the user's, or some of the plaintext around the symbol.
+	comment string
 }
 
 const (
@@ -75,11 +75,12 @@ func (k *Key) add(f *font, counts []int, examples examples) {
 	saved, names := savedFont{clear: f.clear, lost: f.lost}, map[string]bool{}
 	for s, symbol := range f.symbols {
 		_, given := f.given[id(s)]
+		_, guessed := f.guesses[id(s)]
 		text := f.textOf(id(s))
-		if given || counts[s] > 0 && f.isFree(id(s)) && (text != "" || !id(s).isWhiteSpace()) {
+		if given || guessed || counts[s] > 0 && f.isFree(id(s)) && (text != "" || !id(s).isWhiteSpace()) {
 			e := entry{name: symbol.name, code: symbol.code, text: cmp.Or(text, typography.Other.String()), unsure: !given && (f.unsure[s] || text == "")}
-			if e.unsure {
-				e.example = examples.of(id(s))
+			if e.comment = f.comments[id(s)]; e.unsure && (e.comment == "" || f.guesses[id(s)] != f.key[s]) {
+				e.comment = examples.of(id(s))
 			}
 			saved.entries, names[e.name] = append(saved.entries, e), true
 		}
@@ -115,19 +116,29 @@ func (k *Key) fontsFor(d *document, model *typography.Model) []*font {
 			f = newFont(d, model)
 			fonts = append(fonts, f)
 		}
-		f.given = map[id]string{}
+		f.given, f.guesses, f.comments = map[id]string{}, map[id]glyph{}, map[id]string{}
 		if d.mayHaveLostCodes() {
 			f.lost, f.losesLetters = sf.lost, slices.ContainsFunc(sf.lost, func(g glyph) bool { return g.Kind() == typography.Lower })
 		}
 		for _, e := range sf.entries {
 			s := d.ids[e.name]
+			f.comments[s] = e.comment
 			if f.key[s], f.unsure[s] = typography.Of(e.text), e.unsure; !e.unsure {
 				f.given[s] = e.text
+			} else {
+				f.guesses[s] = f.key[s]
 			}
 		}
 		f.observe(d.text)
 	}
 	return fonts
+}
+
+// hasSpeltCodes reports whether some symbol is written (cid:N).
+func (k *Key) hasSpeltCodes() bool {
+	return slices.ContainsFunc(k.fonts, func(f savedFont) bool {
+		return slices.ContainsFunc(f.entries, func(e entry) bool { return hasSpeltCodes(e.name) })
+	})
 }
 
 // Name returns a symbol as a key file writes it.
@@ -165,8 +176,8 @@ func (k *Key) String() string {
 			if fmt.Fprintf(&file, "%-10s %s", Name(e.name), e.text); e.unsure {
 				file.WriteString(" ?")
 			}
-			if e.example != "" {
-				file.WriteString("  # " + e.example)
+			if e.comment != "" {
+				file.WriteString("  # " + e.comment)
 			}
 			file.WriteString("\n")
 		}
@@ -204,9 +215,9 @@ func ParseKey(file string) (*Key, error) {
 
 func (k *Key) parseLine(fields []string) error {
 	// The second field may be the text #. After it, # starts a comment.
-	word := strings.ToLower(fields[0])
+	word, comment := strings.ToLower(fields[0]), ""
 	if i := slices.IndexFunc(fields[min(2, len(fields)):], func(field string) bool { return field[0] == '#' }); i >= 0 && word != "lost" {
-		fields = fields[:2+i]
+		fields, comment = fields[:2+i], strings.TrimSpace(strings.Join(fields[2+i:], " ")[1:])
 	}
 	switch {
 	case word == "language" && len(fields) == 2:
@@ -229,7 +240,7 @@ func (k *Key) parseLine(fields []string) error {
 		}
 		return nil
 	}
-	e := entry{name: word, unsure: len(fields) == 3}
+	e := entry{name: word, unsure: len(fields) == 3, comment: comment}
 	if code, err := strconv.ParseUint(strings.TrimPrefix(word, "u+"), 16, 21); err == nil && strings.HasPrefix(word, "u+") && utf8.ValidRune(rune(code)) {
 		e.name = string(rune(code))
 	} else if _, length := speltCode(word); length != len(word) {

@@ -76,6 +76,8 @@ const (
 	sharedUseCost = 10 * ngram.Bit
 	// Few fonts have the ligatures that Unicode lacks, such as ti.
 	rareLigatureCost = 8 * ngram.Bit
+	// A key file's guess rests on other text, and so stays unless this text speaks against it.
+	changedGuessCost = 7 * ngram.Bit
 )
 
 // A prior gives the cost of a font's key, as a chain of links from each code to the next. It learns
@@ -236,6 +238,9 @@ func (p *prior) set(s id, g glyph) ngram.Cost {
 		cost := p.offsetCost(s)
 		if g := p.key[s]; g.IsLigature() && places[g][unicodeOrder] == 0 {
 			cost += rareLigatureCost
+		}
+		if guess, ok := p.guesses[s]; ok && guess != p.key[s] {
+			cost += changedGuessCost
 		}
 		if i := p.place[s]; i >= 0 {
 			cost += p.linkCost(i) + p.linkCost(i+1)

@@ -29,6 +29,10 @@ type Result struct {
 	// Unsure counts the characters that may be wrong. Of those, UnsureDigits are digits, and
 	// HiddenLetters and HiddenMarks are guesses at what white space or U+FFFD hides.
 	Unsure, UnsureDigits, HiddenLetters, HiddenMarks int
+	// RivalledDigits counts the other digits that may be wrong, because they may be in another of the fonts.
+	RivalledDigits int
+	// Guessed says that the text reads in no language, so that its offset is a guess.
+	Guessed bool
 
 	// repairs says that the plaintext is an answer, and not just the input again.
 	repairs bool
@@ -63,6 +67,7 @@ const Unsure = "unsure"
 type piece struct {
 	// reader is the font that gives the glyphs. For unread text it is a guess, or unread.
 	owner, reader owner
+	start         int // in the document
 	text          []id
 	cells         []cell
 }
@@ -74,14 +79,14 @@ func (s *search) decodeAll(owners []owner, counts [][]int) (pieces []piece) {
 	for start, end := range runs(owners) {
 		reader := owners[start]
 		if reader == unread {
-			reader = s.nearestFont(owners, start, end)
+			reader = s.guessFont(owners, start, end)
 		}
 		for start < end {
 			stop := min(end, start+longest)
 			if i := slices.Index(s.text[stop:min(end, stop+longest)], newline); i >= 0 {
 				stop += i + 1
 			}
-			pieces, start = append(pieces, piece{owner: owners[start], reader: reader, text: s.text[start:stop]}), stop
+			pieces, start = append(pieces, piece{owner: owners[start], reader: reader, start: start, text: s.text[start:stop]}), stop
 		}
 	}
 	var decoders [unread + 1]decoder
@@ -97,28 +102,13 @@ func (s *search) decodeAll(owners []owner, counts [][]int) (pieces []piece) {
 	return pieces
 }
 
-// nearestFont returns a garbled font beside an unread run, if it reads that as it would names or
-// another language, and better than a wrong key would. Otherwise it returns unread.
-func (s *search) nearestFont(owners []owner, start, end int) owner {
-	const mostCost = 29 * ngram.Bit / 4
-	text := s.text[start:min(end, start+fitSize)]
-	for _, at := range []int{start - 1, end} {
-		if at < 0 || at == len(owners) || owners[at] == 0 || s.firstUseRun(text) > 0 {
-			continue
-		}
-		if int(s.fonts[owners[at]].skimCost(text)) < mostCost*len(text) {
-			return owners[at]
-		}
-	}
-	return unread
-}
-
 // read makes the result, given each symbol's font.
 func (s *search) read(owners []owner) *Result {
+	allClear := !slices.ContainsFunc(s.symbols, func(sy symbol) bool { return sy.suspect && sy.count > 0 }) && 5*len(owned(s.text, owners, 0)) > 4*len(owners)
 	s.keepAsTyped(owners)
 	s.keepMapped(owners)
 	counts := s.countsByOwner(owners)
-	r := &Result{Language: s.fonts[0].model.Name, Length: len(s.text), Key: &Key{Language: s.fonts[0].model.Name}}
+	r := &Result{Language: s.fonts[0].model.Name, Length: len(s.text), Guessed: s.guessed, Key: &Key{Language: s.fonts[0].model.Name}}
 	var described [unread + 1]*Font
 	for o, f := range s.fonts {
 		f.matchApostrophe(counts[o])
@@ -128,8 +118,12 @@ func (s *search) read(owners []owner) *Result {
 		}
 	}
 	sortBy(r.Fonts, func(f *Font) int { return -f.length })
+	if len(r.Fonts) == 0 && allClear && s.Key != nil { // a clear page of the key's document
+		described[0] = s.fonts[0].describe(counts[0])
+		r.Fonts, r.repairs = described[:1], true
+	}
 
-	w := writer{Result: r, search: s}
+	w := writer{Result: r, search: s, rivalled: s.rivalledDigits(owners, counts)}
 	pieces := s.decodeAll(owners, counts)
 	for len(pieces) > 0 {
 		o, start, line := pieces[0].owner, w.plain.Len(), w.lines+1
@@ -151,7 +145,7 @@ func (s *search) read(owners []owner) *Result {
 		if sample := s.excerpt(own, fitSize); len(sample) > 0 {
 			r.Cost += ngram.Cost(int64(f.skimCost(sample)) * int64(len(own)) / int64(len(sample)))
 		}
-		if described[o] != nil || len(f.given) > 0 {
+		if described[o] != nil && len(described[o].Key) > 0 || len(f.given)+len(f.guesses) > 0 {
 			r.Key.add(f, counts[o], w.examples[o])
 		}
 	}

@@ -24,6 +24,8 @@ type search struct {
 	inPart   bool
 	// fitted says that the fonts have been fitted to the text, as those from a key file have not at first.
 	fitted bool
+	// guessed says that the text reads in no language, and that its one font is from guessOffset.
+	guessed bool
 }
 
 func (s *search) model(language int) *typography.Model {
@@ -55,7 +57,7 @@ func (s *search) run() []owner {
 		s.guessLanguage(text)
 	}
 	s.discover(text)
-	owners := segment(s.fonts, s.text)
+	owners := s.divide(s.text)
 	// An excerpt may have missed a font, or have had too little of it.
 	for pass := 1; pass < mostPasses && len(text) != len(s.text) && len(s.fonts) > 1; pass++ {
 		known, rest := len(s.fonts), owned(s.text, owners, unread)
@@ -66,15 +68,22 @@ func (s *search) run() []owner {
 		if s.discover(text); len(s.fonts) == known {
 			break
 		}
-		owners = segment(s.fonts, s.text)
+		owners = s.divide(s.text)
 	}
 	s.disownRestarts(owners)
+	if len(s.fonts) == 1 && !s.OffsetOnly {
+		if f := s.guessOffset(s.text); f != nil {
+			s.fonts, s.guessed = append(s.fonts, f), true
+			f.unsure = slices.Repeat([]bool{true}, len(f.unsure))
+			return slices.Repeat([]owner{1}, len(s.text))
+		}
+	}
 	return owners
 }
 
 // discover adds fonts until none is found that reads what is left of text.
 func (s *search) discover(text []id) {
-	owners := segment(s.fonts, text)
+	owners := s.divide(text)
 	if len(s.fonts) > 1 && !s.fitted {
 		owners = s.settle(text, owners)
 	}
@@ -85,7 +94,7 @@ func (s *search) discover(text []id) {
 		}
 		s.fonts = append(s.fonts, found.font)
 		s.setLanguage(found.model)
-		owners = s.settle(text, segment(s.fonts, text))
+		owners = s.settle(text, s.divide(text))
 	}
 	s.fitClear(s.excerpt(owned(text, owners, 0), fitSize))
 }
@@ -112,7 +121,7 @@ func (s *search) settle(text []id, owners []owner) []owner {
 			}
 		}
 		before := owners
-		if owners = segment(s.fonts, text); round == mostRounds || s.Expired() || slices.Equal(owners, before) && (round > 1 || !slices.Contains(owners, unread)) {
+		if owners = s.divide(text); round == mostRounds || s.Expired() || slices.Equal(owners, before) && (round > 1 || !slices.Contains(owners, unread)) {
 			return owners
 		}
 	}

@@ -20,6 +20,8 @@ const (
 	unreadCost = 6 * ngram.Bit
 	// The costs of a change of font, by where it falls.
 	lineChangeCost, wordChangeCost, midWordChangeCost = 8 * ngram.Bit, 16 * ngram.Bit, 28 * ngram.Bit
+	// codeRunCost is added for a code beside another in clear text, where most are lone ligatures and accents.
+	codeRunCost = 12 * ngram.Bit
 )
 
 // segment returns the likeliest font of each symbol of text, by Viterbi's algorithm.
@@ -64,6 +66,9 @@ func segmentWithCost(fonts []*font, text []id) (_ []owner, total int) {
 			cost := ngram.Cost(unreadCost)
 			if o != unread {
 				cost, states[o] = fonts[o].skim(states[o], s)
+				if fonts[o].clear && fonts[o].inRunOfCodes(text, i) {
+					cost += codeRunCost
+				}
 			} else if states[o] = typography.Unknown(); s == newline || s == blank || s == cut {
 				states[o], cost = fonts[0].model.Start(), unreadCost/2
 			}

@@ -15,6 +15,8 @@ type writer struct {
 	search *search
 	plain  strings.Builder
 	lines  int
+	// rivalled is from rivalledDigits.
+	rivalled []bool
 	// examples has, for each font, the offset in the plaintext at which each symbol is first used.
 	examples [unread + 1]examples
 }
@@ -24,6 +26,7 @@ func (w *writer) write(p piece, typed *strings.Builder) {
 	if p.reader != unread {
 		f = w.search.fonts[p.reader]
 	}
+	at := p.start - 1
 	for i, c := range p.cells {
 		out := read.Cell{Text: symbols[c.symbol].name, Plain: symbols[c.symbol].shown()}
 		switch {
@@ -38,8 +41,10 @@ func (w *writer) write(p piece, typed *strings.Builder) {
 		}
 		if c.extra {
 			out.Text = ""
-		} else if p.owner == unread {
+		} else if at++; p.owner == unread {
 			w.Unread++
+		} else if w.rivalled[at] && out.Mark != Unsure {
+			out.Mark, w.Unsure, w.RivalledDigits = Unsure, w.Unsure+1, w.RivalledDigits+1
 		}
 		if p.owner == unread {
 			out.Mark = stretch.Unread
