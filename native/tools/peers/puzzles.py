@@ -85,7 +85,7 @@ def load(folder: Path, count: int, seed: int, half: int | None = None) -> list[P
         row = json.loads(line)
         options = ("--homophonic",) if row["kind"] == "homophonic" else ()
         sets.append(PuzzleSet(row["id"], [Puzzle(row["ciphertext"], row["plaintext"])], options))
-    return sets
+    return [each for each in sets if each.puzzles]
 
 
 def sentences(prose: str, count: int, seed: int) -> list[Puzzle]:
