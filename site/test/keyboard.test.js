@@ -93,6 +93,24 @@ for (const [file, ready] of [
     ));
 }
 
+test("a late result above the focus does not push it off screen, nor undo the reader's scrolling", () =>
+  site.visit("index.html", async (page) => {
+    const addResult = () =>
+      page.evaluate(() => {
+        document.documentElement.style.overflowAnchor = "none"; // as in a browser that does not hold its place
+        const result = document.createElement("div");
+        result.style.height = "200vh";
+        document.querySelector("main").prepend(result);
+      });
+    await tabTo(page, "footer a");
+    await addResult();
+    await assertFocusShows(page);
+
+    await page.evaluate(() => scrollTo(0, 0));
+    await addResult();
+    assert.equal(await page.evaluate(() => scrollY), 0);
+  }));
+
 test("encrypting, cancelling, saving the key and decrypting", () =>
   site.visit("encrypt.html", async (page) => {
     await chooseFile(page, "message-choose", "long", Buffer.alloc(3_000_000, "lighthouse"));
